@@ -1,0 +1,198 @@
+"""Every setting comes from the environment or the data folder's `.env`: see docs/settings.md."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from tracker.method import limits
+
+from . import environment as env
+
+SITE_DIR = Path(__file__).resolve().parent.parent
+DATA_DIR = env.open_data_dir()
+SETTING_PROBLEMS = env.problems
+
+DEBUG = env.read("DEBUG", env.flag, False, "true or false")
+SECRET_KEY = env.read(
+    "SECRET_KEY", env.long_secret, "", "at least 50 random characters"
+) or env.stored_secret(DATA_DIR)
+
+# Addresses
+
+PUBLIC_URL = env.read(
+    "PUBLIC_URL", env.origin, "", "an address with no path, like https://tracker.example.com"
+)
+_hosts: list[str] = env.read("ALLOWED_HOSTS", env.host_names, [], "names with no scheme or port")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_hosts]
+if public_host := urlsplit(PUBLIC_URL).hostname:
+    ALLOWED_HOSTS.append(f"[{public_host}]" if ":" in public_host else public_host)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+TRUSTED_PROXIES: list[Any] = env.read(
+    "TRUSTED_PROXIES", env.networks, [], "addresses or networks, like 127.0.0.1,10.0.0.0/8"
+)
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+SILENCED_SYSTEM_CHECKS = [
+    "security.W005",  # HSTS for subdomains: they are not ours to bind
+    "security.W008",  # the redirect to https is the job of the proxy that speaks it
+    "security.W021",  # HSTS preloading is the domain owner's decision
+]
+
+# Limits
+
+ANONYMOUS_KEYS_PER_HOUR = env.read("ANONYMOUS_KEYS_PER_HOUR", env.count, 20, "0 or more")
+REQUESTS_PER_MINUTE = env.read("REQUESTS_PER_MINUTE", env.count, 6000, "0 or more")
+LOCK_WAIT_SECONDS = env.read("LOCK_WAIT_SECONDS", env.count, 10, "0 or more") or 0.001
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.BODY_BYTES
+
+# Database
+
+_database: dict[str, Any] = env.read(
+    "DATABASE_URL",
+    env.database,
+    {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "tracker.sqlite3"},
+    "like postgres://user:password@host/name or sqlite:////path/to/file",
+)
+if "sqlite" in _database["ENGINE"]:
+    _database["CONN_MAX_AGE"] = None
+    _options: dict[str, Any] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": LOCK_WAIT_SECONDS,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+else:
+    _database["CONN_HEALTH_CHECKS"] = True
+    _options = {
+        "pool": {"min_size": 1, "max_size": 8, "timeout": 5},
+        "connect_timeout": 5,
+        "options": f"-c lock_timeout={int(LOCK_WAIT_SECONDS * 1000)}",
+    }
+DATABASES = {"default": {**_database, "OPTIONS": {**_options, **_database.get("OPTIONS", {})}}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+# In the database, so that every worker and machine counts the same failed sign-ins.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "tracker_cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+
+# Application
+
+INSTALLED_APPS = [
+    "tracker",
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "allauth",
+    "allauth.account",
+    "django_htmx",
+    "template_partials.apps.SimpleAppConfig",
+]
+MIDDLEWARE = [
+    "tracker.api.middleware.json_everywhere",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "tracker.web.middleware.PageMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = f"{__package__}.urls"
+WSGI_APPLICATION = f"{__package__}.wsgi.application"
+USE_I18N = False
+TIME_ZONE = "UTC"
+
+_loaders = [
+    "django.template.loaders.filesystem.Loader",
+    "django.template.loaders.app_directories.Loader",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [SITE_DIR / "templates"],
+        "OPTIONS": {
+            "loaders": [
+                (
+                    "template_partials.loader.Loader",
+                    [("django.template.loaders.cached.Loader", _loaders)],
+                )
+            ],
+            "builtins": ["template_partials.templatetags.partials", "tracker.web.template_tags"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
+
+STATIC_URL = "/static/"
+STATIC_ROOT = DATA_DIR / "static"
+STATICFILES_DIRS = [SITE_DIR / "static"]
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "whitenoise.storage.CompressedManifestStaticFilesStorage"},
+}
+
+# Accounts
+
+AUTH_USER_MODEL = "tracker.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{validator}"}
+    for validator in (
+        "UserAttributeSimilarityValidator",
+        "MinimumLengthValidator",
+        "CommonPasswordValidator",
+        "NumericPasswordValidator",
+    )
+]
+LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "/accounts/login/"
+LOGIN_REDIRECT_URL = "/"
+ACCOUNT_ADAPTER = "tracker.web.accounts.AccountAdapter"
+ACCOUNT_FORMS = {
+    "login": "tracker.web.accounts.SignInForm",
+    "change_password": "tracker.web.accounts.ChangePasswordForm",
+    "reset_password_from_key": "tracker.web.accounts.NewPasswordForm",
+}
+ACCOUNT_LOGIN_METHODS = {"username"}
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Hypothesis Tracker] "
+ACCOUNT_SESSION_REMEMBER = True
+# Cookies are shared across ports, so other Django sites on localhost must not share our names.
+SESSION_COOKIE_NAME = "tracker_session"
+CSRF_COOKIE_NAME = "tracker_csrf"
+CSRF_FAILURE_VIEW = "tracker.web.errors.csrf_failure"
+
+_mail: dict[str, Any] = env.read(
+    "EMAIL_URL", env.mail_server, {}, "like smtp+tls://user:password@host:587"
+)
+CAN_SEND_MAIL = bool(_mail)
+EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.read("EMAIL_FROM", str, f"tracker@{public_host or 'localhost'}", "text")
+globals().update(_mail)
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

@@ -1,0 +1,89 @@
+"""Photographs the demo.
+
+.venv/bin/python -m scripts.screenshots                the pictures in docs/images
+.venv/bin/python -m scripts.screenshots FOLDER [NAME…]  every page: wide, narrow, light and dark
+"""
+
+import sys
+import tempfile
+from itertools import product
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from tests.support.chromium import launch_options
+from tests.support.server import ROOT, Installation
+
+IN_DOCS = ("hypothesis", "lineage", "board", "heartbeat")
+WIDTHS = {"wide": 1360, "narrow": 375}
+
+
+def sign_up(page, server):
+    page.goto(server.setup_link)
+    page.get_by_label("Username").fill("admin")
+    for label in ("Password", "Password again"):
+        page.get_by_label(label, exact=True).fill("a demo passphrase")
+    page.get_by_role("button", name="Create account").click()
+    page.wait_for_url("**/w/demo/")
+
+
+def demo_pages(page, base):
+    def find(listing, text):
+        page.goto(f"{base}/w/demo/{listing}")
+        return page.get_by_role("link", name=text).first.get_attribute("href")
+
+    study = find("hypotheses/?search=solo", "for solo users")
+    flaky = find("hypotheses/?search=fixture", "share a database")
+    in_demo = {
+        "home": "",
+        "list": "hypotheses/",
+        "new": "hypotheses/new/",
+        "clusters": "rivals/",
+        "heartbeat": "heartbeat/",
+        "insights": "insights/",
+        "agents": "agents/",
+        "agent": "agents/profile/?name=analysis-agent",
+        "settings": "settings/",
+        "members": "settings/members/",
+        "keys": "settings/keys/",
+        "log": "settings/log/",
+        "missing": "nothing-here/",
+    }
+    return {
+        **{name: f"/w/demo/{path}" for name, path in in_demo.items()},
+        "hypothesis": flaky,
+        "study": study,
+        "concluded": find("hypotheses/?search=synonym", "synonym list"),
+        "lineage": f"{study}lineage/",
+        "board": f"{flaky}rivals/",
+        "empty": "/w/default/",
+        "workspaces": "/workspaces/",
+        "password": "/accounts/password/",
+        "api": "/api/v1/docs",
+        "admin": "/admin/tracker/hypothesis/",
+    }
+
+
+def main(folder=None, *names):
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Installation(Path(scratch) / "data").serve("--demo", "--workers", 1) as server,
+        sync_playwright() as playwright,
+    ):
+        page = playwright.chromium.launch(**launch_options()).new_page()
+        sign_up(page, server)
+        pages = demo_pages(page, server.url)
+        target = Path(folder) if folder else ROOT / "docs" / "images"
+        target.mkdir(exist_ok=True)
+        looks = product(WIDTHS, ("light", "dark")) if folder else [("wide", "light")]
+        for (width, scheme), name in product(looks, names or (pages if folder else IN_DOCS)):
+            page.set_viewport_size({"width": WIDTHS[width], "height": 900})
+            page.emulate_media(color_scheme=scheme)
+            page.goto(server.url + pages[name])
+            page.wait_for_function("() => !document.querySelector('.htmx-request')")
+            file = f"{name}-{width}-{scheme}.png" if folder else f"{name}.png"
+            page.screenshot(path=target / file, full_page=bool(folder), caret="initial")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

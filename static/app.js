@@ -1,0 +1,149 @@
+// Every page works without this file. It keeps a page current, and keeps what was typed.
+(() => {
+  const zone = encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone);
+  document.cookie = `tracker_zone=${zone}; path=/; max-age=31536000; samesite=lax`;
+  document.documentElement.classList.add("scripted");
+
+  const on = (name, handler) => document.addEventListener(name, handler);
+  const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
+  const isPoll = (event) => event.detail.requestConfig?.elt.id === "poll";
+  const IN_USE = "form[data-typed]";
+
+  // An update passes over forms in use, opened slots and unfolded sections.
+  let polling = false;
+  on("input", (event) => event.target.form?.setAttribute("data-typed", ""));
+  Object.assign(Idiomorph.defaults.callbacks, {
+    beforeNodeMorphed: (node) =>
+      !isElement(node) ||
+      !(
+        node.matches(IN_USE) ||
+        node.matches("form-slot:not(:empty), [data-fetched]") ||
+        (polling && node.id === "notices")
+      ),
+    beforeNodeRemoved: (node) =>
+      !isElement(node) || !(node.matches(IN_USE) || node.querySelector(IN_USE)),
+    beforeAttributeUpdated: (name, node, change) =>
+      !(name === "open" && change === "remove") && !(name === "class" && node.id === "poll"),
+  });
+
+  const openers = new WeakMap();
+  function closeSlot(slot) {
+    slot.replaceChildren();
+    openers.get(slot)?.focus();
+  }
+
+  on("htmx:confirm", (event) => {
+    const { elt, verb } = event.detail;
+    const repeated = verb === "post" && elt.classList.contains("htmx-request");
+    if (repeated || (elt.id === "poll" && document.hidden)) event.preventDefault();
+  });
+
+  on("htmx:configRequest", (event) => {
+    // Signing in again in another tab changes the token that this page was drawn with.
+    const token = document.cookie.match(/(?:^|; )tracker_csrf=(\w+)/)?.[1];
+    if (token && event.detail.verb === "post") event.detail.parameters.csrfmiddlewaretoken = token;
+  });
+
+  on("htmx:beforeSwap", (event) => {
+    const { xhr, target, requestConfig } = event.detail;
+    polling = isPoll(event);
+    if (xhr.getResponseHeader("HX-Retarget")) {
+      // The form again, with what was typed and why it was refused.
+      event.detail.shouldSwap = true;
+      event.detail.isError = false;
+    } else if (event.detail.shouldSwap && requestConfig.verb === "post") {
+      const form = requestConfig.elt;
+      form.removeAttribute("data-typed");
+      form.reset();
+      for (const output of form.querySelectorAll("[data-fetched]")) output.replaceChildren();
+      if (form.parentElement?.matches("form-slot")) closeSlot(form.parentElement);
+    } else if (target.matches("form-slot")) {
+      openers.set(target, requestConfig.elt);
+    }
+  });
+
+  on("htmx:afterSettle", (event) => {
+    const settled = event.target;
+    if (settled.id === "page") {
+      document.body.dispatchEvent(new Event("page-updated"));
+      fadeConfirmations();
+    } else if (settled.matches("form-slot, form[data-refused]")) {
+      const first = "[aria-invalid], [role=alert]:not(:empty)";
+      const control = "textarea, select, input:not([type=hidden]), button:enabled";
+      (settled.querySelector(first) ?? settled.querySelector(control))?.focus();
+    }
+  });
+
+  function report(event, message) {
+    const { elt, verb } = event.detail.requestConfig;
+    const beside = verb === "post" && elt.querySelector(".form-problem");
+    if (beside) {
+      elt.setAttribute("data-typed", "");
+      beside.textContent = message;
+    } else {
+      document.getElementById("trouble").textContent = isPoll(event)
+        ? `This page has stopped updating. ${message}`
+        : message;
+    }
+  }
+  const UNREACHABLE = "The server can’t be reached. What you typed is still here: try again shortly.";
+  on("htmx:sendError", (event) => report(event, UNREACHABLE));
+  on("htmx:responseError", (event) => {
+    const { xhr } = event.detail;
+    const isOurs = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+    report(event, isOurs ? xhr.responseText : UNREACHABLE);
+  });
+  on("htmx:afterRequest", (event) => {
+    const trouble = document.getElementById("trouble");
+    const wasPolling = trouble.textContent.startsWith("This page has stopped");
+    if (event.detail.successful && (wasPolling || !isPoll(event))) trouble.textContent = "";
+  });
+
+  function fadeConfirmations() {
+    for (const notice of document.querySelectorAll(".notice.success")) {
+      setTimeout(() => notice.remove(), 5000);
+    }
+  }
+  on("DOMContentLoaded", fadeConfirmations);
+
+  // A large drawing opens with the hypothesis it is about in view.
+  on("DOMContentLoaded", () => {
+    const subject = document.querySelector("[data-scroll-to]");
+    if (!subject) return;
+    const canvas = subject.closest(".scrolls");
+    const [box, frame] = [subject, canvas].map((each) => each.getBoundingClientRect());
+    canvas.scrollBy(box.x - frame.x - (frame.width - box.width) / 2, box.y - frame.y - frame.height / 2);
+  });
+
+  on("click", (event) => {
+    const clicked = event.target.closest("[data-cancel], [data-dismiss], [data-copy], [data-fill]");
+    for (const menu of document.querySelectorAll("details.menu[open]")) {
+      if (!menu.querySelector("summary").contains(event.target)) menu.open = false;
+    }
+    if (!clicked) return;
+    const slot = clicked.closest("form-slot");
+    if (clicked.matches("[data-cancel]") && slot) {
+      event.preventDefault();
+      closeSlot(slot);
+    } else if (clicked.matches("[data-dismiss]")) {
+      clicked.parentElement.remove();
+    } else if (clicked.matches("[data-fill]")) {
+      const input = clicked.closest(".field").querySelector("input");
+      input.value = clicked.dataset.fill;
+      input.dispatchEvent(new Event("input", { bubbles: true }));
+      input.focus();
+    } else if (clicked.matches("[data-copy]")) {
+      const source = clicked.previousElementSibling;
+      // Selecting it leaves Ctrl+C to hand where the page has no clipboard, as on plain http.
+      getSelection().selectAllChildren(source);
+      navigator.clipboard?.writeText(source.textContent).then(() => (clicked.textContent = "Copied"));
+    }
+  });
+
+  on("keydown", (event) => {
+    const { form } = event.target;
+    const slot = event.target.closest?.("form-slot");
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && form) form.requestSubmit();
+    else if (event.key === "Escape" && slot && !slot.querySelector(IN_USE)) closeSlot(slot);
+  });
+})();

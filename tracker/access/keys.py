@@ -1,0 +1,73 @@
+"""From a request's key to an actor."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db import DatabaseError
+from django.utils import timezone
+
+from tracker.access.actor import Actor
+from tracker.access.people import role_in
+from tracker.access.secrets import hash_secret
+from tracker.access.throttle import throttle
+from tracker.method.errors import Unauthenticated, Unavailable
+from tracker.method.roles import Scope, power_of_key
+from tracker.models import ApiKey, Workspace
+from tracker.models.locking import write_transaction
+
+LAST_USE_PRECISION = timedelta(minutes=1)
+
+
+def presented_key(headers: Mapping[str, str]) -> str | None:
+    scheme, _, token = headers.get("Authorization", "").partition(" ")
+    bearer = token.strip() if scheme.lower() == "bearer" else ""
+    return headers.get("X-API-Key", "").strip() or bearer or None
+
+
+def find_key(secret: str) -> ApiKey:
+    keys = ApiKey.objects.select_related("workspace", "owner")
+    try:
+        key = keys.get(secret_hash=hash_secret(secret))
+    except ApiKey.DoesNotExist:
+        raise Unauthenticated("This key is not known. Check that it was copied whole.") from None
+    if key.revoked_at:
+        raise Unauthenticated("This key was revoked. Ask a workspace admin for a new one.")
+    if key.is_expired:
+        raise Unauthenticated("This key has expired. Ask a workspace admin for a new one.")
+    return key
+
+
+def actor_of_key(secret: str | None) -> Actor:
+    if not secret:
+        raise Unauthenticated(
+            "Send a key in X-API-Key or Authorization: Bearer. POST /api/v1/keys makes one."
+        )
+    key = find_key(secret)
+    throttle.count(key.id)
+    owner_role = None
+    if key.owner:
+        owner_role = role_in(key.workspace, key.owner) if key.owner.is_active else None
+        if owner_role is None:
+            raise Unauthenticated("This key's owner has lost access. Ask for a new key.")
+    _note_use(key)
+    return Actor(key.workspace, str(key), power_of_key(Scope(key.scope), owner_role), key=key)
+
+
+def _note_use(key: ApiKey) -> None:
+    now = timezone.now()
+    if key.last_used_at and now - key.last_used_at < LAST_USE_PRECISION:
+        return
+    # A read never fails or queues for this: a later request will note it instead.
+    with suppress(Unavailable, DatabaseError), write_transaction(wait=0.02):
+        ApiKey.objects.filter(id=key.id).update(last_used_at=now)
+
+
+def join_by_id_is_on(workspace: Workspace) -> bool:
+    """Expiry needs no clock job: a key that expired since joining was opened closes it."""
+    if workspace.join_opened_at is None:
+        return False
+    lapsed = workspace.keys.filter(
+        revoked_at=None, expires_at__range=(workspace.join_opened_at, timezone.now())
+    )
+    return not lapsed.exists()

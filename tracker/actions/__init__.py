@@ -1,0 +1,1 @@
+"""The only writers: take the lock, re-read, apply a rule, write rows and events."""

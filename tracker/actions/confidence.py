@@ -1,0 +1,60 @@
+"""The one place where a hypothesis's confidence changes."""
+
+from typing import Any
+
+from tracker.actions.journal import Journal
+from tracker.method import hints
+from tracker.method.events import EventType
+from tracker.models import Hypothesis
+
+SPARKLINE_POINTS = 16
+
+
+def _set(
+    journal: Journal, hypothesis: Hypothesis, new: float, reason: str | None, cause: dict[str, Any]
+) -> None:
+    old, hypothesis.confidence = hypothesis.confidence, new
+    hypothesis.has_risen |= new > old
+    hypothesis.has_fallen |= new < old
+    trail = [*hypothesis.recent_confidences, round(new, 3)]
+    hypothesis.recent_confidences = trail[-SPARKLINE_POINTS:]
+    journal.record(
+        EventType.CONFIDENCE_CHANGED,
+        hypothesis,
+        old_confidence=old,
+        new_confidence=new,
+        reason=reason,
+        **cause,
+    )
+
+
+def move_confidence(
+    journal: Journal, hypothesis: Hypothesis, new: float, reason: str | None, **cause: Any
+) -> None:
+    """A rule gives the number."""
+    if new != hypothesis.confidence:
+        _set(journal, hypothesis, new, reason, cause)
+
+
+def state_confidence(
+    journal: Journal, hypothesis: Hypothesis, new: float, reason: str | None, **cause: Any
+) -> None:
+    """The author gives the number, having taken everything on record into account."""
+    if hypothesis.confidence_stated and not cause.get("concluding"):
+        journal.warnings += hints.large_step(hypothesis.confidence, new)
+    # Standing by the same number is news when it was only a default, or was in doubt.
+    in_doubt = hypothesis.leans_on_retracted or not hypothesis.confidence_stated
+    if in_doubt or new != hypothesis.confidence:
+        _set(journal, hypothesis, new, reason, cause)
+    hypothesis.confidence_stated = True
+    hypothesis.leans_on_retracted = False
+
+
+def forecast(hypothesis: Hypothesis) -> float | None:
+    return hypothesis.confidence if hypothesis.confidence_stated else None
+
+
+def fix_opening_forecast(hypothesis: Hypothesis) -> None:
+    """Called just before evidence or the start of testing; only the first of them counts."""
+    if not hypothesis.evidence_total and hypothesis.testing_started_at is None:
+        hypothesis.opening_forecast = forecast(hypothesis)

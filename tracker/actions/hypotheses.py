@@ -1,0 +1,225 @@
+"""Recording a hypothesis, changing it, archiving it and voiding its conclusion."""
+
+from collections.abc import Collection
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from tracker.access.actor import Actor
+from tracker.actions import status
+from tracker.actions.confidence import state_confidence
+from tracker.actions.inputs import (
+    HypothesisChanges,
+    HypothesisFields,
+    NewComment,
+    NewHypothesis,
+    Reason,
+)
+from tracker.actions.journal import Journal, Written, assign, check_version, writing
+from tracker.method import hints, lifecycle
+from tracker.method.confidence import UNSTATED
+from tracker.method.errors import Conflict, InvalidField
+from tracker.method.events import EventType
+from tracker.method.gate import quoted
+from tracker.method.lifecycle import ARCHIVED, VERDICTS
+from tracker.method.roles import Power
+from tracker.method.times import as_deadline
+from tracker.models import Event, Hypothesis, Tag
+from tracker.models.base import new_id
+from tracker.queries.hypotheses import search_text_of
+from tracker.queries.lookup import Id
+from tracker.queries.relationships import neighbourhood
+
+_WRITABLE = ("statement", *HypothesisFields.model_fields)
+
+
+def _given_values(journal: Journal, given: NewHypothesis | HypothesisChanges) -> dict[str, Any]:
+    values = {name: getattr(given, name) for name in _WRITABLE if name in given.model_fields_set}
+    if given.deadline:
+        values["deadline"] = as_deadline(given.deadline, journal.workspace.zone)
+    if "tags" in values:
+        values["tags"] = given.tags or []
+    return values
+
+
+def tag_rows(hypothesis: Hypothesis) -> list[Tag]:
+    return [
+        Tag(workspace_id=hypothesis.workspace_id, hypothesis=hypothesis, name=name)
+        for name in hypothesis.tags
+    ]
+
+
+def insert_hypothesis(journal: Journal, new: NewHypothesis, **inherited: Any) -> Hypothesis:
+    confidence = UNSTATED if new.confidence is None else new.confidence
+    hypothesis_id = new_id()
+    hypothesis = Hypothesis(
+        **{"lineage": hypothesis_id, **inherited, **_given_values(journal, new)},
+        **journal.stamp,
+        id=hypothesis_id,
+        status=new.status,
+        confidence=confidence,
+        initial_confidence=confidence,
+        confidence_stated=new.confidence is not None,
+        recent_confidences=[round(confidence, 3)],
+        updated_at=journal.now,
+    )
+    hypothesis.search_text = search_text_of(hypothesis)
+    journal.insert(hypothesis)
+    Tag.objects.bulk_create(tag_rows(hypothesis))
+    opening = (*_WRITABLE, "status", "confidence", "confidence_stated", "parent_id")
+    values = {name: getattr(hypothesis, name) for name in opening}
+    journal.record(
+        EventType.CREATED, hypothesis, **{n: v for n, v in values.items() if v not in (None, [])}
+    )
+    journal.warnings += hints.compound_statement(hypothesis.statement)
+    journal.warnings += hints.no_criteria(hypothesis.falsification_criteria)
+    journal.warnings += hints.near_certain(confidence, hypothesis.searched)
+    return hypothesis
+
+
+def create_hypothesis(actor: Actor, new: NewHypothesis) -> Written[Hypothesis]:
+    with writing(actor) as journal:
+        return journal.written(insert_hypothesis(journal, new))
+
+
+def edit_fields(
+    journal: Journal, hypothesis: Hypothesis, values: dict[str, Any], reason: str | None = None
+) -> None:
+    has_outcome = bool(hypothesis.outcome)
+    changes = assign(hypothesis, values)
+    if not changes:
+        return
+    lifecycle.check_not_archived(hypothesis.is_archived)
+    lifecycle.check_edit(hypothesis.status, changes, has_outcome=has_outcome)
+    notes: dict[str, Any] = {"reason": reason}
+    if lifecycle.is_amendment(hypothesis.status, changes):
+        notes["amendment"] = True
+        replaces = any(changes[name]["old"] for name in lifecycle.AMENDABLE if name in changes)
+        if replaces and not reason and journal.actor.in_browser:
+            raise InvalidField("reason", "Testing has begun, so say why you are amending this.")
+    journal.record(EventType.UPDATED, hypothesis, **changes, **notes)
+    hypothesis.search_text = search_text_of(hypothesis)
+    if "tags" in changes:
+        Tag.objects.filter(hypothesis=hypothesis).delete()
+        Tag.objects.bulk_create(tag_rows(hypothesis))
+    if "statement" in changes:
+        journal.warnings += hints.compound_statement(hypothesis.statement)
+
+
+def _set_archived(journal: Journal, hypothesis: Hypothesis, archived: bool) -> None:
+    if hypothesis.is_archived != archived:
+        hypothesis.is_archived = archived
+        journal.record(EventType.ARCHIVED if archived else EventType.UNARCHIVED, hypothesis)
+
+
+def _check_unchanged(hypothesis: Hypothesis, seen: dict[str, Any]) -> None:
+    for name, value in seen.items():
+        if (current := to_jsonable_python(getattr(hypothesis, name))) != value:
+            now_reads = f" It now reads {quoted(current)}." if isinstance(current, str) else ""
+            raise Conflict(
+                f"Someone changed the {name.replace('_', ' ')} while you were editing.{now_reads} "
+                "Your text is kept: save again to replace theirs."
+            )
+
+
+def apply_changes(
+    journal: Journal,
+    hypothesis: Hypothesis,
+    changes: HypothesisChanges,
+    acknowledged: Collection[str] = (),
+) -> None:
+    """In the order a person would: restore, edit, set confidence, move, archive."""
+    check_version(hypothesis.version, changes.expected_version)
+    archiving = changes.is_archived or changes.status == ARCHIVED
+    if not archiving and (changes.is_archived is False or changes.status == hypothesis.status):
+        _set_archived(journal, hypothesis, False)
+    edit_fields(journal, hypothesis, _given_values(journal, changes), changes.reason)
+
+    move = None if changes.status in (ARCHIVED, hypothesis.status) else changes.status
+    confidence = changes.confidence
+    if confidence == hypothesis.confidence and not hypothesis.is_open:
+        confidence = None
+    if move or confidence is not None:
+        lifecycle.check_not_archived(hypothesis.is_archived)
+        lifecycle.check_open(hypothesis.status)
+    if move and move in VERDICTS:
+        status.conclude(
+            journal,
+            hypothesis,
+            move,
+            confidence=confidence,
+            reason=changes.reason,
+            acknowledged=acknowledged,
+        )
+    else:
+        if confidence is not None:
+            state_confidence(journal, hypothesis, confidence, changes.reason)
+            journal.warnings += hints.near_certain(confidence, hypothesis.searched)
+        if move:
+            status.step_forward(journal, hypothesis, move, changes.reason)
+    if archiving:
+        _set_archived(journal, hypothesis, True)
+
+
+def update_hypothesis(
+    actor: Actor,
+    hypothesis_id: Id,
+    changes: HypothesisChanges,
+    *,
+    seen: dict[str, Any] | None = None,
+    acknowledged: Collection[str] = (),
+) -> Written[Hypothesis]:
+    """`seen` is what an editor began with, as JSON; `acknowledged`, the cautions they read."""
+    with writing(actor) as journal:
+        hypothesis = journal.lock(hypothesis_id)
+        _check_unchanged(hypothesis, seen or {})
+        apply_changes(journal, hypothesis, changes, acknowledged)
+        return journal.written(hypothesis)
+
+
+def start_testing(
+    actor: Actor, hypothesis_id: Id, changes: HypothesisChanges
+) -> Written[Hypothesis]:
+    """Put `changes` on record, then take a draft or active hypothesis into testing."""
+    with writing(actor) as journal:
+        hypothesis = journal.lock(hypothesis_id)
+        lifecycle.check_not_archived(hypothesis.is_archived)
+        lifecycle.check_open(hypothesis.status)
+        apply_changes(journal, hypothesis, changes)
+        status.reach_testing(journal, hypothesis)
+        return journal.written(hypothesis)
+
+
+def apply_ceiling(actor: Actor, hypothesis_id: Id) -> Written[Hypothesis]:
+    """Lowers a parent to what its parts allow as they are now. It never raises one."""
+    with writing(actor) as journal:
+        hypothesis = journal.lock(hypothesis_id)
+        around = neighbourhood(hypothesis)
+        if not around.above_ceiling:
+            raise Conflict(
+                "This hypothesis is not open and above a ceiling, so nothing is lowered."
+            )
+        changes = HypothesisChanges(confidence=around.ceiling, reason="the ceiling of its parts")
+        apply_changes(journal, hypothesis, changes)
+        return Written(hypothesis, [])
+
+
+def void_conclusion(actor: Actor, hypothesis_id: Id, why: Reason) -> Written[Hypothesis]:
+    with writing(actor, Power.ADMINISTER) as journal:
+        hypothesis = journal.lock(hypothesis_id)
+        lifecycle.check_not_archived(hypothesis.is_archived)
+        if hypothesis.verdict is None:
+            raise Conflict("Only a conclusion can be voided, and this hypothesis has none.")
+        if hypothesis.voided_at:
+            raise Conflict("This conclusion is already void.")
+        hypothesis.voided_at, hypothesis.void_reason = journal.now, why.reason
+        journal.record(EventType.VOIDED, hypothesis, verdict=hypothesis.verdict, reason=why.reason)
+        return journal.written(hypothesis)
+
+
+def add_comment(actor: Actor, hypothesis_id: Id, comment: NewComment) -> Written[Event]:
+    with writing(actor, Power.COMMENT) as journal:
+        hypothesis = journal.lock(hypothesis_id)
+        lifecycle.check_not_archived(hypothesis.is_archived)
+        event = journal.record(EventType.COMMENT_ADDED, hypothesis, content=comment.content)
+        return journal.written(event)

@@ -1,0 +1,152 @@
+"""Linking hypotheses. Whatever changes links holds the workspace's lock first."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db.models import Count, Q
+
+from tracker.access.actor import Actor
+from tracker.actions.hypotheses import insert_hypothesis
+from tracker.actions.inputs import Link, NewHypothesis, NewRelationship
+from tracker.actions.journal import Journal, Written, writing
+from tracker.method import lifecycle, limits, rivals
+from tracker.method.errors import Conflict, Refusal
+from tracker.method.events import EventType
+from tracker.method.lifecycle import Status
+from tracker.method.signals import RelationshipType
+from tracker.models import Hypothesis, Relationship
+from tracker.queries.hypotheses import get_hypothesis
+from tracker.queries.lookup import Id, find
+from tracker.queries.relationships import is_within, links_touching
+
+
+def announce(journal: Journal, event_type: EventType, link: Relationship) -> None:
+    for end, other in ((link.source, link.target), (link.target, link.source)):
+        journal.record(
+            event_type,
+            end,
+            relationship_id=link.id,
+            related_hypothesis_id=other.id,
+            relationship_type=link.relationship_type,
+            is_source=end is link.source,
+            metadata=link.metadata,
+        )
+
+
+def regroup_rivals(touched: Collection[UUID]) -> None:
+    """Relabel the clusters around `touched` after rivalries were added or removed there."""
+    rivalry = Q(relationship_type=RelationshipType.COMPETES_WITH, superseded=False)
+    nearby = links_touching(touched).filter(rivalry)
+    links = Relationship.objects.filter(
+        Q(id__in=nearby.values("id")) | Q(cluster__in=nearby.values("cluster"))
+    )
+    rows = list(links.values_list("id", "source", "target", "cluster"))
+    for members in rivals.clusters((source, target) for _, source, target, _ in rows):
+        label = min(members)
+        stale = [row[0] for row in rows if row[1] in members and row[3] != label]
+        Relationship.objects.filter(id__in=stale).update(cluster=label)
+
+
+def _check_link(source: Hypothesis, target: Hypothesis, kind: RelationshipType) -> None:
+    if source.id == target.id:
+        raise Refusal("A hypothesis can't be linked to itself. Give another one as the target.")
+    lifecycle.check_not_archived(source.is_archived)
+    lifecycle.check_not_revised(source.status)
+    lifecycle.check_not_archived(target.is_archived, "The target")
+    if target.status == Status.REVISED:
+        raise Conflict("The target was revised. Link to its latest revision instead.")
+    same = Q(source=source, target=target)
+    if kind == RelationshipType.COMPETES_WITH:
+        same |= Q(source=target, target=source)
+    found = (
+        links_touching([source.id, target.id])
+        .filter(superseded=False)
+        .aggregate(
+            duplicates=Count("id", filter=same & Q(relationship_type=kind)),
+            on_source=Count("id", filter=Q(source=source) | Q(target=source)),
+            on_target=Count("id", filter=Q(source=target) | Q(target=target)),
+        )
+    )
+    if found["duplicates"]:
+        raise Conflict(f"These two are already linked by {kind}.")
+    if max(found["on_source"], found["on_target"]) >= limits.RELATIONSHIPS:
+        raise Conflict(
+            f"A hypothesis holds at most {limits.RELATIONSHIPS} relationships. Remove one first."
+        )
+    if kind == RelationshipType.DECOMPOSES_INTO and is_within(source.id, target.id):
+        raise Conflict(
+            "This would close a cycle: the target already decomposes into this hypothesis."
+        )
+
+
+def add_link(journal: Journal, source: Hypothesis, target: Hypothesis, new: Link) -> Relationship:
+    _check_link(source, target, new.relationship_type)
+    link = Relationship.objects.create(
+        **journal.stamp,
+        source=source,
+        target=target,
+        relationship_type=new.relationship_type.value,
+        metadata=new.metadata,
+    )
+    announce(journal, EventType.RELATIONSHIP_CREATED, link)
+    if new.relationship_type == RelationshipType.COMPETES_WITH:
+        regroup_rivals([source.id, target.id])
+    return link
+
+
+def link_hypotheses(actor: Actor, source_id: Id, new: NewRelationship) -> Written[Relationship]:
+    with writing(actor) as journal:
+        journal.lock_workspace()
+        source, target = journal.lock_all([source_id, new.target_hypothesis_id])
+        return journal.written(add_link(journal, source, target, new))
+
+
+def link_new_hypotheses(
+    actor: Actor, source_id: Id, link: Link, targets: list[NewHypothesis]
+) -> Written[list[Hypothesis]]:
+    """Record rivals, parts or premises and link them, in the source's channel unless given."""
+    with writing(actor) as journal:
+        journal.lock_workspace()
+        source = journal.lock(source_id)
+        created = [insert_hypothesis(journal, new, channel=source.channel) for new in targets]
+        for target in created:
+            add_link(journal, source, target, link)
+        return journal.written(created)
+
+
+def rival_from_null(actor: Actor, hypothesis_id: Id) -> Written[Hypothesis]:
+    with writing(actor) as journal:
+        journal.lock_workspace()
+        hypothesis = journal.lock(hypothesis_id)
+        null = hypothesis.null_hypothesis
+        if not null:
+            raise Conflict("There is no null hypothesis on record. Write one first.")
+        rivalry = Link(relationship_type=RelationshipType.COMPETES_WITH)
+        existing = hypothesis.links_out.filter(
+            relationship_type=rivalry.relationship_type, target__statement=null
+        )
+        if existing.exists():
+            raise Conflict("The null hypothesis is already a rival.")
+        new = NewHypothesis(statement=null, status="active")
+        rival = insert_hypothesis(journal, new, channel=hypothesis.channel)
+        add_link(journal, hypothesis, rival, rivalry)
+        return journal.written(rival)
+
+
+def unlink_hypotheses(actor: Actor, hypothesis_id: Id, relationship_id: Id) -> None:
+    with writing(actor) as journal:
+        journal.lock_workspace()
+        hypothesis = get_hypothesis(actor.workspace, hypothesis_id)
+        link = find(links_touching([hypothesis.id]), relationship_id, "relationship")
+        link.source, link.target = journal.lock_all([link.source_id, link.target_id])
+        if link.superseded:
+            raise Conflict(
+                "One end of this link was revised, so it is history. "
+                "Remove its copy on the latest revision instead."
+            )
+        for end in (link.source, link.target):
+            lifecycle.check_not_archived(end.is_archived, "One end of this link")
+        announce(journal, EventType.RELATIONSHIP_REMOVED, link)
+        link.delete()
+        if link.cluster:
+            regroup_rivals([link.source_id, link.target_id])

@@ -1,0 +1,59 @@
+"""Replacing a hypothesis with a better one, keeping both."""
+
+from tracker.access.actor import Actor
+from tracker.actions.hypotheses import insert_hypothesis
+from tracker.actions.inputs import Revision
+from tracker.actions.journal import Journal, Written, writing
+from tracker.actions.relationships import announce, regroup_rivals
+from tracker.actions.status import set_status
+from tracker.method import lifecycle
+from tracker.method.events import EventType
+from tracker.method.lifecycle import Status
+from tracker.models import Hypothesis, Relationship
+from tracker.queries.lookup import Id
+from tracker.queries.relationships import links_touching, with_ends
+
+INHERITED = ("channel", "tags", "context", "falsification_criteria")
+
+
+def _hand_over_links(journal: Journal, old: Hypothesis, new: Hypothesis) -> None:
+    current = links_touching([old.id]).filter(superseded=False)
+    copies = [
+        Relationship(
+            **journal.stamp,
+            source=new if link.source_id == old.id else link.source,
+            target=new if link.target_id == old.id else link.target,
+            relationship_type=link.relationship_type,
+            metadata=link.metadata,
+        )
+        for link in with_ends(journal.workspace, current)
+    ]
+    current.update(superseded=True, cluster=None)
+    Relationship.objects.bulk_create(copies)
+    for copy in copies:
+        announce(journal, EventType.RELATIONSHIP_CREATED, copy)
+    regroup_rivals({end for copy in copies for end in (copy.source_id, copy.target_id)})
+
+
+def supersede(journal: Journal, old: Hypothesis, revision: Revision) -> Hypothesis:
+    lifecycle.check_not_archived(old.is_archived)
+    lifecycle.check_not_revised(old.status)
+    new = insert_hypothesis(
+        journal,
+        revision,
+        **{name: getattr(old, name) for name in INHERITED},
+        parent=old,
+        rationale=revision.rationale,
+        lineage=old.lineage,
+        revision=old.revision + 1,
+    )
+    set_status(journal, old, Status.REVISED)
+    journal.record(EventType.REVISED, old, new_hypothesis_id=new.id, rationale=revision.rationale)
+    _hand_over_links(journal, old, new)
+    return new
+
+
+def revise_hypothesis(actor: Actor, hypothesis_id: Id, revision: Revision) -> Written[Hypothesis]:
+    with writing(actor) as journal:
+        journal.lock_workspace()
+        return journal.written(supersede(journal, journal.lock(hypothesis_id), revision))

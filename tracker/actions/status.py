@@ -1,0 +1,93 @@
+"""Moving a hypothesis along its lifecycle. Every conclusion passes through `conclude`."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from tracker.actions.confidence import fix_opening_forecast, forecast, state_confidence
+from tracker.actions.journal import Journal
+from tracker.actions.signals import current_links, has_rival, send_signals
+from tracker.method import gate, hints, lifecycle
+from tracker.method.errors import Conflict
+from tracker.method.events import EventType
+from tracker.method.lifecycle import Status
+from tracker.models import Hypothesis, Relationship
+from tracker.queries.gate import gate_facts
+from tracker.queries.relationships import neighbourhood
+
+
+def set_status(
+    journal: Journal, hypothesis: Hypothesis, new: str, **data: Any
+) -> list[Relationship]:
+    """Log the step and tell the neighbours, whose links it returns."""
+    step = {"old_status": hypothesis.status, "new_status": new}
+    hypothesis.status = str(new)
+    given = {name: value for name, value in data.items() if value is not None}
+    journal.record(EventType.STATUS_CHANGED, hypothesis, **step, **given)
+    links = current_links(hypothesis)
+    send_signals(journal, hypothesis, links, "on_status", **step)
+    return links
+
+
+def step_forward(
+    journal: Journal, hypothesis: Hypothesis, new: str, reason: str | None = None
+) -> None:
+    """From draft to active, or from active to testing."""
+    lifecycle.check_move(hypothesis.status, new)
+    criteria = hypothesis.falsification_criteria
+    if new == Status.TESTING:
+        gate.check_may_start_testing(journal.workspace.gate_mode, criteria)
+        fix_opening_forecast(hypothesis)
+        hypothesis.testing_started_at = journal.now
+        hypothesis.had_criteria_at_start = bool(criteria)
+        hypothesis.deadline_at_start = hypothesis.deadline
+    links = set_status(journal, hypothesis, new, reason=reason)
+    journal.warnings += hints.no_criteria(criteria) + hints.no_rival(has_rival(links))
+
+
+def reach_testing(journal: Journal, hypothesis: Hypothesis) -> None:
+    """Take whichever of the steps to testing are still ahead, each one logged."""
+    while hypothesis.status in (Status.DRAFT, Status.ACTIVE):
+        step_forward(journal, hypothesis, lifecycle.NEXT_STEPS[hypothesis.status][0])
+
+
+def gate_now(
+    journal: Journal, hypothesis: Hypothesis, verdict: str, confidence: float | None = None
+) -> gate.Gate:
+    """The gate under this action's lock, with everything the action has done so far."""
+    journal.flush()
+    facts = gate_facts([neighbourhood(hypothesis)], journal.now)[hypothesis.id]
+    if confidence is not None:
+        facts = replace(facts, confidence=confidence)
+    return gate.evaluate(facts, verdict)
+
+
+def conclude(
+    journal: Journal,
+    hypothesis: Hypothesis,
+    verdict: str,
+    *,
+    confidence: float | None = None,
+    reason: str | None = None,
+    acknowledged: Collection[str] = (),
+) -> None:
+    lifecycle.check_move(hypothesis.status, verdict)
+    result = gate_now(journal, hypothesis, verdict, confidence)
+    if journal.actor.bound_by_gate:
+        gate.check_earned(result, verdict)
+    unseen = [caution for caution in result.cautions if caution.code not in acknowledged]
+    if unseen and journal.actor.in_browser:
+        listed = " ".join(caution.message for caution in unseen)
+        raise Conflict(f"Acknowledge each caution before concluding. {listed}")
+    missing = result.missing_for(verdict)
+    journal.warnings += missing + unseen
+    result.passed = not missing
+
+    hypothesis.last_forecast = forecast(hypothesis)
+    if confidence is not None:
+        state_confidence(journal, hypothesis, confidence, reason, concluding=True)
+    hypothesis.verdict = str(verdict)
+    hypothesis.concluded_at = journal.now
+    hypothesis.concluded_by = journal.actor.name
+    hypothesis.frozen_gate = result.model_dump(mode="json")
+    set_status(journal, hypothesis, verdict, gate=hypothesis.frozen_gate, reason=reason)

@@ -1,0 +1,1 @@
+"""The door for whoever runs the server. It reads tables, and writes only through actions."""

@@ -1,0 +1,1 @@
+"""The REST door: parse, call an action or a query, render."""

@@ -1,0 +1,62 @@
+"""Every failure leaves as `{"detail": …}`."""
+
+import json
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from ninja.errors import HttpError, ValidationError
+from pydantic import BaseModel
+
+from tracker.method.errors import InvalidField, plain_message
+from tracker.server.outages import as_refusal
+
+
+class Error(BaseModel):
+    detail: str
+
+
+class Problem(BaseModel):
+    type: str
+    loc: list[str | int]
+    msg: str
+
+
+class InvalidInput(BaseModel):
+    detail: list[Problem]
+
+
+def error_response(status: int, detail: str | list[dict[str, Any]]) -> HttpResponse:
+    # The standard encoder, because a message may quote text that isn't valid UTF-8.
+    body = json.dumps({"detail": detail})
+    return HttpResponse(body, status=status, content_type="application/json")
+
+
+def _problem(found: Any) -> dict[str, Any]:
+    where, *path = found["loc"]
+    # ninja puts the name of the view's argument in the path, which means nothing to a caller.
+    path = path[1:] if path[:1] in (["body"], ["query"]) else path
+    message = plain_message(found)
+    if where == "body" and not path and found["type"] != "value_error":
+        message = "Send a JSON object as the body"
+    return {"type": found["type"], "loc": [where, *path], "msg": message}
+
+
+def answer_failure(request: HttpRequest, error: Any) -> HttpResponse:
+    if isinstance(error, ValidationError):
+        return error_response(422, [_problem(found) for found in error.errors])
+    if isinstance(error, InvalidField):
+        problem = {"type": "value_error", "loc": ["body", error.field], "msg": error.message}
+        return error_response(422, [problem])
+    if isinstance(error, HttpError):
+        cause = "it is nested too deep" if isinstance(error.__cause__, RecursionError) else None
+        detail = f"The body is not readable JSON: {cause or error.__cause__}."
+        return error_response(error.status_code, detail)
+    refusal = as_refusal(error)
+    if refusal is None:
+        raise error
+    response = error_response(refusal.status, refusal.message)
+    if refusal.retry_after:
+        response["Retry-After"] = refusal.retry_after
+    if refusal.status == 401:
+        response["WWW-Authenticate"] = "Bearer"
+    return response

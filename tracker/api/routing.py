@@ -1,0 +1,214 @@
+"""What every route does alike: the key, unknown names, idempotency and rendering."""
+
+import difflib
+import json
+from collections.abc import Callable, Collection
+from functools import wraps
+from typing import Any, Generic, TypeVar, get_type_hints
+
+from django.http import HttpRequest, HttpResponse
+from ninja import Router
+from ninja.errors import ValidationError
+from ninja.parser import Parser
+from ninja.security import APIKeyHeader, HttpBearer
+from pydantic import BaseModel
+
+from tracker.access.actor import Actor
+from tracker.access.keys import actor_of_key, presented_key
+from tracker.actions.idempotency import once
+from tracker.actions.journal import Written
+from tracker.api.errors import Error, InvalidInput
+from tracker.method import fields
+from tracker.method.hints import Notice
+from tracker.method.roles import Power
+from tracker.queries.shapes import Shape
+from tracker.server.requests import base_url
+
+Item = TypeVar("Item")
+Endpoint = Callable[..., Any]
+
+_ERRORS = {
+    **dict.fromkeys((400, 401, 403, 404, 409, 413, 429, 503), Error),
+    422: InvalidInput,
+}
+_UNKNOWN_FIELDS_NAMED = 20
+MARKDOWN = {"responses": {200: {"content": {"text/markdown": {"schema": {"type": "string"}}}}}}
+_IDEMPOTENCY_HEADER = {
+    "in": "header",
+    "name": "Idempotency-Key",
+    "description": "Send the same value and body again to get the first answer, not a duplicate.",
+    "schema": {"type": "string"},
+}
+
+
+class Request(HttpRequest):
+    auth: Actor
+    sent: Any
+
+
+class By(BaseModel):
+    """The author of something new."""
+
+    created_by: fields.Name
+
+
+class MaybeBy(BaseModel):
+    """Who makes a change. Left out, it is the key's label, else its prefix."""
+
+    created_by: fields.OptionalName = None
+
+
+class Warned(Shape):
+    warnings: list[Notice] = []
+
+
+class ListOf(Shape, Generic[Item]):
+    items: list[Item]
+    total: int
+    offset: int
+    limit: int
+
+
+class RememberingParser(Parser):
+    def parse_body(self, request: HttpRequest) -> dict[str, Any]:
+        sent = request.sent = super().parse_body(request)  # type: ignore[attr-defined]
+        return sent
+
+
+class ApiKey(APIKeyHeader):
+    param_name = "X-API-Key"
+
+    def __init__(self, needs: Power) -> None:
+        super().__init__()
+        self.needs = needs
+
+    def authenticate(self, request: HttpRequest, key: str | None) -> Actor:
+        actor = actor_of_key(presented_key(request.headers))
+        actor.require(self.needs)
+        return actor
+
+
+class BearerKey(HttpBearer):
+    """Never reached, since `ApiKey` reads both headers. It puts this one in the document."""
+
+    def authenticate(self, request: HttpRequest, token: str) -> None:
+        return None
+
+
+def _nearest(name: str, known: Collection[str]) -> str:
+    close = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.3)
+    return f" Did you mean {close[0]}?" if close else ""
+
+
+def _refuse_unknown_parameters(request: HttpRequest, known: Collection[str]) -> None:
+    problems = [
+        {
+            "type": "unknown_parameter",
+            "loc": ["query", "query", name],
+            "msg": f"This route has no such parameter.{_nearest(name, known)}",
+        }
+        for name in request.GET
+        if name not in known
+    ]
+    if problems:
+        raise ValidationError(problems)
+
+
+def _unknown_fields(sent: Any, known: Collection[str]) -> list[Notice]:
+    unknown = [name for name in sent if name not in known] if isinstance(sent, dict) else []
+    messages = [
+        f"{name[:100]!r} is not a field here and was ignored.{_nearest(name[:100], known)}"
+        for name in unknown[:_UNKNOWN_FIELDS_NAMED]
+    ]
+    if more := len(unknown) - len(messages):
+        messages.append(f"{more} more fields were not recognised.")
+    return [Notice(code="unknown_field", message=message) for message in messages]
+
+
+def _field_names(view: Endpoint, argument: str) -> list[str]:
+    model = get_type_hints(view).get(argument)
+    return list(model.model_fields) if model else []
+
+
+def _endpoint(view: Endpoint, shape: type[Shape] | None, status: int, replays: bool) -> Endpoint:
+    parameters, body_fields = _field_names(view, "query"), _field_names(view, "body")
+
+    def render(request: Request, result: Any) -> str:
+        if shape is None:
+            return ""
+        value, warnings = result if isinstance(result, Written) else (result, [])
+        answer = shape.of(value, base_url(request))
+        if isinstance(answer, Warned):
+            answer.warnings = warnings + _unknown_fields(getattr(request, "sent", {}), body_fields)
+        return answer.model_dump_json()
+
+    @wraps(view)
+    def endpoint(request: Request, **arguments: Any) -> HttpResponse:
+        _refuse_unknown_parameters(request, parameters)
+        headers = {"Cache-Control": "no-store"}
+        token = replays and request.headers.get("Idempotency-Key")
+        if token and request.auth.key:
+            content, replayed = once(
+                request.auth.key,
+                f"{request.path_info} {token}",
+                json.dumps(getattr(request, "sent", None), sort_keys=True),
+                lambda: render(request, view(request, **arguments)),
+            )
+            if replayed:
+                headers["Idempotent-Replay"] = "true"
+        else:
+            result = view(request, **arguments)
+            if isinstance(result, HttpResponse):
+                return result
+            content = render(request, result)
+        return HttpResponse(content, "application/json", status, headers=headers)
+
+    return endpoint
+
+
+class Routes:
+    """A view takes `body` and `query` models, and returns rows that `shape` then describes."""
+
+    def __init__(self, topic: str) -> None:
+        self.router = Router(tags=[topic])
+
+    def get(self, path: str, shape: type[Shape], **options: Any) -> Endpoint:
+        return self._route("GET", path, shape, **{"needs": Power.READ, **options})
+
+    def post(self, path: str, shape: type[Shape], **options: Any) -> Endpoint:
+        return self._route("POST", path, shape, **{"status": 201, **options})
+
+    def patch(self, path: str, shape: type[Shape], **options: Any) -> Endpoint:
+        return self._route("PATCH", path, shape, **options)
+
+    def delete(self, path: str, **options: Any) -> Endpoint:
+        return self._route("DELETE", path, None, status=204, **options)
+
+    def _route(
+        self,
+        method: str,
+        path: str,
+        shape: type[Shape] | None,
+        *,
+        status: int = 200,
+        needs: Power | None = Power.WRITE,
+        openapi: dict[str, Any] | None = None,
+    ) -> Endpoint:
+        replays = method == "POST" and needs is not None
+        extra = {"parameters": [_IDEMPOTENCY_HEADER]} if replays else {}
+
+        def register(view: Endpoint) -> Endpoint:
+            self.router.add_api_operation(
+                path,
+                [method],
+                _endpoint(view, shape, status, replays),
+                auth=[ApiKey(needs), BearerKey()] if needs else None,
+                response={status: shape, **_ERRORS},
+                operation_id=view.__name__,
+                summary=view.__name__.replace("_", " ").capitalize(),
+                url_name=view.__name__,
+                openapi_extra={**extra, **(openapi or {})},
+            )
+            return view
+
+        return register

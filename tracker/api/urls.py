@@ -1,0 +1,39 @@
+from django.http import HttpRequest, HttpResponse
+from django.urls import path, resolve
+from django.views.decorators.csrf import csrf_exempt
+from ninja import NinjaAPI
+from ninja.errors import HttpError, ValidationError
+
+from tracker import __version__
+from tracker.api import agents, evidence, hypotheses, insights, keys, relationships, service
+from tracker.api.docs import ReferencePage
+from tracker.api.errors import answer_failure
+from tracker.api.routing import RememberingParser
+
+PREFIX = "api/v1"
+
+api = NinjaAPI(
+    title="Hypothesis Tracker",
+    version=__version__,
+    description="Record hypotheses, test them against rivals and conclude only when it is earned.",
+    urls_namespace="api",
+    parser=RememberingParser(),
+    docs=ReferencePage(),
+)
+for failure in (Exception, HttpError, ValidationError):
+    api.add_exception_handler(failure, answer_failure)
+for module in (hypotheses, evidence, relationships, agents, insights, keys, service):
+    api.add_router("", module.routes.router)
+
+
+@csrf_exempt
+def without_prefix(request: HttpRequest, **_: str) -> HttpResponse:
+    """The open routes also answer at the root, where probes and people look for them."""
+    match = resolve(f"/{PREFIX}{request.path_info}")
+    return match.func(request, **match.kwargs)
+
+
+urlpatterns = [
+    path(f"{PREFIX}/", api.urls),
+    path("health", without_prefix),
+]

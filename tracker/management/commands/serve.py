@@ -1,0 +1,96 @@
+import os
+import socket
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+from django.db import connection
+from granian import Granian
+from granian.constants import HTTPModes, Interfaces
+from granian.log import LogLevels
+
+from tracker.access.setup import setup_token
+from tracker.demo import build_demo
+from tracker.management.base import ProductCommand
+from tracker.models import User
+from tracker.server.first_run import prepare_static_files
+
+THREADS = 4
+EVERY_INTERFACE = ("0.0.0.0", "::")
+
+
+def _default_workers() -> int:
+    return 1 if sys.platform == "win32" else min(os.cpu_count() or 1, 4)
+
+
+def _claim(host: str, port: int) -> str:
+    """The address to bind. Granian would share a busy port in silence, so it is tried first."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        with socket.create_server((host, port), family=family) as trial:
+            return trial.getsockname()[0]
+    except (OSError, OverflowError) as error:
+        raise CommandError(
+            f"Can't listen on {host} port {port}: {error}. Choose another with --port or --host."
+        ) from error
+
+
+def _allow(name: str) -> None:
+    settings.ALLOWED_HOSTS.append(name)
+    # Workers that are spawned, not forked, read the settings again.
+    os.environ["ALLOWED_HOSTS"] = ",".join(settings.ALLOWED_HOSTS)
+
+
+class Command(ProductCommand):
+    help = "Set up what is missing, then serve the pages and the API."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--workers", type=int, default=_default_workers(), metavar="N")
+        parser.add_argument("--demo", action="store_true", help="add a workspace of sample work")
+
+    def run(self, **options: Any) -> None:
+        host, port, workers = options["host"], options["port"], options["workers"]
+        if workers < 1 or port < 1:
+            raise CommandError("--workers and --port must be 1 or more.")
+        address = _claim(host, port)
+        name = f"[{host}]" if ":" in host else host
+        if host in EVERY_INTERFACE:
+            _allow(socket.gethostname())
+            name = "localhost"
+        _allow(name)
+        prepare_static_files()
+        if options["demo"]:
+            build_demo()
+        greeting = self.greeting(settings.PUBLIC_URL or f"http://{name}:{port}")
+
+        # A forked worker must open its own connections.
+        connection.close()
+        if connection.vendor == "postgresql":
+            connection.close_pool()  # type: ignore[attr-defined]
+        server = Granian(
+            ":".join(settings.WSGI_APPLICATION.rsplit(".", 1)),
+            address=address,
+            port=port,
+            interface=Interfaces.WSGI,
+            http=HTTPModes.http1,
+            websockets=False,
+            workers=workers,
+            blocking_threads=THREADS,
+            blocking_threads_idle_timeout=600,
+            respawn_failed_workers=True,
+            workers_kill_timeout=30,
+            log_level=LogLevels.error,
+        )
+        server.on_startup(lambda: print(greeting, flush=True))
+        server.serve()
+
+    def greeting(self, url: str) -> str:
+        lines = [f"Hypothesis Tracker is at {url}", f"Its data is in {settings.DATA_DIR}"]
+        if not User.objects.exists():
+            lines += ["", "Open this link to create the first admin. It works once:"]
+            lines += [f"  {url}/setup/?token={setup_token()}"]
+        return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""The rules, as pure functions. Nothing here knows Django or a database."""

@@ -1,0 +1,68 @@
+"""Refusals. Each message says what to do next, and each door shows it in its own form."""
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+
+class Refusal(Exception):
+    status = 400
+    retry_after: int | None = None
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.message = message
+
+
+class Unauthenticated(Refusal):
+    status = 401
+
+
+class NotAllowed(Refusal):
+    status = 403
+
+
+class NotFound(Refusal):
+    status = 404
+
+
+class Conflict(Refusal):
+    """The request is well formed but against the rules, given the record as it stands."""
+
+    status = 409
+
+
+class TooLarge(Refusal):
+    status = 413
+
+
+class InvalidField(Refusal):
+    status = 422
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class TooManyRequests(Refusal):
+    status = 429
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class Unavailable(Refusal):
+    status = 503
+    retry_after = 2
+
+
+def plain_message(problem: ErrorDetails) -> str:
+    return problem["msg"].removeprefix("Value error, ")
+
+
+def describe(error: ValidationError) -> str:
+    """Bad input as one line, each problem led by its field."""
+    return " ".join(
+        f"{'.'.join(map(str, problem['loc']))}: {plain_message(problem)}.".removeprefix(": ")
+        for problem in error.errors()
+    )

@@ -1,0 +1,233 @@
+"""The falsification gate: what the record must show before a conclusion."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from textwrap import shorten
+
+from pydantic import BaseModel
+
+from tracker.method.confidence import percent, settled
+from tracker.method.errors import Conflict
+from tracker.method.hints import Notice
+from tracker.method.lifecycle import Status
+
+WEAK_SUPPORT = 0.7
+WEAK_REFUTATION = 0.3
+NO_GROUND = (
+    "Refuting needs one ground: contradicting evidence, a supported rival, "
+    "or a refuted dependency or critical part."
+)
+
+
+class GateMode(StrEnum):
+    ADVISORY = "advisory"
+    ENFORCED = "enforced"
+
+
+class Amendment(BaseModel):
+    field: str
+    old: str | None
+    new: str | None
+    reason: str | None
+    created_by: str
+    created_at: datetime
+
+
+class Check(BaseModel):
+    id: str
+    passed: bool
+    detail: str
+
+
+class Gate(BaseModel):
+    can_support: bool
+    can_refute: bool
+    checks: list[Check]
+    cautions: list[Notice]
+    refutation_grounds: list[str]
+    amendments: list[Amendment]
+    # Set once the gate is frozen into a conclusion: whether that verdict was earned.
+    passed: bool | None = None
+
+    def missing_for(self, verdict: str) -> list[Notice]:
+        if verdict == Status.SUPPORTED:
+            return [
+                Notice(code=f"gate_{check.id}", message=check.detail)
+                for check in self.checks
+                if not check.passed
+            ]
+        if verdict == Status.REFUTED and not self.refutation_grounds:
+            return [Notice(code="gate_refutation_ground", message=NO_GROUND)]
+        return []
+
+
+@dataclass(frozen=True)
+class Fall:
+    old: float
+    new: float
+    evidence: str | None = None
+    reason: str | None = None
+
+
+@dataclass
+class Facts:
+    """What the record says about one hypothesis. Retracted evidence is already left out."""
+
+    confidence: float = 0.5
+    can_conclude: bool = True
+    testing_began: bool = True
+    has_criteria: bool = False
+    had_criteria_at_start: bool = False
+    criteria_tests: int = 0
+    criteria_tests_after_criteria: int = 0
+    search: str | None = None
+    contradicting: int = 0
+    neutral: int = 0
+    sources: int = 0
+    deadline_ahead: bool = False
+    open_children: int = 0
+    falls: list[Fall] = field(default_factory=list)
+    rivals: list[str] = field(default_factory=list)
+    supported_rivals: list[str] = field(default_factory=list)
+    refuted_premises: list[str] = field(default_factory=list)
+    amendments: list[Amendment] = field(default_factory=list)
+
+
+def quoted(text: str) -> str:
+    # `shorten` drops a single long word whole, so such text is cut by length instead.
+    short = shorten(text, 120, placeholder="…")
+    return f"“{text[:119] + '…' if short == '…' else short}”"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _criteria_first(facts: Facts) -> tuple[bool, str]:
+    if facts.had_criteria_at_start:
+        return True, "Criteria were on record when testing began."
+    if facts.has_criteria and not facts.testing_began:
+        return True, "Criteria are on record ahead of testing."
+    if facts.criteria_tests_after_criteria:
+        return True, "Criteria were stated late, but before evidence that tested them."
+    if facts.has_criteria:
+        return False, (
+            "Criteria were stated after testing began. "
+            "Test them now, and mark that evidence as a test of the criteria."
+        )
+    return False, "Write falsification criteria: what result would prove this wrong?"
+
+
+def _searched(facts: Facts) -> tuple[bool, str]:
+    if facts.criteria_tests:
+        return True, f"{counted(facts.criteria_tests, 'deliberate test')} of the criteria."
+    if facts.search:
+        return True, f"Searched: {quoted(facts.search)}"
+    return False, (
+        "Add evidence marked as a test of the criteria, or write where you searched for "
+        "disconfirming evidence."
+    )
+
+
+def _counter_evidence(facts: Facts) -> tuple[bool, str]:
+    if facts.contradicting or facts.neutral:
+        return True, f"{facts.contradicting} contradicting and {facts.neutral} neutral on record."
+    return False, "Record at least one contradicting or neutral finding."
+
+
+def _rivals(facts: Facts) -> tuple[bool, str]:
+    if not facts.rivals:
+        return False, "Add a rival: another explanation that competes with this one."
+    others = f" and {len(facts.rivals) - 1} more" if len(facts.rivals) > 1 else ""
+    return True, f"Weighed against {quoted(facts.rivals[0])}{others}."
+
+
+def _confidence_fell(facts: Facts) -> tuple[bool, str]:
+    if not facts.falls:
+        return False, "Confidence has never gone down. Lower it when a finding tells against you."
+    fall = max(facts.falls, key=lambda each: (bool(each.evidence), bool(each.reason)))
+    step = f"Fell from {percent(fall.old)} to {percent(fall.new)}"
+    if fall.evidence:
+        return True, f"{step} on evidence: {quoted(fall.evidence)}"
+    if fall.reason:
+        return True, f"{step}, because: {quoted(fall.reason)}"
+    return True, f"{step}, with no evidence or reason given."
+
+
+_CHECKS = {
+    "criteria_first": _criteria_first,
+    "searched": _searched,
+    "counter_evidence": _counter_evidence,
+    "rivals": _rivals,
+    "confidence_fell": _confidence_fell,
+}
+
+
+def _refutation_grounds(facts: Facts) -> list[str]:
+    grounds = [f"Supported rival: {quoted(rival)}" for rival in facts.supported_rivals]
+    grounds += [f"Rests on a refuted claim: {quoted(claim)}" for claim in facts.refuted_premises]
+    if facts.contradicting:
+        grounds.insert(0, counted(facts.contradicting, "contradicting finding"))
+    return grounds
+
+
+def _cautions(facts: Facts, verdict: str) -> list[Notice]:
+    if verdict == Status.INCONCLUSIVE:
+        return []
+    supporting = verdict == Status.SUPPORTED
+    confidence = settled(facts.confidence)
+    found = {}
+    if facts.deadline_ahead:
+        found["deadline_ahead"] = "The deadline is still ahead."
+    if supporting and confidence <= WEAK_SUPPORT:
+        found["low_confidence"] = f"Supporting at only {percent(confidence)} confidence."
+    if not supporting and confidence >= WEAK_REFUTATION:
+        found["high_confidence"] = f"Refuting while confidence is still {percent(confidence)}."
+    if facts.sources < 2:
+        found["few_sources"] = "The evidence comes from fewer than two distinct sources."
+    if supporting and not facts.contradicting:
+        found["never_contradicted"] = "Nothing on record contradicts it."
+    if supporting and facts.supported_rivals:
+        found["supported_rival"] = f"A rival is supported: {quoted(facts.supported_rivals[0])}"
+    if supporting and facts.refuted_premises:
+        found["refuted_premise"] = (
+            f"It rests on a refuted claim: {quoted(facts.refuted_premises[0])}"
+        )
+    if facts.open_children:
+        found["open_children"] = f"It has {counted(facts.open_children, 'open part')}."
+    return [Notice(code=code, message=message) for code, message in found.items()]
+
+
+def evaluate(facts: Facts, verdict: str = Status.SUPPORTED) -> Gate:
+    """The gate as it stands, with the cautions that go with `verdict`."""
+    checks = []
+    for check_id, rule in _CHECKS.items():
+        passed, detail = rule(facts)
+        checks.append(Check(id=check_id, passed=passed, detail=detail))
+    grounds = _refutation_grounds(facts)
+    return Gate(
+        can_support=facts.can_conclude and all(check.passed for check in checks),
+        can_refute=facts.can_conclude and bool(grounds),
+        checks=checks,
+        cautions=_cautions(facts, verdict),
+        refutation_grounds=grounds,
+        amendments=facts.amendments,
+    )
+
+
+def check_earned(gate: Gate, verdict: str) -> None:
+    if missing := gate.missing_for(verdict):
+        listed = " ".join(f"[{gap.code.removeprefix('gate_')}] {gap.message}" for gap in missing)
+        raise Conflict(
+            f"The gate is not passed, so this can't be concluded as {verdict} yet. {listed} "
+            "Concluding as inconclusive is always open."
+        )
+
+
+def check_may_start_testing(mode: str, criteria: str | None) -> None:
+    if mode == GateMode.ENFORCED and not criteria:
+        raise Conflict(
+            "This workspace enforces the gate, so testing can't start without "
+            "falsification_criteria. Say first what would prove this wrong."
+        )

@@ -1,0 +1,94 @@
+"""Gentle warnings that go with a write. None of them refuses anything."""
+
+import re
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from tracker.method.confidence import NEAR_CERTAIN, EvidenceType, percent, settled
+
+LARGE_STEP = 0.15
+# Two pieces of evidence are alike when their strengths are this close.
+LIKE_STRENGTH = 0.1
+
+
+class Notice(BaseModel, frozen=True):
+    code: str
+    message: str
+
+
+class Step(NamedTuple):
+    size: float
+    strength: float
+
+
+def compound_statement(statement: str) -> list[Notice]:
+    # "Between 2 and 3" is a range, not two claims.
+    claim = re.sub(r"\bbetween\s+(\S+\s+){1,3}?and\b", "", statement, flags=re.IGNORECASE)
+    joiner = re.search(r"\s(and|or|and/or)\s(?!(more|less|fewer)\b)", claim, re.IGNORECASE)
+    if not joiner:
+        return []
+    message = (
+        f'The statement joins claims with "{joiner[1].lower()}". If one could be true without '
+        "the other, split it."
+    )
+    return [Notice(code="compound_statement", message=message)]
+
+
+def no_criteria(criteria: str | None) -> list[Notice]:
+    if criteria:
+        return []
+    message = "No falsification criteria yet. Say what would prove this wrong before you look."
+    return [Notice(code="no_criteria", message=message)]
+
+
+def no_rival(has_rival: bool) -> list[Notice]:
+    if has_rival:
+        return []
+    message = "No rival yet. Name one other explanation that would fit the same facts."
+    return [Notice(code="no_rival", message=message)]
+
+
+def near_certain(confidence: float, searched: bool) -> list[Notice]:
+    if searched or settled(confidence) < NEAR_CERTAIN:
+        return []
+    message = (
+        f"{percent(confidence)} is near certain, with no search for the opposite on record. "
+        "Say what you checked."
+    )
+    return [Notice(code="near_certain_without_search", message=message)]
+
+
+def large_step(old: float, new: float) -> list[Notice]:
+    if settled(abs(new - old)) <= LARGE_STEP:
+        return []
+    message = (
+        f"{percent(old)} to {percent(new)} is a large step. "
+        f"One finding is rarely worth more than {LARGE_STEP * 100:.0f} points."
+    )
+    return [Notice(code="large_step", message=message)]
+
+
+def lopsided_step(up: Step, steps_down: list[Step]) -> list[Notice]:
+    alike = [
+        down.size
+        for down in steps_down
+        if settled(abs(down.strength - up.strength)) <= LIKE_STRENGTH
+    ]
+    if not alike or settled(up.size - max(alike)) <= 0:
+        return []
+    message = (
+        f"This moved confidence up {up.size * 100:.0f} points, while contradicting evidence of "
+        f"like strength moved it down {max(alike) * 100:.0f}. Weigh both sides alike."
+    )
+    return [Notice(code="lopsided_step", message=message)]
+
+
+def rise_on_contradiction(evidence_type: str, old: float, new: float) -> list[Notice]:
+    if evidence_type != EvidenceType.CONTRADICTING or new <= old:
+        return []
+    message = (
+        f"Confidence rose from {percent(old)} to {percent(new)} on contradicting evidence. "
+        "This may be confirmation bias."
+    )
+    return [Notice(code="confidence_contradiction_warning", message=message)]

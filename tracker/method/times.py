@@ -1,0 +1,57 @@
+"""Reading the times people send, which may lack a zone or a time of day."""
+
+import re
+from datetime import UTC, date, datetime, time, tzinfo
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from pydantic import PlainValidator, WithJsonSchema
+
+from tracker.method.fields import BlankIsUnset
+
+END_OF_DAY = time(23, 59, 59)
+# Wide enough for any record, narrow enough that no change of zone overflows.
+FIRST_YEAR, LAST_YEAR = 1000, 9000
+
+
+def parse_moment(value: Any) -> date:
+    """A date, or a datetime with or without a zone, from ISO 8601."""
+    if isinstance(value, str):
+        # An unescaped + in a query string arrives as a space.
+        text = re.sub(r"(T[\d:.]+) (\d\d:?\d\d)$", r"\1+\2", value.strip().upper())
+        try:
+            value = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
+        except ValueError:
+            value = None
+    if not isinstance(value, date):
+        raise ValueError("Give an ISO 8601 date or time, like 2027-03-01 or 2027-03-01T09:30:00Z")
+    if not FIRST_YEAR <= value.year <= LAST_YEAR:
+        raise ValueError(f"Give a year from {FIRST_YEAR} to {LAST_YEAR}")
+    return value
+
+
+def as_instant(moment: date, zone: tzinfo, time_of_day: time = time.min) -> datetime:
+    """Pin a moment to UTC, taking what it leaves out from `zone` and `time_of_day`."""
+    instant = moment if isinstance(moment, datetime) else datetime.combine(moment, time_of_day)
+    return instant.replace(tzinfo=instant.tzinfo or zone).astimezone(UTC)
+
+
+def as_deadline(moment: date, zone: tzinfo) -> datetime:
+    return as_instant(moment, zone, END_OF_DAY)
+
+
+def find_zone(name: str) -> ZoneInfo | None:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        return None
+
+
+Moment = Annotated[
+    date,
+    PlainValidator(parse_moment),
+    WithJsonSchema(
+        {"anyOf": [{"type": "string", "format": "date-time"}, {"type": "string", "format": "date"}]}
+    ),
+]
+OptionalMoment = Annotated[Moment | None, BlankIsUnset]

@@ -1,0 +1,58 @@
+"""The log. Rows are added in the transaction of the change they describe, and never edited."""
+
+from enum import StrEnum
+
+from django.db import models
+
+from tracker.method import limits
+from tracker.models.base import choices, new_id
+from tracker.models.hypothesis import Hypothesis
+from tracker.models.workspace import Workspace
+
+
+class CredentialKind(StrEnum):
+    USER = "user"
+    KEY = "key"
+    COMMAND = "command"
+    ANONYMOUS = "anonymous"
+
+
+class LogEntry(models.Model):
+    sequence = models.BigAutoField(primary_key=True)
+    id = models.UUIDField(unique=True, default=new_id, editable=False)
+    workspace = models.ForeignKey(Workspace, models.CASCADE, db_index=False)
+    event_type = models.CharField(max_length=40)
+    data = models.JSONField(default=dict)
+    created_by = models.CharField(max_length=limits.NAME_CHARS)
+    # The username or key prefix, as text, so that the entry outlives the credential.
+    credential_kind = models.CharField(max_length=16, choices=choices(CredentialKind))
+    credential = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True)
+    created_at = models.DateTimeField()
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self.event_type} by {self.created_by}"
+
+
+class Event(LogEntry):
+    """A change to the record, which the whole workspace can read."""
+
+    hypothesis = models.ForeignKey(
+        Hypothesis, models.CASCADE, null=True, blank=True, related_name="events", db_index=False
+    )
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["hypothesis", "sequence"], name="event_by_hypothesis"),
+            models.Index(fields=["workspace", "sequence"], name="event_by_workspace"),
+            models.Index(fields=["workspace", "created_by", "created_at"], name="event_by_author"),
+        ]
+
+
+class AccessEvent(LogEntry):
+    """A change to members, keys or settings, which only admins read and no export holds."""
+
+    class Meta:
+        indexes = [models.Index(fields=["workspace", "sequence"], name="access_by_workspace")]

@@ -1,0 +1,73 @@
+"""One way to open a write, on either database."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+
+from django.conf import settings
+from django.db import connection, transaction
+from filelock import FileLock, Timeout
+
+from tracker.method.errors import Unavailable
+from tracker.models.workspace import Workspace
+
+BUSY = "Another write held the database for too long. Nothing was changed: try again."
+
+
+class WriterQueue:
+    """SQLite takes one writer at a time and lets the rest sleep and retry in no order.
+
+    Queueing outside it keeps the slowest write near the typical one. A process waits for the
+    lock while holding the turnstile, so the process that just wrote can't jump back in ahead.
+    """
+
+    def __init__(self, database: str) -> None:
+        self.threads = threading.Lock()
+        self.turnstile = FileLock(f"{database}.queue", thread_local=False, poll_interval=0.001)
+        self.writer = FileLock(f"{database}.lock", thread_local=False, poll_interval=0.0005)
+
+    @contextmanager
+    def turn(self, wait: float) -> Iterator[None]:
+        give_up_at = time.monotonic() + wait
+        if not self.threads.acquire(timeout=wait):
+            raise Unavailable(BUSY)
+        with ExitStack() as held:
+            held.callback(self.threads.release)
+            try:
+                with self.turnstile.acquire(max(0, give_up_at - time.monotonic())):
+                    held.enter_context(self.writer.acquire(max(0, give_up_at - time.monotonic())))
+            except Timeout:
+                raise Unavailable(BUSY) from None
+            yield
+
+
+@cache
+def _queue(database: str, process: int) -> WriterQueue:
+    # Keyed by process, because a forked worker must not share its parent's locks.
+    return WriterQueue(database)
+
+
+@contextmanager
+def write_transaction(wait: float | None = None) -> Iterator[None]:
+    """All or nothing. Nested inside another write, it becomes part of that one."""
+    with ExitStack() as stack:
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            queue = _queue(str(connection.settings_dict["NAME"]), os.getpid())
+            stack.enter_context(queue.turn(settings.LOCK_WAIT_SECONDS if wait is None else wait))
+        with transaction.atomic():
+            yield
+
+
+def lock_workspace(workspace: Workspace) -> Workspace:
+    """The workspace as it is now, held until the transaction ends."""
+    return Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)
+
+
+def lock_name(name: str) -> None:
+    """Serialise writes that have no row to lock. SQLite has one writer anyway."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])

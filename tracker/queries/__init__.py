@@ -1,0 +1,1 @@
+"""Reads. Every lookup passes through a workspace."""

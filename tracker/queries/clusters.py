@@ -1,0 +1,99 @@
+"""Rivals read as a group."""
+
+from collections import defaultdict
+from datetime import datetime
+from functools import cached_property
+from uuid import UUID
+
+from django.db.models import F, Max, Window
+from django.db.models.functions import RowNumber
+
+from tracker.method import rivals
+from tracker.method.confidence import percent
+from tracker.method.gate import quoted
+from tracker.method.hints import Notice
+from tracker.method.lifecycle import QUIET, Status
+from tracker.models import Evidence, Hypothesis, Relationship, Workspace
+from tracker.queries.lookup import Page, Paging, page_of
+from tracker.queries.relationships import links_touching, rivalries_by_cluster
+
+_PLACE: dict[str, int] = {Status.SUPPORTED: 0, Status.INCONCLUSIVE: 2, Status.REFUTED: 3}
+
+
+class Cluster:
+    def __init__(self, rivalries: list[Relationship]) -> None:
+        self.rivalries = rivalries
+        ends = {end.id: end for link in rivalries for end in (link.source, link.target)}
+        self.members = sorted(
+            ends.values(),
+            key=lambda member: (
+                _PLACE.get(member.standing_status, 1),
+                member.is_archived,
+                -member.confidence,
+                member.id,
+            ),
+        )
+        self.open = [member for member in self.members if member.is_open]
+        self.supported = [m for m in self.members if m.standing_status == Status.SUPPORTED]
+
+    @cached_property
+    def exclusive_pairs(self) -> set[tuple[UUID, UUID]]:
+        return {(link.source_id, link.target_id) for link in self.rivalries if link.exclusive}
+
+    @cached_property
+    def state(self) -> int:
+        return sum(member.version for member in self.members)
+
+    def loser_flags(self, member: Hypothesis) -> list[Notice]:
+        if not (self.supported and member.is_open):
+            return []
+        message = (
+            f"{quoted(self.supported[0].statement)} is supported: "
+            "refute this one, unless both can be true."
+        )
+        return [Notice(code="rival_supported", message=message)]
+
+    def flags(self, now: datetime) -> list[Notice]:
+        if len(self.open) < 2 or self.supported:
+            return []
+        found = {}
+        if rivals.is_deadlocked(member.confidence for member in self.open):
+            found["deadlock"] = "The leading rivals are level: find a test that tells them apart."
+        elif all(member.updated_at <= now - QUIET for member in self.open):
+            found["deadlock"] = f"No rival has moved for {QUIET.days} days: test one of them."
+        confidences = {member.id: member.confidence for member in self.open}
+        if (total := rivals.exclusive_sum(confidences, self.exclusive_pairs)) > 1:
+            found["sum_above_one"] = (
+                f"Rivals that can't all be true add up to {percent(total)}: lower some."
+            )
+        return [Notice(code=code, message=message) for code, message in found.items()]
+
+
+def cluster_of(hypothesis: Hypothesis) -> Cluster | None:
+    labels = links_touching([hypothesis.id]).values("cluster")
+    for rivalries in rivalries_by_cluster(hypothesis.workspace, labels).values():
+        return Cluster(rivalries)
+    return None
+
+
+def list_clusters(workspace: Workspace, paging: Paging) -> Page[Cluster]:
+    """Those with the newest rivalry first."""
+    labels = workspace.relationship_set.exclude(cluster=None).values_list("cluster")
+    newest = labels.annotate(newest=Max("created_at")).order_by("-newest", "cluster")
+    page = page_of(newest, paging)
+    shown = [label for label, _ in page.items]
+    rivalries = rivalries_by_cluster(workspace, shown)
+    clusters = [Cluster(rivalries[label]) for label in shown if label in rivalries]
+    return Page(clusters, page.total, page.offset, page.limit)
+
+
+def latest_evidence(members: list[Hypothesis], each: int) -> dict[tuple[UUID, str], list[Evidence]]:
+    """The newest standing items of each type, by (hypothesis id, evidence type)."""
+    place = Window(
+        RowNumber(), partition_by=[F("hypothesis"), F("evidence_type")], order_by="-number"
+    )
+    standing = Evidence.objects.filter(hypothesis__in=members, retracted_at=None)
+    found: dict[tuple[UUID, str], list[Evidence]] = defaultdict(list)
+    for evidence in standing.annotate(place=place).filter(place__lte=each).order_by("-number"):
+        found[evidence.hypothesis_id, evidence.evidence_type].append(evidence)
+    return found

@@ -1,0 +1,54 @@
+"""Reading the log."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery
+
+from tracker.method.events import EventType
+from tracker.models import Event, Hypothesis, Workspace
+
+
+def timeline(hypothesis: Hypothesis, event_type: str | None = None) -> QuerySet[Event]:
+    events = hypothesis.events.order_by("sequence")
+    return events.filter(event_type=event_type) if event_type else events
+
+
+def comments_on(hypothesis: Hypothesis) -> QuerySet[Event]:
+    return timeline(hypothesis, EventType.COMMENT_ADDED)
+
+
+class ConfidenceStep(NamedTuple):
+    at: datetime
+    confidence: float
+    # "opening", "stated", "retracted" or the type of the evidence behind it.
+    cause: str
+
+
+def confidence_history(hypothesis: Hypothesis) -> list[ConfidenceStep]:
+    steps = [ConfidenceStep(hypothesis.created_at, hypothesis.initial_confidence, "opening")]
+    findings = hypothesis.evidence.order_by("number").values_list(
+        "created_at", "confidence_after", "evidence_type", "retracted_at"
+    )
+    steps += [
+        ConfidenceStep(at, confidence, "retracted" if retracted else kind)
+        for at, confidence, kind, retracted in findings
+    ]
+    changes = timeline(hypothesis, EventType.CONFIDENCE_CHANGED)
+    stated = changes.exclude(data__has_key="evidence_id").values_list("created_at", "data")
+    steps += [ConfidenceStep(at, data["new_confidence"], "stated") for at, data in stated]
+    return sorted(steps, key=lambda step: step.at)
+
+
+class _Total(Subquery):
+    template = "(SELECT COALESCE(SUM(sequence), 0) FROM (%(subquery)s) AS newest)"
+    output_field = BigIntegerField()
+
+
+def with_change_marker(workspaces: QuerySet[Workspace]) -> QuerySet[Workspace]:
+    """Adds `change_marker`, a number that differs once anything in the record has changed.
+
+    It covers several of the newest events, since on PostgreSQL a later one can commit first.
+    """
+    newest = Event.objects.filter(workspace=OuterRef("pk")).order_by("-sequence")
+    return workspaces.annotate(change_marker=_Total(newest.values("sequence")[:32]))

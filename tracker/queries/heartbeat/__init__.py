@@ -1,0 +1,39 @@
+"""The heartbeat: seven steps that show an author, or the team, what they have let slip."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tracker.queries.agents import portfolio
+from tracker.queries.heartbeat.alone import audit, deadlines, inbox, insights, lessons
+from tracker.queries.heartbeat.related import parents, rivals
+from tracker.queries.heartbeat.step import Note, Review, Row, Step
+
+__all__ = ["STEPS", "Heartbeat", "Note", "Review", "Row", "Step", "heartbeat"]
+
+STEPS = {
+    "insights": insights,
+    "inbox": inbox,
+    "deadlines": deadlines,
+    "parents": parents,
+    "rivals": rivals,
+    "audit": audit,
+    "lessons": lessons,
+}
+
+
+@dataclass
+class Heartbeat:
+    agent: str | None
+    channel: str | None
+    portfolio: dict[str, Any]
+    steps: list[Step]
+
+    @property
+    def to_do(self) -> int:
+        """Insights are for reading; every other row asks for something."""
+        return sum(step.total for step in self.steps if step.id != "insights")
+
+
+def heartbeat(review: Review) -> Heartbeat:
+    steps = [step(review) for step in STEPS.values()]
+    return Heartbeat(review.author, review.channel, portfolio(review.hypotheses), steps)

@@ -1,0 +1,130 @@
+"""The steps that look at each hypothesis by itself, so the database does the sifting."""
+
+from collections import defaultdict
+from functools import reduce
+from operator import or_
+from uuid import UUID
+
+from django.db.models import Exists, ExpressionWrapper, F, Max, OuterRef, Q, QuerySet
+from django.db.models.fields import BooleanField
+
+from tracker.method.confidence import NEAR_CERTAIN
+from tracker.method.hints import Notice
+from tracker.method.lifecycle import DUE_SOON, FRESH, OPEN, QUIET, Status
+from tracker.models import AcknowledgedFlag, Hypothesis, InboxItem, Insight
+from tracker.queries.heartbeat.step import Note, Review, Row, Step
+from tracker.queries.inbox import URGENT_FIRST, inbox_items, with_suggestions
+from tracker.queries.insights import list_channels, list_insights
+
+Rules = dict[str, tuple[Q, str]]
+
+
+def _flagged(step_id: str, rows: QuerySet[Hypothesis], rules: Rules, limit: int) -> Step:
+    """Each rule is written once, as a condition that both picks rows and labels them."""
+    acknowledged = AcknowledgedFlag.objects.filter(
+        hypothesis=OuterRef("pk"), step=step_id, state=OuterRef("version")
+    )
+    rows = rows.filter(reduce(or_, (test for test, _ in rules.values())), ~Exists(acknowledged))
+    labels = {code: ExpressionWrapper(test, BooleanField()) for code, (test, _) in rules.items()}
+    items = [
+        Row(
+            hypothesis,
+            [
+                Notice(code=code, message=message)
+                for code, (_, message) in rules.items()
+                if getattr(hypothesis, code)
+            ],
+            state=hypothesis.version,
+        )
+        for hypothesis in rows.annotate(**labels)[:limit]
+    ]
+    return Step(step_id, rows.count(), items)
+
+
+def insights(review: Review) -> Step:
+    goals = list_channels(review.workspace, review.channel)
+    noted = list_insights(review.workspace, channel=review.channel).prefetch_related(None)
+    notes = [Note("goal", goal.name, goal.goal) for goal in goals[: review.limit]]
+    notes += [
+        Note(insight.insight_type, insight.channel, insight.content, insight.id, insight.metadata)
+        for insight in noted[: review.limit]
+    ]
+    return Step("insights", goals.count() + noted.count(), notes)
+
+
+def inbox(review: Review) -> Step:
+    """One row for each hypothesis, led by its most urgent item."""
+    unread = inbox_items(review.workspace, review.author, channel=review.channel)
+    groups = unread.values_list("hypothesis").annotate(top=Max("priority"), newest=Max("event"))
+    newest = {row[0]: row[2] for row in groups.order_by("-top", "-newest")[: review.limit]}
+    event_ids = defaultdict(list)
+    leading: dict[UUID, int] = {}
+    items = unread.filter(hypothesis__in=list(newest)).order_by(*URGENT_FIRST)
+    for hypothesis_id, sequence, event_id in items.values_list("hypothesis", "event", "event__id"):
+        event_ids[hypothesis_id].append(event_id)
+        leading.setdefault(hypothesis_id, sequence)
+    leaders = InboxItem.objects.filter(event__in=list(leading.values())).order_by(*URGENT_FIRST)
+    rows = [
+        Row(
+            entry.hypothesis,
+            [Notice(code=entry.event.event_type, message=entry.suggested_action)],
+            state=newest[entry.hypothesis.id],
+            priority=entry.priority,
+            event=entry.event,
+            event_ids=event_ids[entry.hypothesis.id],
+        )
+        for entry in with_suggestions(
+            review.workspace, list(leaders.select_related("event", "hypothesis"))
+        )
+    ]
+    return Step("inbox", groups.count(), rows)
+
+
+def deadlines(review: Review) -> Step:
+    now = review.now
+    rules: Rules = {
+        "overdue": (Q(deadline__lt=now), "Overdue: conclude it or extend the deadline."),
+        "due_soon": (
+            Q(deadline__range=(now, now + DUE_SOON)),
+            f"Due within {DUE_SOON.days} days: conclude it or extend the deadline.",
+        ),
+        "quiet": (
+            Q(updated_at__lte=now - QUIET),
+            f"Nothing new for {QUIET.days} days: test it, conclude it or set a new deadline.",
+        ),
+    }
+    testing = review.hypotheses.filter(status=Status.TESTING)
+    soonest = testing.order_by(F("deadline").asc(nulls_last=True), "id")
+    return _flagged("deadlines", soonest, rules, review.limit)
+
+
+def audit(review: Review) -> Step:
+    is_open = Q(status__in=OPEN)
+    unsearched = Q(criteria_test_count=0, disconfirmation_search=None)
+    rules: Rules = {
+        "near_certain_without_search": (
+            is_open & unsearched & Q(confidence__gte=NEAR_CERTAIN),
+            "Near certain with no search for the opposite on record: search, or lower it.",
+        ),
+        "nothing_contradicting": (
+            is_open & Q(supporting_count__gt=0, contradicting_count=0),
+            "Nothing contradicts it yet: look where it would fail.",
+        ),
+        "only_rose": (
+            is_open & Q(has_risen=True, has_fallen=False),
+            "Confidence has only ever risen: check that you are not just confirming.",
+        ),
+        "retracted_evidence": (
+            Q(leans_on_retracted=True, voided_at=None) & ~Q(status=Status.REVISED),
+            "It leaned on evidence that was retracted: check that it still holds.",
+        ),
+    }
+    return _flagged("audit", review.hypotheses.order_by("-confidence", "id"), rules, review.limit)
+
+
+def lessons(review: Review) -> Step:
+    learned = Insight.hypotheses.through.objects.filter(hypothesis=OuterRef("pk"))
+    fresh = Q(concluded_at__gte=review.now - FRESH, voided_at=None, imported_at=None)
+    rules: Rules = {"no_insight": (fresh, "Concluded, with no insight yet: what did it teach?")}
+    unlearned = review.hypotheses.filter(~Exists(learned)).order_by("-concluded_at", "id")
+    return _flagged("lessons", unlearned, rules, review.limit)

@@ -1,0 +1,36 @@
+"""The heartbeat as Markdown, for an agent to read straight into its context."""
+
+from tracker.method.confidence import percent
+from tracker.method.markdown import inline
+from tracker.queries.heartbeat import Heartbeat, Note, Row
+
+
+def _lines(item: Row | Note) -> list[str]:
+    if isinstance(item, Note):
+        return [f"- **{item.kind}** ({inline(item.channel or 'any')}): {inline(item.content)}"]
+    hypothesis = item.hypothesis
+    lines = [
+        f"- {inline(hypothesis.statement)} "
+        f"({hypothesis.status}, {percent(hypothesis.confidence)}, id `{hypothesis.id}`)",
+        *(f"  - {inline(flag.message)}" for flag in item.flags),
+    ]
+    if item.event_ids:
+        listed = ", ".join(f"`{event_id}`" for event_id in item.event_ids)
+        lines.append(f"  - Priority {item.priority}. Event ids to acknowledge: {listed}")
+    return lines
+
+
+def as_markdown(heartbeat: Heartbeat) -> str:
+    portfolio = heartbeat.portfolio
+    where = f" in {inline(heartbeat.channel)}" if heartbeat.channel else ""
+    lines = [
+        f"# Heartbeat for {inline(heartbeat.agent or 'the team')}{where}",
+        "",
+        f"{portfolio['open']} open of {portfolio['total']} hypotheses. {heartbeat.to_do} to do.",
+    ]
+    for number, step in enumerate(heartbeat.steps, start=1):
+        lines += ["", f"## {number}. {step.id.capitalize()} ({step.total})", ""]
+        lines += [line for item in step.items for line in _lines(item)] or ["Nothing here."]
+        if unseen := step.total - len(step.items):
+            lines.append(f"- … and {unseen} more.")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,147 @@
+"""Finding, listing and counting hypotheses."""
+
+from datetime import timedelta
+from typing import Annotated, Any, Literal
+
+from django.db.models import Avg, Count, F, Q, QuerySet, Sum
+from django.utils import timezone
+from pydantic import BaseModel, Field
+
+from tracker.method import fields
+from tracker.method.lifecycle import ARCHIVED, Status
+from tracker.method.times import OptionalMoment, as_deadline, as_instant
+from tracker.models import Evidence, Hypothesis, Tag, Workspace
+from tracker.queries.lookup import Id, find
+
+ShownStatus = Literal[
+    "draft", "active", "testing", "supported", "refuted", "inconclusive", "revised", "archived"
+]
+SEARCHED_FIELDS = ("statement", "context", "falsification_criteria", "null_hypothesis")
+TOP_TAGS = 10
+
+
+class HypothesisFilter(BaseModel):
+    status: Annotated[list[ShownStatus], fields.CommaSeparated] = Field([], max_length=20)
+    tags: Annotated[fields.Tags, fields.CommaSeparated] = Field([], description="All must match.")
+    channel: fields.OptionalChannel = None
+    created_by: fields.OptionalName = None
+    search: fields.OptionalStatement = Field(
+        None, description="Text in the statement, context, criteria or null hypothesis."
+    )
+    confidence_min: fields.Probability | None = None
+    confidence_max: fields.Probability | None = None
+    deadline_before: OptionalMoment = None
+    deadline_after: OptionalMoment = None
+    is_archived: bool = False
+    sort_by: Literal["created_at", "updated_at", "confidence", "deadline"] = "created_at"
+    sort_order: Literal["asc", "desc"] = "desc"
+
+
+def hypotheses_in(workspace: Workspace) -> QuerySet[Hypothesis]:
+    return workspace.hypothesis_set.all()
+
+
+def get_hypothesis(workspace: Workspace, hypothesis_id: Id) -> Hypothesis:
+    return find(hypotheses_in(workspace), hypothesis_id, "hypothesis")
+
+
+def search_text_of(hypothesis: Hypothesis) -> str:
+    # The separator can't be typed, so a search never matches across two fields.
+    return "\x1f".join(getattr(hypothesis, name) or "" for name in SEARCHED_FIELDS).casefold()
+
+
+def tagged(workspace: Workspace, names: list[str]) -> Q:
+    """Carrying any one of `names`."""
+    return Q(id__in=Tag.objects.filter(workspace=workspace, name__in=names).values("hypothesis"))
+
+
+def _in_status(wanted: HypothesisFilter) -> Q:
+    statuses = [status for status in wanted.status if status != ARCHIVED]
+    matches = Q(is_archived=wanted.is_archived)
+    if statuses:
+        matches &= Q(status__in=statuses)
+    if ARCHIVED in wanted.status:
+        return matches | Q(is_archived=True) if statuses else Q(is_archived=True)
+    return matches
+
+
+def _in_any_status(workspace: Workspace, wanted: HypothesisFilter) -> QuerySet[Hypothesis]:
+    before, after = wanted.deadline_before, wanted.deadline_after
+    conditions = {
+        "channel": wanted.channel,
+        "created_by": wanted.created_by,
+        "search_text__contains": wanted.search and wanted.search.casefold(),
+        "confidence__gte": wanted.confidence_min,
+        "confidence__lte": wanted.confidence_max,
+        "deadline__lte": before and as_deadline(before, workspace.zone),
+        "deadline__gte": after and as_instant(after, workspace.zone),
+    }
+    return hypotheses_in(workspace).filter(
+        *(tagged(workspace, [tag]) for tag in wanted.tags),
+        **{lookup: value for lookup, value in conditions.items() if value is not None},
+    )
+
+
+def list_hypotheses(workspace: Workspace, wanted: HypothesisFilter) -> QuerySet[Hypothesis]:
+    descending = wanted.sort_order == "desc"
+    direction = F(wanted.sort_by).desc if descending else F(wanted.sort_by).asc
+    # Asking for nulls last where none can occur would cost the use of the index.
+    order = direction(nulls_last=True) if wanted.sort_by == "deadline" else direction()
+    rows = _in_any_status(workspace, wanted).filter(_in_status(wanted))
+    return rows.order_by(order, "-id" if descending else "id")
+
+
+def count_by_status(workspace: Workspace, wanted: HypothesisFilter) -> dict[str, int]:
+    """How many rows each status would show, with the other filters kept."""
+    counts = dict.fromkeys([*map(str, Status), ARCHIVED], 0)
+    groups = _in_any_status(workspace, wanted).values_list("status", "is_archived")
+    for status, is_archived, count in groups.annotate(count=Count("*")):
+        counts[ARCHIVED if is_archived else status] += count
+    return counts
+
+
+def stats(workspace: Workspace, channel: str | None) -> dict[str, Any]:
+    wanted = HypothesisFilter(channel=channel)
+    rows = _in_any_status(workspace, wanted).filter(is_archived=False)
+    by_status = count_by_status(workspace, wanted)
+    del by_status[ARCHIVED]
+    totals = rows.aggregate(
+        avg_confidence=Avg("confidence"),
+        recent_count_7d=Count("id", filter=Q(created_at__gte=timezone.now() - timedelta(days=7))),
+        total_evidence=Sum(
+            F("supporting_count") + F("contradicting_count") + F("neutral_count"), default=0
+        ),
+    )
+    tags = Tag.objects.filter(workspace=workspace, hypothesis__in=rows).values(tag=F("name"))
+    top_tags = tags.annotate(count=Count("*")).order_by("-count", "tag")[:TOP_TAGS]
+    return {
+        "total": sum(by_status.values()),
+        "by_status": by_status,
+        "top_tags": list(top_tags),
+        **totals,
+    }
+
+
+def list_evidence(hypothesis: Hypothesis, evidence_type: str | None = None) -> QuerySet[Evidence]:
+    rows = hypothesis.evidence.order_by("-number")
+    return rows.filter(evidence_type=evidence_type) if evidence_type else rows
+
+
+def revisions_of(hypothesis: Hypothesis) -> list[Hypothesis]:
+    chain = hypotheses_in(hypothesis.workspace).filter(lineage=hypothesis.lineage)
+    return list(chain.order_by("revision"))
+
+
+def link_candidates(source: Hypothesis, relationship_type: str, typed: str) -> list[Hypothesis]:
+    """The newest hypotheses holding every typed word that `source` isn't yet linked to."""
+    words = typed.replace("\x00", "").casefold().split()[:8]
+    if not words:
+        return []
+    linked = source.links_out.filter(relationship_type=relationship_type).values("target")
+    linking = source.links_in.filter(relationship_type=relationship_type).values("source")
+    found = (
+        hypotheses_in(source.workspace)
+        .filter(*(Q(search_text__contains=word) for word in words), is_archived=False)
+        .exclude(Q(id=source.id) | Q(status=Status.REVISED) | Q(id__in=linked) | Q(id__in=linking))
+    )
+    return list(found.order_by("-created_at")[:5])

@@ -1,0 +1,77 @@
+"""What an author has yet to read, each item with what to do about it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from tracker.method.events import EventType
+from tracker.method.lifecycle import OPEN
+from tracker.method.signals import Priority, RelationshipType, suggestion
+from tracker.models import Event, Hypothesis, InboxItem, Relationship, Workspace
+from tracker.queries.lookup import Page, Paging, page_of
+
+URGENT_FIRST = ("-priority", "-event_id")
+
+
+@dataclass
+class InboxEntry:
+    event: Event
+    hypothesis: Hypothesis
+    priority: str
+    suggested_action: str
+    read_at: datetime | None
+
+
+def inbox_items(
+    workspace: Workspace,
+    recipient: str | None,
+    *,
+    channel: str | None = None,
+    since: datetime | None = None,
+    include_read: bool = False,
+) -> QuerySet[InboxItem]:
+    """One author's items, or with no recipient the whole team's."""
+    items = InboxItem.objects.filter(workspace=workspace)
+    if recipient:
+        items = items.filter(recipient=recipient)
+    if channel:
+        items = items.filter(hypothesis__channel=channel)
+    if since:
+        items = items.filter(event__created_at__gte=since)
+    return items if include_read else items.filter(read_at=None)
+
+
+def with_suggestions(workspace: Workspace, items: list[InboxItem]) -> list[InboxEntry]:
+    """Suggestions are worked out on reading, so they fit the record as it is now."""
+    parents = {
+        item.hypothesis_id
+        for item in items
+        if item.event.event_type == EventType.CHILD_STATUS_CHANGED
+    }
+    open_parts = Relationship.objects.filter(
+        source__in=parents,
+        relationship_type=RelationshipType.DECOMPOSES_INTO,
+        target__status__in=OPEN,
+    )
+    waiting = set(open_parts.values_list("source", flat=True))
+    entries = []
+    for item in items:
+        event, hypothesis = item.event, item.hypothesis
+        hypothesis.workspace = workspace
+        advice = suggestion(
+            event.event_type,
+            event.data,
+            hearer_is_open=hypothesis.is_open,
+            children_concluded=hypothesis.id not in waiting,
+        )
+        priority = Priority(item.priority).name.lower()
+        entries.append(InboxEntry(event, hypothesis, priority, advice, item.read_at))
+    return entries
+
+
+def inbox_page(
+    workspace: Workspace, items: QuerySet[InboxItem], paging: Paging
+) -> Page[InboxEntry]:
+    page = page_of(items.select_related("event", "hypothesis").order_by(*URGENT_FIRST), paging)
+    return Page(with_suggestions(workspace, page.items), page.total, page.offset, page.limit)

@@ -1,0 +1,1 @@
+"""What running the product needs around the doors: first run, proxies, outages."""

@@ -1,0 +1,31 @@
+"""Turning a database's failure into a refusal that a caller can act on."""
+
+import logging
+
+from django.db import InterfaceError, OperationalError
+
+from tracker.method.errors import Refusal, Unavailable
+from tracker.models.locking import BUSY
+
+logger = logging.getLogger(__name__)
+
+_LOCKED = ("database is locked", "lock timeout", "deadlock detected")
+_FULL = ("disk is full", "no space left", "disk i/o error")
+
+
+def as_refusal(error: BaseException | None) -> Refusal | None:
+    """None where `error` is a fault in the product, which should surface as one."""
+    if isinstance(error, Refusal):
+        return error
+    if not isinstance(error, OperationalError | InterfaceError):
+        return None
+    logger.error("The database failed: %s", error)
+    text = str(error).lower()
+    if any(sign in text for sign in _LOCKED):
+        return Unavailable(BUSY)
+    if any(sign in text for sign in _FULL):
+        return Unavailable(
+            "The database can't write to its disk, which may be full. Nothing was changed. "
+            "Tell whoever runs this server."
+        )
+    return Unavailable("The database can't be reached just now. Try again in a moment.")

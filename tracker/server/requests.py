@@ -1,0 +1,20 @@
+"""What every HTTP door asks of a request."""
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from tracker.method import limits
+from tracker.method.errors import TooLarge
+from tracker.server.edge import body_limit
+
+
+def base_url(request: HttpRequest) -> str:
+    return settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}"
+
+
+def check_size(request: HttpRequest) -> None:
+    limit = body_limit(request.content_type or "", request.path_info)
+    length = request.META.get("CONTENT_LENGTH") or "0"
+    if length.isdecimal() and int(length) > limit:
+        what = "An upload" if limit == limits.UPLOAD_BYTES else "A request body"
+        raise TooLarge(f"{what} holds at most {limit // 2**20} MB. Send less at a time.")

@@ -1,0 +1,1 @@
+"""Geometry for the SVG that templates draw."""

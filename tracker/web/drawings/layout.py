@@ -1,0 +1,94 @@
+"""Lays a directed graph out from left to right. The only place that knows the layout library."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+from textwrap import wrap
+
+from fast_sugiyama import from_edges
+
+BOX_WIDTH, BOX_HEIGHT = 210, 62
+COLUMN, ROW = BOX_WIDTH + 64, BOX_HEIGHT + 14
+MARGIN = 8
+LABEL_CHARS = 31
+_SPACING = 10
+
+Point = tuple[float, float]
+Pair = tuple[int, int]
+
+
+@dataclass
+class Layout:
+    corners: dict[int, Point]
+    paths: dict[Pair, str]
+    width: float
+    height: float
+
+
+def label_lines(text: str, lines: int = 2) -> list[str]:
+    wrapped = wrap(text[: LABEL_CHARS * (lines + 1)], LABEL_CHARS)
+    if len(wrapped) > lines:
+        wrapped[lines - 1] = wrapped[lines - 1][: LABEL_CHARS - 1] + "…"
+    return wrapped[:lines]
+
+
+def _path(stops: list[Point]) -> str:
+    """A curve between the facing sides of boxes, running straight through any lane between."""
+    forward = stops[0][0] < stops[-1][0]
+    leave, enter = (BOX_WIDTH, 0) if forward else (0, BOX_WIDTH)
+    path = ""
+    for (x1, y1), (x2, y2) in pairwise((x, y + BOX_HEIGHT / 2) for x, y in stops):
+        start, end = x1 + leave, x2 + enter
+        middle = (start + end) / 2
+        path += f"{'L' if path else 'M'}{start:g},{y1:g}"
+        path += f"C{middle:g},{y1:g} {middle:g},{y2:g} {end:g},{y2:g}"
+    return path
+
+
+def lay_out(count: int, edges: list[Pair]) -> Layout:
+    """Nodes are numbered from 0. Two nodes joined both ways share one lane."""
+    lanes = list({frozenset(edge): edge for edge in reversed(edges)}.values())
+    linked = sorted({node for edge in lanes for node in edge})
+    # The library numbers the bends it adds from the count of linked nodes up.
+    dense = {node: index for index, node in enumerate(linked)}
+    corners: dict[int, Point] = {}
+    paths: dict[Pair, str] = {}
+    top: float = MARGIN
+    dense_lanes = [(dense[start], dense[end]) for start, end in lanes]
+    for positions, _, _, segments in (
+        from_edges(dense_lanes, vertex_spacing=_SPACING) if lanes else ()
+    ):
+        places = _places({int(node): xy for node, xy in positions}, top)
+        top = max(y for _, y in places.values()) + ROW
+        corners |= {linked[node]: xy for node, xy in places.items() if node < len(linked)}
+        following = {
+            int(start): int(end) for start, end in segments or () if int(start) >= len(linked)
+        }
+        for start, end in segments or ():
+            route = [int(start), int(end)]
+            while route[-1] in following:
+                route.append(following[route[-1]])
+            if route[0] < len(linked):
+                first, last = linked[route[0]], linked[route[-1]]
+                paths[first, last] = _path([places[node] for node in route])
+                paths[last, first] = _path([places[node] for node in reversed(route)])
+    for node in range(count):
+        if node not in corners:
+            corners[node], top = (MARGIN, top), top + ROW
+    width = max(x for x, _ in corners.values()) + BOX_WIDTH + MARGIN
+    return Layout(corners, paths, width, top - ROW + BOX_HEIGHT + MARGIN)
+
+
+def _places(positions: dict[int, Point], top: float) -> dict[int, Point]:
+    """Turns the library's top-down layers into columns, with no two boxes overlapping."""
+    layers = defaultdict(list)
+    for node, (across, layer) in positions.items():
+        layers[-layer].append((across, node))
+    first = min(across for across, _ in positions.values())
+    places: dict[int, Point] = {}
+    for column, layer in enumerate(sorted(layers)):
+        free = top
+        for across, node in sorted(layers[layer]):
+            y = max(free, round(top + (across - first) / _SPACING * ROW))
+            places[node], free = (MARGIN + column * COLUMN, y), y + ROW
+    return places

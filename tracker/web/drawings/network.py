@@ -1,0 +1,67 @@
+"""The network of related hypotheses as boxes and lines."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from tracker.method.signals import RelationshipType
+from tracker.models import Hypothesis
+from tracker.queries.relationships import Network
+from tracker.web.drawings.layout import BOX_HEIGHT, BOX_WIDTH, Pair, label_lines, lay_out
+
+
+@dataclass
+class Box:
+    hypothesis: Hypothesis | None
+    x: float
+    y: float
+    lines: list[str]
+
+
+@dataclass
+class Drawing:
+    boxes: list[Box]
+    lines: list[tuple[str, str]]
+    sentences: list[tuple[Hypothesis, str, Hypothesis]]
+    width: float
+    height: float
+    box_width: int = BOX_WIDTH
+    box_height: int = BOX_HEIGHT
+
+
+def draw_network(network: Network) -> Drawing:
+    number = {node.id: index for index, node in enumerate(network.nodes)}
+    edges: list[tuple[Pair, str]] = []
+    clusters = defaultdict(list)
+    for link in network.edges:
+        pair = number[link.source_id], number[link.target_id]
+        if link.cluster:
+            clusters[link.cluster].append(pair)
+        else:
+            edges.append((pair, link.relationship_type))
+
+    # Twenty rivals of one another would take 190 lines. One shared box takes twenty.
+    hubs: list[str] = []
+    for pairs in clusters.values():
+        members = sorted({node for pair in pairs for node in pair})
+        if len(members) > 2 and len(pairs) == len(members) * (len(members) - 1) // 2:
+            pairs = [(len(number) + len(hubs), member) for member in members]
+            hubs.append(f"{len(members)} rivals of one another")
+        edges += [(pair, RelationshipType.COMPETES_WITH) for pair in pairs]
+
+    layout = lay_out(len(number) + len(hubs), [pair for pair, _ in edges])
+    labelled = [(node, label_lines(node.statement)) for node in network.nodes]
+    contents = [*labelled, *((None, [hub]) for hub in hubs)]
+    return Drawing(
+        [Box(node, *layout.corners[index], lines) for index, (node, lines) in enumerate(contents)],
+        [(layout.paths[pair], kind) for pair, kind in edges],
+        [
+            (
+                network.nodes[number[e.source_id]],
+                e.relationship_type,
+                network.nodes[number[e.target_id]],
+            )
+            for e in network.edges
+        ],
+        layout.width,
+        layout.height,
+    )

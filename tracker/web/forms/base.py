@@ -1,0 +1,212 @@
+"""One way to show a form, run its action and report a refusal, with or without JavaScript."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any, ClassVar, TypeVar
+from urllib.parse import urlsplit
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.middleware.csrf import get_token
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_http_methods
+from django_htmx.http import HttpResponseClientRedirect, reselect, reswap, retarget
+from pydantic import BaseModel, ValidationError
+
+from tracker.access.actor import Actor
+from tracker.actions.journal import Written
+from tracker.method.errors import Conflict, InvalidField, Refusal, plain_message
+from tracker.method.roles import Power
+from tracker.models import Hypothesis
+from tracker.queries.hypotheses import get_hypothesis
+from tracker.queries.lookup import Id
+from tracker.web.requests import Request, View
+
+Input = TypeVar("Input", bound=BaseModel)
+
+# The gate panel already says these, next to the control that fixes them.
+_SHOWN_BY_THE_GATE = ("no_criteria", "no_rival")
+
+
+class ActionForm(forms.Form):
+    template_name = "forms/action.html"
+    route: ClassVar[str]
+    needs: ClassVar[Power] = Power.WRITE
+    title = ""
+    intro = ""
+    submit_label = "Save"
+    confirmation = ""
+    is_destructive = False
+    # Always on its page, as opposed to opened on request.
+    is_embedded = False
+    # Optional fields, tucked under a heading until someone uses one.
+    folded: ClassVar[dict[str, tuple[str, ...]]] = {}
+
+    def __init__(self, request: Request, data: Any = None, files: Any = None, **ids: Any) -> None:
+        self.request = request
+        self.ids = ids
+        is_own_page = request.resolver_match and request.resolver_match.url_name == self.route
+        self.action = request.get_full_path() if is_own_page else self.address()
+        self.dom_id = "form-" + hashlib.sha256(self.action.encode()).hexdigest()[:10]
+        super().__init__(data, files, auto_id=f"{self.dom_id}-%s", label_suffix="")
+        self.is_own_page = bool(is_own_page)
+        self.destination: str | None = None
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Set initial values and choices that depend on the record."""
+
+    def submit(self) -> Any:
+        raise NotImplementedError
+
+    @property
+    def actor(self) -> Actor:
+        return self.request.actor
+
+    def address(self) -> str:
+        return reverse(self.route, kwargs={"slug": self.actor.workspace.slug, **self.ids})
+
+    def home(self) -> str:
+        return self.actor.workspace.page_path
+
+    def back(self) -> str:
+        """The page that the form was opened from."""
+        request = self.request
+        for url in (
+            request.POST.get("next"),
+            request.htmx.current_url,
+            request.headers.get("Referer"),
+        ):
+            is_ours = url_has_allowed_host_and_scheme(url, request.get_host())
+            if url and is_ours and urlsplit(url).path != urlsplit(self.action).path:
+                return url
+        return self.home()
+
+    def build(self, model: type[Input], names: Iterable[str] | None = None, **extra: Any) -> Input:
+        """The action's input, from the fields that share its names."""
+        wanted = self.cleaned_data if names is None else names
+        values = {name: self.cleaned_data[name] for name in wanted if name in model.model_fields}
+        return model.model_validate({**values, **extra})
+
+    def refuse(self, field: object, message: str) -> None:
+        is_shown = field in self.fields and not self.fields[str(field)].widget.is_hidden
+        self.add_error(str(field) if is_shown else None, message)
+
+    def problem(self) -> str:
+        hidden = [
+            f"{field.label}: {error}" for field in self.hidden_fields() for error in field.errors
+        ]
+        return " ".join([*map(str, self.non_field_errors()), *hidden])
+
+    def can_cancel(self) -> bool:
+        return self.is_own_page and not (self.is_embedded and self.is_bound and self.request.htmx)
+
+    def shows_title(self) -> bool:
+        """In place it needs a title. As a page of its own, the page has one."""
+        in_place = urlsplit(self.request.htmx.current_url or self.action).path != self.request.path
+        return in_place and self.can_cancel() and self.title != self.submit_label
+
+    def open_fields(self) -> list[forms.BoundField]:
+        tucked = {name for names in self.folded.values() for name in names}
+        return [field for field in self.visible_fields() if field.name not in tucked]
+
+    def folds(self) -> list[dict[str, Any]]:
+        groups = {
+            heading: [self[name] for name in names if name in self.fields]
+            for heading, names in self.folded.items()
+        }
+        return [
+            {
+                "heading": heading,
+                "fields": fields,
+                "used": any(f.errors or f.value() for f in fields),
+            }
+            for heading, fields in groups.items()
+            if fields
+        ]
+
+    def get_context(self) -> dict[str, Any]:
+        return {"form": self, "request": self.request, "csrf_token": get_token(self.request)}
+
+
+class HypothesisForm(ActionForm):
+    """A form about one hypothesis, which a page that already has it passes in."""
+
+    def __init__(
+        self,
+        request: Request,
+        data: Any = None,
+        files: Any = None,
+        *,
+        id: Id | Hypothesis,
+        **ids: Any,
+    ) -> None:
+        workspace = request.actor.workspace
+        self.hypothesis = id if isinstance(id, Hypothesis) else get_hypothesis(workspace, id)
+        super().__init__(request, data, files, id=self.hypothesis.id, **ids)
+
+    def home(self) -> str:
+        return self.hypothesis.page_path
+
+
+def _succeed(request: Request, form: ActionForm, result: Any) -> HttpResponseBase:
+    if isinstance(result, HttpResponse):
+        return result
+    if form.confirmation:
+        messages.success(request, form.confirmation)
+    for warning in result.warnings if isinstance(result, Written) else ():
+        if warning.code not in _SHOWN_BY_THE_GATE:
+            messages.warning(request, warning.message)
+    url = form.destination or form.back()
+    if request.htmx and urlsplit(url).path != urlsplit(request.htmx.current_url or "").path:
+        return HttpResponseClientRedirect(url)
+    return HttpResponseRedirect(url)
+
+
+def _attempt(request: Request, form: ActionForm) -> HttpResponseBase | int:
+    """The response to a submit that worked, else the status of its refusal."""
+    if not form.is_valid():
+        return 422
+    try:
+        return _succeed(request, form, form.submit())
+    except ValidationError as error:
+        for problem in error.errors():
+            form.refuse(next(iter(problem["loc"]), None), f"{plain_message(problem)}.")
+        return 422
+    except InvalidField as refusal:
+        form.refuse(refusal.field, refusal.message)
+        return refusal.status
+    except Refusal as refusal:
+        # A lone button has no form to say it in, and an outage has its own page.
+        if not form.fields or not (isinstance(refusal, Conflict) or refusal.status == 400):
+            raise
+        form.refuse(None, refusal.message)
+        return refusal.status
+
+
+def form_view(form_class: type[ActionForm]) -> View:
+    """GET shows the form, in place or as a page of its own. POST runs it."""
+
+    @require_http_methods(["GET", "HEAD", "POST"])
+    def view(request: Any, **ids: Any) -> HttpResponseBase:
+        status = 200
+        if request.method == "POST":
+            form = form_class(request, request.POST, request.FILES, **ids)
+            outcome = _attempt(request, form)
+            if not isinstance(outcome, int):
+                return outcome
+            status = outcome
+        else:
+            form = form_class(request, **ids)
+        if not request.htmx:
+            return render(request, "form_page.html", {"form": form}, status=status)
+        response = HttpResponse(str(form), status=status)
+        if status != 200:
+            own = f"#{form.dom_id}"
+            return reswap(reselect(retarget(response, own), own), "outerHTML")
+        return response
+
+    return view

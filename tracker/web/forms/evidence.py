@@ -1,0 +1,91 @@
+"""Evidence and comments."""
+
+from typing import Any
+
+from django import forms
+
+from tracker.actions import evidence, hypotheses, inputs
+from tracker.method.confidence import DEFAULT_STRENGTH, EvidenceType
+from tracker.method.roles import Power
+from tracker.queries.lookup import find
+from tracker.web.forms.base import HypothesisForm
+from tracker.web.forms.fields import Choice, Confidence, Line, Number, Text, Tick
+
+STRENGTHS = [(0.2, "Weak"), (DEFAULT_STRENGTH, "Moderate"), (0.8, "Strong")]
+
+
+class EvidenceForm(HypothesisForm):
+    route = "evidence"
+    template_name = "forms/evidence.html"
+    is_embedded = True
+    title = submit_label = "Add evidence"
+    content = Text("What did you find?", required=True, hint="An observation, a log line, a link")
+    evidence_type = Choice(
+        "It is",
+        [(kind.value, kind.capitalize()) for kind in EvidenceType],
+        template_name="forms/evidence_type_field.html",
+    )
+    source = Line("Source", hint="Dashboard, trace, paper")
+    strength = forms.ChoiceField(choices=STRENGTHS, initial=DEFAULT_STRENGTH, required=False)
+    confidence = Confidence("New confidence", explains=False)
+    tests_criteria = Tick("This came from a deliberate test of the criteria")
+    likelihood_ratio = Number(
+        "Likelihood ratio",
+        help_text="How many times likelier this finding is if the claim is true.",
+    )
+    observed_at = forms.DateTimeField(
+        label="Observed at", required=False, widget=forms.TextInput({"type": "datetime-local"})
+    )
+    keep_confidence = Tick("Leave confidence as it is")
+    folded = {"More": ("likelihood_ratio", "observed_at", "keep_confidence")}
+
+    def prepare(self) -> None:
+        self.fields["confidence"].widget.attrs["placeholder"] = "Automatic"
+        if self.is_own_page:
+            asked = self.request.GET
+            self.initial.update(evidence_type=asked.get("type"), tests_criteria="test" in asked)
+
+    def new_evidence(self, **extra: Any) -> inputs.NewEvidence:
+        typed = self.cleaned_data
+        chosen = typed["confidence"] is not None or typed["likelihood_ratio"] is not None
+        return self.build(
+            inputs.NewEvidence,
+            strength=typed["strength"] or None,
+            auto_update=not (chosen or typed["keep_confidence"]),
+            **extra,
+        )
+
+    def submit(self) -> Any:
+        return evidence.add_evidence(self.actor, self.hypothesis.id, self.new_evidence())
+
+
+class RetractForm(HypothesisForm):
+    route = "retract"
+    title = "Retract this evidence"
+    intro = "It stays visible and stops counting. Confidence changes only if you give a new one."
+    submit_label = "Retract"
+    is_destructive = True
+    reason = Text("Reason", required=True)
+    confidence = Confidence("New confidence")
+
+    def prepare(self) -> None:
+        self.evidence = find(self.hypothesis.evidence.all(), self.ids["evidence_id"], "evidence")
+        if not self.hypothesis.is_open:
+            self.intro = "It stays visible, and the conclusion is flagged as having leaned on it."
+            del self.fields["confidence"]
+
+    def submit(self) -> Any:
+        retraction = self.build(inputs.Retraction)
+        return evidence.retract_evidence(
+            self.actor, self.hypothesis.id, self.evidence.id, retraction
+        )
+
+
+class CommentForm(HypothesisForm):
+    route = "comment"
+    needs = Power.COMMENT
+    title = submit_label = "Comment"
+    content = Text("Comment", required=True, hint="A question or a remark. It isn’t evidence.")
+
+    def submit(self) -> Any:
+        return hypotheses.add_comment(self.actor, self.hypothesis.id, self.build(inputs.NewComment))

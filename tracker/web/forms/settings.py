@@ -1,0 +1,177 @@
+"""What a workspace's admins change: its settings, members and keys."""
+
+from functools import cache
+from typing import Any
+from zoneinfo import available_timezones
+
+from django import forms
+from django.urls import reverse
+
+from tracker.actions import keys, people, workspaces
+from tracker.method.gate import GateMode
+from tracker.method.roles import Power, Role, Scope
+from tracker.queries.lookup import find
+from tracker.queries.people import list_members
+from tracker.server.requests import base_url
+from tracker.web.forms.base import ActionForm
+from tracker.web.forms.fields import Choice, Day, Line
+from tracker.web.pages import settings as pages
+
+ROLES = [(role.value, role.capitalize()) for role in Role]
+ROLES_HELP = (
+    "Viewers read and comment. Members write. Admins also manage people, keys and settings."
+)
+
+
+@cache
+def _zones() -> list[tuple[str, str]]:
+    return [(name, name.replace("_", " ")) for name in sorted(available_timezones())]
+
+
+class AdminForm(ActionForm):
+    needs = Power.ADMINISTER
+    page = "settings"
+
+    def home(self) -> str:
+        return reverse(self.page, args=[self.actor.workspace.slug])
+
+
+class GeneralForm(AdminForm):
+    route = "change_settings"
+    title = "Workspace"
+    is_embedded = True
+    confirmation = "Settings saved."
+    name = Line("Name", required=True)
+    time_zone = forms.ChoiceField(
+        choices=_zones,
+        help_text="For dates that agents send without a zone. Pages use each reader’s own.",
+    )
+    gate_mode = Choice(
+        "The gate, for agents",
+        [(mode.value, mode.capitalize()) for mode in GateMode],
+        help_text=(
+            "Advisory lets an unearned conclusion through with a warning, and records it. "
+            "Enforced refuses it, and refuses to start testing without criteria. "
+            "In the browser the gate always binds."
+        ),
+    )
+
+    def prepare(self) -> None:
+        self.initial.update({name: getattr(self.actor.workspace, name) for name in self.fields})
+
+    def submit(self) -> Any:
+        return workspaces.update_workspace(self.actor, self.build(workspaces.WorkspaceChanges))
+
+
+class JoinByIdForm(AdminForm):
+    route = "join_by_id"
+    title = submit_label = "Change join by id"
+
+    def submit(self) -> Any:
+        changes = workspaces.WorkspaceChanges(join_by_id=self.ids["state"] == "on")
+        return workspaces.update_workspace(self.actor, changes)
+
+
+class InviteForm(AdminForm):
+    route = "invite"
+    page = "members"
+    title = "Invite someone"
+    submit_label = "Make link"
+    note = Line("Who is it for?", help_text="Only admins see this.")
+    role = Choice("Role", ROLES, initial=Role.MEMBER.value, help_text=ROLES_HELP)
+    days = forms.ChoiceField(
+        label="Link works for", choices=[(1, "1 day"), (7, "7 days"), (30, "30 days")], initial=7
+    )
+
+    def submit(self) -> Any:
+        issued = people.invite(self.actor, self.build(people.NewInvitation))
+        link = f"{base_url(self.request)}{reverse('join')}?token={issued.token}"
+        return pages.members(self.request, link=link)
+
+
+class WithdrawInvitationForm(AdminForm):
+    route = "withdraw_invitation"
+    page = "members"
+    title = submit_label = "Withdraw the invitation"
+    confirmation = "Invitation withdrawn."
+
+    def prepare(self) -> None:
+        find(self.actor.workspace.invitations.all(), self.ids["id"], "invitation")
+
+    def submit(self) -> None:
+        people.revoke_invitation(self.actor, self.ids["id"])
+
+
+class MemberForm(AdminForm):
+    page = "members"
+
+    def prepare(self) -> None:
+        self.member = find(list_members(self.actor.workspace), self.ids["id"], "member")
+        self.title = self.title.format(name=self.member.user.username)
+        self.initial["role"] = self.member.role
+        if self.member.user == self.request.user and not self.request.user.is_superuser:
+            self.destination = reverse("root")
+
+
+class RoleForm(MemberForm):
+    route = "change_role"
+    title = "Role of {name}"
+    confirmation = "Role changed."
+    role = Choice("Role", ROLES, help_text=ROLES_HELP)
+
+    def submit(self) -> None:
+        people.change_role(self.actor, self.member.id, Role(self.cleaned_data["role"]))
+
+
+class RemoveMemberForm(MemberForm):
+    route = "remove_member"
+    title = "Remove {name}"
+    intro = "Their keys are revoked and join by id goes off. What they wrote stays."
+    submit_label = "Remove member"
+    confirmation = "Member removed."
+    is_destructive = True
+
+    def submit(self) -> None:
+        people.remove_member(self.actor, self.member.id)
+
+
+class NewKeyForm(AdminForm):
+    route = "new_key"
+    page = "keys"
+    title = "New key"
+    submit_label = "Create key"
+    label = Line(
+        "Label", hint="deploy-bot", help_text="The author’s name where a request has none."
+    )
+    scope = Choice(
+        "Scope", [(Scope.WRITE.value, "Write"), (Scope.READ.value, "Read")], initial="write"
+    )
+    owner = forms.ChoiceField(
+        required=False,
+        help_text=(
+            "An owned key may act under its owner’s name, has their role, and ends when they leave."
+        ),
+    )
+    expires_at = Day("Expires")
+
+    def prepare(self) -> None:
+        names = [member.user.username for member in list_members(self.actor.workspace)]
+        self.fields["owner"].choices = [("", "Nobody"), *zip(names, names, strict=True)]  # type: ignore[attr-defined]
+
+    def submit(self) -> Any:
+        return pages.keys(self.request, issued=keys.create_key(self.actor, self.build(keys.NewKey)))
+
+
+class RevokeKeyForm(AdminForm):
+    route = "revoke_key"
+    page = "keys"
+    intro = "It stops working at once, with every key it issued, and join by id goes off."
+    submit_label = "Revoke key"
+    confirmation = "Key revoked."
+    is_destructive = True
+
+    def prepare(self) -> None:
+        self.title = f"Revoke {find(self.actor.workspace.keys.all(), self.ids['id'], 'key')}"
+
+    def submit(self) -> None:
+        keys.revoke_key(self.actor, self.ids["id"])

@@ -1,0 +1,54 @@
+from typing import Literal
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from pydantic import BaseModel
+
+from tracker.method import fields
+from tracker.queries.agents import last_heartbeat
+from tracker.queries.heartbeat import Review, heartbeat
+from tracker.queries.insights import channel_names
+from tracker.web import stories
+from tracker.web.requests import Request, read_query
+
+STEP_WORDS = {
+    "insights": ("Insights", "Read what this team has learned before you start."),
+    "inbox": ("Inbox", "What others did, and what happened next door."),
+    "deadlines": ("Deadlines", "Tests that are overdue, due soon or have gone quiet."),
+    "parents": ("Parents", "Claims that are surer than their parts, or whose parts are done."),
+    "rivals": ("Rivals", "Losers still open, deadlocks, and odds that don’t add up."),
+    "audit": ("Audit", "Signs of only looking for agreement."),
+    "lessons": ("Lessons", "Fresh conclusions that have taught nothing yet."),
+}
+
+
+class HeartbeatQuery(BaseModel):
+    whose: Literal["mine", "team"] = "mine"
+    channel: fields.OptionalChannel = None
+
+
+def heartbeat_page(request: Request) -> HttpResponse:
+    actor, workspace = request.actor, request.actor.workspace
+    query = read_query(request, HeartbeatQuery)
+    # Someone who only reviews has no work of their own to show.
+    if "whose" not in request.GET and not Review(workspace, actor.name).hypotheses.exists():
+        query.whose = "team"
+    found = heartbeat(
+        Review(workspace, actor.name if query.whose == "mine" else None, query.channel)
+    )
+    steps = {step.id: step for step in found.steps}
+    context = {
+        "query": query,
+        "heartbeat": found,
+        "steps": [(step, *STEP_WORDS[step.id]) for step in found.steps],
+        "inbox_rows": stories.with_stories(workspace, steps["inbox"].items),
+        "channels": channel_names(workspace),
+        "last_finished": last_heartbeat(workspace, actor.name),
+    }
+    return render(request, "heartbeat.html", context)
+
+
+def heartbeat_count(request: Request) -> HttpResponse:
+    """Fetched after the page, so that no page waits for seven steps to be counted."""
+    to_do = heartbeat(Review(request.actor.workspace, request.actor.name, limit=0)).to_do
+    return HttpResponse(str(to_do or ""))

@@ -1,0 +1,56 @@
+"""Where a visit starts: the way into a workspace, and what needs attention there."""
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from tracker.access.people import workspaces_of
+from tracker.method.lifecycle import OPEN
+from tracker.models import Hypothesis
+from tracker.queries import heartbeat
+from tracker.queries.lookup import page_of
+from tracker.server.requests import base_url
+from tracker.web import stories
+from tracker.web.forms.hypotheses import CaptureForm
+from tracker.web.requests import Request, paging
+
+LAST_WORKSPACE_COOKIE = "tracker_workspace"
+ROWS = 5
+RECENT_EVENTS = 12
+
+
+def root(request: Request) -> HttpResponse:
+    mine = workspaces_of(request.user).order_by("claimable", "pk")
+    last = request.COOKIES.get(LAST_WORKSPACE_COOKIE, "")
+    workspace = (last.isprintable() and mine.filter(slug=last).first()) or mine.first()
+    return redirect(workspace.page_path if workspace else "workspaces")
+
+
+def workspaces(request: Request) -> HttpResponse:
+    mine = workspaces_of(request.user).order_by("claimable", "name", "pk")
+    return render(request, "workspaces.html", {"page": page_of(mine, paging(request))})
+
+
+def _latest_open(review: heartbeat.Review) -> list[Hypothesis]:
+    return list(review.hypotheses.filter(status__in=OPEN).order_by("-updated_at")[:ROWS])
+
+
+def home(request: Request) -> HttpResponse:
+    actor, workspace = request.actor, request.actor.workspace
+    mine = heartbeat.Review(workspace, actor.name, limit=ROWS)
+    team = heartbeat.Review(workspace, limit=ROWS)
+    my_open = _latest_open(mine)
+    inbox = heartbeat.STEPS["inbox"](mine)
+    context = {
+        "capture": CaptureForm(request),
+        "is_empty": not workspace.hypothesis_set.exists(),
+        "deadlines": heartbeat.STEPS["deadlines"](team),
+        "inbox": inbox,
+        "inbox_rows": stories.with_stories(workspace, inbox.items),
+        "open": my_open or _latest_open(team),
+        "open_are_mine": bool(my_open),
+        "recent": stories.tell(workspace, stories.news(workspace.event_set.all())[:RECENT_EVENTS]),
+        "base_url": base_url(request),
+    }
+    response = render(request, "home.html", context)
+    response.set_cookie(LAST_WORKSPACE_COOKIE, workspace.slug, 365 * 86400, samesite="Lax")
+    return response

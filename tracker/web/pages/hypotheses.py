@@ -1,0 +1,139 @@
+"""The list of hypotheses, one hypothesis, and the fragments its forms ask for."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from pydantic import BaseModel, ValidationError
+
+from tracker.method import confidence, fields
+from tracker.method.errors import plain_message
+from tracker.method.lifecycle import ARCHIVED, VERDICTS
+from tracker.models import Hypothesis
+from tracker.queries import hypotheses as queries
+from tracker.queries.events import confidence_history
+from tracker.queries.gate import gate_of
+from tracker.queries.insights import channel_names, newest_prior
+from tracker.queries.lookup import Id, page_of
+from tracker.queries.relationships import neighbourhood
+from tracker.web import stories
+from tracker.web.drawings.confidence_chart import confidence_chart
+from tracker.web.forms.evidence import EvidenceForm
+from tracker.web.requests import Request, paging, read_query
+
+SORTS = {
+    "created_at": "Newest",
+    "updated_at": "Last changed",
+    "confidence": "Confidence",
+    "deadline": "Deadline",
+}
+# Filters with no control of their own, which a search must not drop.
+_LINK_ONLY_FILTERS = (
+    "status",
+    "sort_order",
+    "confidence_min",
+    "confidence_max",
+    "deadline_before",
+    "deadline_after",
+)
+CHECK_TITLES = {
+    "criteria_first": "Criteria came first",
+    "searched": "Searched for disproof",
+    "counter_evidence": "Counter-evidence recorded",
+    "rivals": "Weighed against a rival",
+    "confidence_fell": "Confidence fell at least once",
+}
+
+
+def hypothesis_list(request: Request) -> HttpResponse:
+    workspace = request.actor.workspace
+    wanted = read_query(request, queries.HypothesisFilter)
+    if wanted.sort_by == "deadline" and not request.GET.get("sort_order"):
+        wanted.sort_order = "asc"
+    counts = queries.count_by_status(workspace, wanted)
+    context = {
+        "wanted": wanted,
+        "page": page_of(queries.list_hypotheses(workspace, wanted), paging(request)),
+        "counts": counts,
+        "unarchived": sum(counts.values()) - counts[ARCHIVED],
+        "channels": channel_names(workspace),
+        "sorts": SORTS,
+        "carried": {name: request.GET[name] for name in _LINK_ONLY_FILTERS if name in request.GET},
+        "is_filtered": bool(wanted.model_fields_set - {"sort_by", "sort_order"}),
+    }
+    return render(request, "hypothesis_list.html", context)
+
+
+def _gate_context(request: Request, hypothesis: Hypothesis) -> dict[str, Any]:
+    around = neighbourhood(hypothesis)
+    gate = gate_of(hypothesis, around=around)
+    return {
+        "hypothesis": hypothesis,
+        "around": around,
+        "gate": gate,
+        "checks": [(check, CHECK_TITLES[check.id]) for check in gate.checks],
+        "checks_passed": sum(check.passed for check in gate.checks),
+        "verdicts": list(zip(VERDICTS, (gate.can_support, gate.can_refute, True), strict=True)),
+        "can_work": request.actor.can_write and hypothesis.is_open,
+    }
+
+
+def hypothesis_page(request: Request, id: Id) -> HttpResponse:
+    workspace = request.actor.workspace
+    hypothesis = queries.get_hypothesis(workspace, id)
+    events = page_of(stories.worth_telling(hypothesis.events.all()), paging(request))
+    successor = queries.hypotheses_in(workspace).filter(parent=hypothesis).first()
+    can_change = request.actor.can_write and not hypothesis.is_archived
+    context = {
+        **_gate_context(request, hypothesis),
+        "successor": successor,
+        "chart": confidence_chart(hypothesis, confidence_history(hypothesis)),
+        "evidence_form": EvidenceForm(request, id=hypothesis),
+        "page": events,
+        "stories": stories.tell(workspace, events.items),
+        "insights": hypothesis.insights.order_by("-updated_at")[:10],
+        "can_change": can_change,
+        "can_link": can_change and not successor,
+    }
+    return render(request, "hypothesis.html", context)
+
+
+def gate_panel(request: Request, id: Id) -> HttpResponse:
+    hypothesis = queries.get_hypothesis(request.actor.workspace, id)
+    context = {**_gate_context(request, hypothesis), "in_row": True}
+    return render(request, "parts/gate.html", context)
+
+
+def evidence_preview(request: Request, id: Id) -> HttpResponse:
+    """What the evidence form would do to confidence, by the rule that the action will use."""
+    form = EvidenceForm(request, {**request.GET.dict(), "content": "preview"}, id=id)
+    before = form.hypothesis.confidence
+    context: dict[str, Any] = {"before": before}
+    if form.is_valid():
+        try:
+            context["after"], context["method"] = form.new_evidence().applied_to(before)
+        except ValidationError as error:
+            context["problem"] = plain_message(error.errors()[0])
+    elif "evidence_type" not in form.errors:
+        context["problem"] = next(iter(form.errors.values()))[0]
+    return render(request, "parts/readings.html#preview", context)
+
+
+class Typed(BaseModel):
+    confidence: str = ""
+    prior: str = ""
+    channel: fields.OptionalChannel = None
+
+
+def confidence_reading(request: Request) -> HttpResponse:
+    """How a typed confidence was read, and the channel's prior as a place to start."""
+    typed = read_query(request, Typed)
+    context: dict[str, Any] = {}
+    try:
+        if text := typed.confidence or typed.prior:
+            context["value"] = confidence.parse_typed(text)
+        elif typed.channel and "confidence" in request.GET:
+            context["prior"] = newest_prior(request.actor.workspace, typed.channel)
+    except ValueError as error:
+        context["problem"] = str(error)
+    return render(request, "parts/readings.html#typed", context)

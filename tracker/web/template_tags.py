@@ -1,0 +1,204 @@
+"""The small pieces that look the same on every page. All templates have them."""
+
+import json
+from datetime import datetime
+from functools import cache
+from typing import Any
+from urllib.parse import urlencode
+
+from django import template
+from django.template import Context
+from django.template.defaultfilters import date
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from tracker.access.people import workspaces_of
+from tracker.method import confidence
+from tracker.method.times import END_OF_DAY
+from tracker.models import Hypothesis, Relationship, User, Workspace
+from tracker.web import text
+
+register = template.Library()
+register.filter("prose", text.prose)
+register.filter("linked", text.linked)
+register.filter("reading", confidence.reading)
+register.simple_tag(text.word_diff, name="word_diff")
+register.simple_tag(static, name="asset")
+
+SWITCHER_ROWS = 8
+# The answer is the whole page again, morphed into place so that focus and scroll stay put.
+_UPDATES_PAGE = mark_safe('hx-target="#page" hx-select="#page" hx-swap="morph"')
+
+
+@register.filter
+def percent(value: float | None) -> str:
+    return "–" if value is None else confidence.percent(value)
+
+
+@register.filter
+def brief(text: str | None, length: int) -> str:
+    """`truncatechars` without its Unicode normalising, which is slow on long lists."""
+    return text[: length - 1] + "…" if text and len(text) > length else text or ""
+
+
+@register.filter
+def other_end(link: Relationship, hypothesis: Hypothesis) -> Hypothesis:
+    return link.other_end(hypothesis.id)
+
+
+@register.filter
+def words(name: str) -> str:
+    return name.replace("_", " ")
+
+
+@register.filter
+def structured(value: dict[str, Any]) -> SafeString:
+    """A JSON field: as prose where it only wraps text."""
+    if list(value) == ["text"] and isinstance(value["text"], str):
+        return text.prose(value["text"])
+    return format_html("<pre>{}</pre>", json.dumps(value, indent=2, ensure_ascii=False))
+
+
+@cache
+def _sprite() -> str:
+    return static("icons.svg")
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html(
+        '<svg class="icon {0}" aria-hidden="true"><use href="{1}#{0}"/></svg>', name, _sprite()
+    )
+
+
+@register.simple_tag
+def badge(name: str, label: str = "") -> SafeString:
+    return format_html(
+        '<span class="badge {}">{}{}</span>', name, icon(name), label or name.capitalize()
+    )
+
+
+@register.simple_tag
+def status(hypothesis: Hypothesis) -> SafeString:
+    shown = badge(hypothesis.shown_status)
+    if hypothesis.voided_at and hypothesis.shown_status == hypothesis.verdict:
+        return format_html('<span class="voided"><s>{}</s> void</span>', shown)
+    return shown
+
+
+@register.simple_tag
+def sparkline(hypothesis: Hypothesis) -> SafeString:
+    values = hypothesis.recent_confidences
+    values = values * 2 if len(values) == 1 else values
+    points = " ".join(
+        f"{2 + 56 * index / (len(values) - 1):.1f},{18 - 16 * value:.1f}"
+        for index, value in enumerate(values)
+    )
+    return format_html(
+        '<svg class="sparkline" width="60" height="20" role="img" aria-label="From {} to {}">'
+        '<polyline points="{}"/><circle cx="58" cy="{}" r="2"/></svg>',
+        percent(hypothesis.initial_confidence),
+        percent(hypothesis.confidence),
+        points,
+        f"{18 - 16 * values[-1]:.1f}",
+    )
+
+
+def _time(moment: datetime, shown: str) -> SafeString:
+    local = timezone.localtime(moment)
+    return format_html(
+        '<time datetime="{}" title="{}">{}</time>',
+        moment.isoformat(timespec="seconds"),
+        f"{local:%Y-%m-%d %H:%M:%S %Z}",
+        shown,
+    )
+
+
+def _day(local: datetime) -> str:
+    return date(local, "j M" if local.year == timezone.localdate().year else "j M Y")
+
+
+@register.filter
+def when(moment: datetime | None) -> str:
+    """Clock times, not "5 minutes ago": they stay true on a page left open, and in a report."""
+    if moment is None:
+        return "never"
+    local = timezone.localtime(moment)
+    day = "today" if local.date() == timezone.localdate() else _day(local)
+    return _time(moment, f"{day} {local:%H:%M}")
+
+
+@register.filter
+def due(moment: datetime | str | None) -> str:
+    if not moment:
+        return "none"
+    moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+    local = timezone.localtime(moment)
+    return _time(moment, _day(local) + ("" if local.time() == END_OF_DAY else f" {local:%H:%M}"))
+
+
+@register.simple_tag(takes_context=True)
+def here(context: Context, route: str, *ids: Any, **query: Any) -> str:
+    """The address of `route` in the current workspace."""
+    path = reverse(route, args=[context["request"].actor.workspace.slug, *ids])
+    given = {name: value for name, value in query.items() if value not in (None, "")}
+    return f"{path}?{urlencode(given)}" if given else path
+
+
+@register.simple_tag(takes_context=True)
+def section(context: Context, route: str, exact: bool = False) -> SafeString:
+    """For a link in a navigation: its address, and whether the reader is in that part."""
+    url, path = here(context, route), context["request"].path
+    is_current = path == url if exact or route == "home" else path.startswith(url)
+    return format_html('href="{}"{}', url, mark_safe(' aria-current="page"' if is_current else ""))
+
+
+@register.simple_tag
+def updates_page() -> SafeString:
+    return _UPDATES_PAGE
+
+
+@register.simple_tag
+def filters_page() -> SafeString:
+    """For a form that narrows a page as it is filled in, keeping its state in the address."""
+    return format_html(
+        'id="filters" method="get" hx-get="?" hx-trigger="input delay:200ms, submit" '
+        'hx-replace-url="true" hx-sync="body:queue last" {}',
+        _UPDATES_PAGE,
+    )
+
+
+@register.simple_tag
+def posts_to(url: str) -> SafeString:
+    return format_html(
+        'method="post" action="{0}" hx-post="{0}" hx-sync="body:queue all" {1}', url, _UPDATES_PAGE
+    )
+
+
+@register.simple_tag(takes_context=True)
+def opens(context: Context, route: str, *ids: Any, **query: Any) -> SafeString:
+    """For a link to a form: it opens in the next <form-slot>, or without scripts as a page."""
+    url = here(context, route, *ids, **query)
+    return format_html('href="{0}" hx-get="{0}" hx-target="next form-slot"', url)
+
+
+@register.simple_tag(takes_context=True)
+def post_button(
+    context: Context, label: str, route: str, *ids: Any, look: str = "small", **query: Any
+) -> SafeString:
+    return format_html(
+        '<form class="lone" {}><input type="hidden" name="csrfmiddlewaretoken" value="{}">'
+        '<button class="button {}">{}</button></form>',
+        posts_to(here(context, route, *ids, **query)),
+        context["csrf_token"],
+        look,
+        label,
+    )
+
+
+@register.simple_tag
+def switchable_workspaces(user: User) -> list[Workspace]:
+    return list(workspaces_of(user).order_by("claimable", "name")[:SWITCHER_ROWS])

@@ -1,0 +1,59 @@
+"""Users' text as HTML in which it stays text."""
+
+import difflib
+import re
+from typing import Any
+
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+
+class _Markdown(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return url.strip().lower().startswith(("https://", "http://", "mailto:"))
+
+
+def _link(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+    tokens[index].attrSet("rel", "nofollow noreferrer")
+    return renderer.renderToken(tokens, index, options, env)
+
+
+def _unaligned_cell(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+    # Alignment arrives as an inline style, which the content policy forbids.
+    return f"<{tokens[index].tag}>"
+
+
+# No headings, since a pasted `# comment` is not one; no images, since they call other servers;
+# no link definitions, since they would swallow a log line like `[error]: http://…`.
+_markdown = _Markdown("commonmark", {"html": False, "breaks": True, "linkify": True})
+_markdown.enable(["linkify", "table"]).disable(["heading", "lheading", "image", "reference"])
+_markdown.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # type: ignore[union-attr]
+_markdown.add_render_rule("link_open", _link)
+_markdown.add_render_rule("th_open", _unaligned_cell)
+_markdown.add_render_rule("td_open", _unaligned_cell)
+
+
+def prose(text: str | None) -> SafeString:
+    return format_html('<div class="prose">{}</div>', mark_safe(_markdown.render(text or "")))
+
+
+def word_diff(old: str | None, new: str | None) -> SafeString:
+    before, after = (re.findall(r"\S+", text or "") for text in (old, new))
+    pieces = []
+    matcher = difflib.SequenceMatcher(None, before, after, autojunk=False)
+    for change, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if change == "equal":
+            pieces.append(("span", after[new_start:new_end]))
+        else:
+            pieces += [("del", before[old_start:old_end]), ("ins", after[new_start:new_end])]
+    return format_html_join(
+        " ", "<{0}>{1}</{0}>", ((tag, " ".join(words)) for tag, words in pieces if words)
+    )
+
+
+def linked(text: str) -> str:
+    """A source: a link where it is just a web address, else plain text."""
+    if re.fullmatch(r"https?://\S+", text):
+        return format_html('<a href="{0}" rel="nofollow noreferrer">{0}</a>', text)
+    return text

@@ -1,0 +1,111 @@
+from django.urls import URLPattern, URLResolver, include, path
+from django.views.decorators.http import require_safe
+
+from tracker.method.roles import Power
+from tracker.web import accounts
+from tracker.web.forms import (
+    evidence,
+    heartbeat,
+    hypotheses,
+    insights,
+    lifecycle,
+    relationships,
+    settings,
+    workspaces,
+)
+from tracker.web.forms.base import ActionForm, form_view
+from tracker.web.pages import general_settings, home, notes
+from tracker.web.pages import heartbeat as heartbeat_pages
+from tracker.web.pages import hypotheses as hypothesis_pages
+from tracker.web.pages import relationships as relationship_pages
+from tracker.web.pages import settings as settings_pages
+from tracker.web.requests import View, in_workspace, signed_in
+
+
+def page(route: str, view: View, name: str, needs: Power = Power.READ) -> URLPattern:
+    return path(route, in_workspace(require_safe(view), needs), name=name)
+
+
+def form(route: str, form_class: type[ActionForm]) -> URLPattern:
+    view = in_workspace(form_view(form_class), form_class.needs)
+    return path(route, view, name=form_class.route)
+
+
+one_hypothesis = [
+    page("", hypothesis_pages.hypothesis_page, "hypothesis"),
+    page("gate/", hypothesis_pages.gate_panel, "gate"),
+    page("preview/", hypothesis_pages.evidence_preview, "evidence_preview"),
+    page("lineage/", relationship_pages.lineage_page, "lineage"),
+    page("rivals/", relationship_pages.rivals_board, "rivals_board"),
+    form("edit/", hypotheses.EditForm),
+    form("criteria/", hypotheses.CriteriaForm),
+    form("search/", hypotheses.SearchForm),
+    form("extend/", hypotheses.DeadlineForm),
+    form("confidence/", hypotheses.ConfidenceForm),
+    form("revise/", hypotheses.ReviseForm),
+    form("ready/", lifecycle.ReadyForm),
+    form("start/", lifecycle.StartTestingForm),
+    form("conclude/<slug:verdict>/", lifecycle.ConcludeForm),
+    form("ceiling/", lifecycle.CeilingForm),
+    form("archive/", lifecycle.ArchiveForm),
+    form("restore/", lifecycle.RestoreForm),
+    form("void/", lifecycle.VoidForm),
+    form("evidence/", evidence.EvidenceForm),
+    form("evidence/<uuid:evidence_id>/retract/", evidence.RetractForm),
+    form("comment/", evidence.CommentForm),
+    form("rivals/add/", relationships.RivalForm),
+    form("rivals/null/", relationships.NullRivalForm),
+    form("parts/add/", relationships.PartsForm),
+    form("dependencies/add/", relationships.PremiseForm),
+    form("links/<uuid:link_id>/remove/", relationships.UnlinkForm),
+    form("read/<int:up_to>/", heartbeat.ReadInboxForm),
+    form("acknowledge/<slug:step>/", heartbeat.LetStandForm),
+]
+
+workspace_settings = [
+    page("", general_settings.general_settings, "settings", Power.ADMINISTER),
+    page("members/", settings_pages.members, "members", Power.ADMINISTER),
+    page("keys/", settings_pages.keys, "keys", Power.ADMINISTER),
+    page("log/", settings_pages.access_log, "access_log", Power.ADMINISTER),
+    form("change/", settings.GeneralForm),
+    form("join-by-id/<slug:state>/", settings.JoinByIdForm),
+    form("invitations/new/", settings.InviteForm),
+    form("invitations/<uuid:id>/withdraw/", settings.WithdrawInvitationForm),
+    form("members/<uuid:id>/role/", settings.RoleForm),
+    form("members/<uuid:id>/remove/", settings.RemoveMemberForm),
+    form("keys/new/", settings.NewKeyForm),
+    form("keys/<uuid:id>/revoke/", settings.RevokeKeyForm),
+]
+
+one_workspace: list[URLPattern | URLResolver] = [
+    page("", home.home, "home"),
+    form("capture/", hypotheses.CaptureForm),
+    page("reading/", hypothesis_pages.confidence_reading, "confidence_reading"),
+    page("hypotheses/", hypothesis_pages.hypothesis_list, "hypotheses"),
+    form("hypotheses/new/", hypotheses.NewHypothesisForm),
+    path("hypotheses/<uuid:id>/", include(one_hypothesis)),
+    page("rivals/", relationship_pages.cluster_list, "clusters"),
+    page("heartbeat/", heartbeat_pages.heartbeat_page, "heartbeat"),
+    page("heartbeat/count/", heartbeat_pages.heartbeat_count, "heartbeat_count"),
+    form("heartbeat/finish/", heartbeat.FinishHeartbeatForm),
+    page("insights/", notes.insights_page, "insights"),
+    form("insights/new/", insights.NewInsightForm),
+    form("insights/<uuid:id>/edit/", insights.EditInsightForm),
+    form("insights/<uuid:id>/delete/", insights.DeleteInsightForm),
+    form("goals/new/", insights.NewGoalForm),
+    form("goals/<uuid:id>/edit/", insights.EditGoalForm),
+    page("agents/", notes.agent_list, "agents"),
+    page("agents/profile/", notes.agent_page, "agent"),
+    path("settings/", include(workspace_settings)),
+]
+
+urlpatterns = [
+    path("", signed_in(home.root), name="root"),
+    path("workspaces/", signed_in(home.workspaces), name="workspaces"),
+    path(
+        "workspaces/new/", signed_in(form_view(workspaces.NewWorkspaceForm)), name="new_workspace"
+    ),
+    path("workspaces/claim/", signed_in(form_view(workspaces.ClaimForm)), name="claim"),
+    path("w/<slug:slug>/", include(one_workspace)),
+    *accounts.urlpatterns,
+]
