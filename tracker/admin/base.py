@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from allauth.account.decorators import secure_admin_login
 from django import forms
 from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from pydantic import BaseModel, ValidationError
@@ -22,12 +23,15 @@ Input = TypeVar("Input", bound=BaseModel)
 
 class Site(admin.AdminSite):
     site_header = site_title = "Hypothesis Tracker admin"
+    enable_nav_sidebar = False
     index_title = "Every workspace on this server"
 
     def has_permission(self, request: HttpRequest) -> bool:
         return request.user.is_active and request.user.is_superuser
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if request.user.is_authenticated and not self.has_permission(request):
+            raise PermissionDenied
         return secure_admin_login(super().login)(request, extra_context)
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:

@@ -89,7 +89,7 @@ class EventInline(ReadOnlyInline):
 
 @admin.register(Hypothesis, site=site)
 class HypothesisAdmin(RecordAdmin):
-    list_display = ("__str__", "status", "confidence", "is_archived", *AUTHORSHIP)
+    list_display = ("__str__", "shown_status", "confidence", *AUTHORSHIP)
     list_filter = ("status", "is_archived", "workspace")
     list_select_related = ("workspace",)
     search_fields = ("search_text__contains",)

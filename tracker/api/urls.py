@@ -1,8 +1,11 @@
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.urls import path, resolve
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import HttpError, ValidationError
+from ninja.openapi.schema import OpenAPISchema
 
 from tracker import __version__
 from tracker.api import agents, evidence, hypotheses, insights, keys, relationships, service
@@ -12,7 +15,17 @@ from tracker.api.routing import RememberingParser
 
 PREFIX = "api/v1"
 
-api = NinjaAPI(
+
+class Api(NinjaAPI):
+    _document: OpenAPISchema | None = None
+
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        # Building it takes a good part of a second, and anyone may ask for it.
+        self._document = self._document or super().get_openapi_schema(**options)
+        return self._document
+
+
+api = Api(
     title="Hypothesis Tracker",
     version=__version__,
     description="Record hypotheses, test them against rivals and conclude only when it is earned.",

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from tracker.actions import evidence, heartbeat, inputs, relationships
+from tracker.actions import evidence, heartbeat, inputs, keys, relationships
 from tracker.demo.stage import Scene, Stage
+from tracker.method.roles import Scope
 
 
 def onboarding_study(stage: Stage) -> Scene:
@@ -260,4 +261,13 @@ def search_latency(stage: Stage) -> Scene:
     tuner.find(cache, "supporting", "A cache helped on the catalogue pages.", "Wiki", 0.93)
 
 
-SCENES = (onboarding_study, flaky_builds, search_latency)
+def agent_keys(stage: Stage) -> Scene:
+    """Their secrets are thrown away, so none of them opens anything."""
+    yield 0
+    admin = stage.person("research-lead").actor
+    keys.create_key(admin, keys.NewKey(label="triage-agent", expires_at=stage.in_days(90)))
+    keys.create_key(admin, keys.NewKey(label="dashboard", scope=Scope.READ))
+    keys.revoke_key(admin, keys.create_key(admin, keys.NewKey(label="old-laptop")).key.id)
+
+
+SCENES = (agent_keys, onboarding_study, flaky_builds, search_latency)

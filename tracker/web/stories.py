@@ -27,6 +27,7 @@ _LISTENERS = {
     RelationshipType.DECOMPOSES_INTO: "whole",
     RelationshipType.DEPENDS_ON: "dependent",
 }
+_MOVES = {"active": "readied", "testing": "began testing", "inconclusive": "left unsettled"}
 _PLAIN: dict[str, tuple[str, str]] = {
     EventType.ARCHIVED: ("archived", "archived it"),
     EventType.UNARCHIVED: ("archived", "restored it"),
@@ -98,7 +99,7 @@ def _tell(event: Event) -> tuple[str, str]:
     if kind in SIGNAL_TYPES:
         speaker = _SPEAKERS[data["relationship_type"]]
         if "new_status" in data:
-            return "signal", f"set to {data['new_status']} the {speaker}"
+            return "signal", f"{_MOVES.get(data['new_status'], data['new_status'])} the {speaker}"
         return "signal", f"added {data['evidence_type']} evidence to the {speaker}"
     return _PLAIN.get(kind, ("edit", kind.replace("_", " ")))
 

@@ -95,6 +95,10 @@ class ActionForm(forms.Form):
         is_shown = field in self.fields and not self.fields[str(field)].widget.is_hidden
         self.add_error(str(field) if is_shown else None, message)
 
+    def resend_with(self, **hidden: Any) -> None:
+        """Change hidden values in the form that goes back to the reader."""
+        self.data = {**dict(self.data.items()), **hidden}
+
     def problem(self) -> str:
         hidden = [
             f"{field.label}: {error}" for field in self.hidden_fields() for error in field.errors

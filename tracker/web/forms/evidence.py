@@ -27,7 +27,7 @@ class EvidenceForm(HypothesisForm):
     )
     source = Line("Source", hint="Dashboard, trace, paper")
     strength = forms.ChoiceField(choices=STRENGTHS, initial=DEFAULT_STRENGTH, required=False)
-    confidence = Confidence("New confidence", explains=False)
+    confidence = Confidence("New confidence", explains=False, hint="Automatic")
     tests_criteria = Tick("This came from a deliberate test of the criteria")
     likelihood_ratio = Number(
         "Likelihood ratio",
@@ -40,7 +40,6 @@ class EvidenceForm(HypothesisForm):
     folded = {"More": ("likelihood_ratio", "observed_at", "keep_confidence")}
 
     def prepare(self) -> None:
-        self.fields["confidence"].widget.attrs["placeholder"] = "Automatic"
         if self.is_own_page:
             asked = self.request.GET
             self.initial.update(evidence_type=asked.get("type"), tests_criteria="test" in asked)

@@ -7,10 +7,13 @@ from typing import Any
 
 from django import forms
 from django.utils import timezone
+from pydantic import TypeAdapter
 
 from tracker.method import confidence
 from tracker.method.fields import split_commas
 from tracker.method.times import as_deadline, parse_moment
+
+_OBJECT = TypeAdapter(dict[str, Any])
 
 
 class Line(forms.CharField):
@@ -43,7 +46,7 @@ class Confidence(Line):
 
     def __init__(self, label: str = "Confidence", *, explains: bool = True, **kwargs: Any) -> None:
         template = "forms/confidence_field.html" if explains else None
-        super().__init__(label, hint="70%", template_name=template, **kwargs)
+        super().__init__(label, template_name=template, **{"hint": "e.g. 70%", **kwargs})
         self.widget.attrs.update({"inputmode": "decimal", "class": "narrow"})
 
     def prepare_value(self, value: Any) -> Any:
@@ -121,6 +124,22 @@ class Day(Line):
         if not (day := self._read(text)):
             raise forms.ValidationError("Pick a date, or type one like 2027-03-01.")
         return as_deadline(day, timezone.get_current_timezone())
+
+
+class HiddenObject(forms.Field):
+    """What a form remembers about the record it was drawn from."""
+
+    def __init__(self) -> None:
+        super().__init__(widget=forms.HiddenInput, required=False)
+
+    def prepare_value(self, value: Any) -> Any:
+        return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value
+
+    def to_python(self, value: Any) -> dict[str, Any]:
+        try:
+            return _OBJECT.validate_json(value or "{}")
+        except ValueError:
+            raise forms.ValidationError("This form is damaged. Reload the page.") from None
 
 
 class Choice(forms.ChoiceField):

@@ -11,7 +11,16 @@ from tracker.method.errors import Conflict
 from tracker.method.lifecycle import Status
 from tracker.queries.hypotheses import get_hypothesis
 from tracker.web.forms.base import ActionForm, HypothesisForm
-from tracker.web.forms.fields import Confidence, Day, Line, Number, Tags, Text, TextOrJson
+from tracker.web.forms.fields import (
+    Confidence,
+    Day,
+    HiddenObject,
+    Line,
+    Number,
+    Tags,
+    Text,
+    TextOrJson,
+)
 
 FORMAL = ("null_hypothesis", "experimental_design", "significance_level")
 
@@ -43,7 +52,7 @@ class CaptureForm(ActionForm):
     is_embedded = True
     title = "Record a hypothesis"
     statement = Line("Hypothesis", required=True, hint="What do you think is true?")
-    confidence = Confidence(explains=False)
+    confidence = Confidence(explains=False, hint="How sure?")
 
     def submit(self) -> Any:
         written = hypotheses.create_hypothesis(self.actor, self.build(inputs.NewHypothesis))
@@ -69,7 +78,7 @@ class NewHypothesisForm(ActionForm, ClaimFields):
 class ChangeForm(HypothesisForm):
     """Sends only the fields that were edited, and is refused if someone else edited them too."""
 
-    seen = forms.JSONField(widget=forms.HiddenInput, required=False)
+    seen = HiddenObject()
 
     def stored(self) -> dict[str, Any]:
         names = [name for name in self.fields if name not in ("seen", "reason")]
@@ -79,8 +88,7 @@ class ChangeForm(HypothesisForm):
         self.initial.update(self.stored(), seen=self.stored())
 
     def submit(self) -> Any:
-        sent = self.cleaned_data["seen"]
-        seen = {**self.stored(), **(sent if isinstance(sent, dict) else {})}
+        seen = {**self.stored(), **self.cleaned_data["seen"]}
         edited = [
             name
             for name in self.stored()
@@ -97,7 +105,7 @@ class ChangeForm(HypothesisForm):
             # They have now been told, so a second submit goes through.
             self.hypothesis = get_hypothesis(self.actor.workspace, self.hypothesis.id)
             seen.update({name: self.stored()[name] for name in edited})
-            self.data = {**self.data.dict(), "seen": self.fields["seen"].prepare_value(seen)}  # type: ignore[attr-defined]
+            self.resend_with(seen=seen)
             raise
 
 

@@ -30,7 +30,7 @@ class VersionedForm(NotesForm):
     expected_version = forms.IntegerField(widget=forms.HiddenInput, required=False)
 
     def refuse_as_stale(self, version: int, text: str) -> Conflict:
-        self.data = {**self.data.dict(), "expected_version": version}  # type: ignore[attr-defined]
+        self.resend_with(expected_version=version)
         return Conflict(
             f"Someone changed this while you were editing. It now reads “{text}”. "
             "Your text is kept: save again to replace theirs."

@@ -1,0 +1,54 @@
+"""schemathesis against the OpenAPI document, with real ids mixed in so that it gets past 404."""
+
+import pytest
+import schemathesis
+from django.core import signals
+from django.core.wsgi import get_wsgi_application
+from django.db import close_old_connections
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi import checks
+
+from tests.support.routes import Furniture
+from tracker.api.urls import api as ninja
+
+OPERATIONS = [
+    (method.upper(), path)
+    for path, methods in ninja.get_openapi_schema()["paths"].items()
+    for method in methods
+]
+CHECKS = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
+
+
+@pytest.fixture(scope="module")
+def schema():
+    # As Django's test client does: a request must not close the test's transaction.
+    ends = (signals.request_started, signals.request_finished)
+    for signal in ends:
+        signal.disconnect(close_old_connections)
+    yield schemathesis.openapi.from_wsgi("/api/v1/openapi.json", get_wsgi_application())
+    for signal in ends:
+        signal.connect(close_old_connections)
+
+
+@pytest.mark.parametrize(("method", "path"), OPERATIONS)
+def test_no_500_and_no_answer_outside_the_schema(schema, admin_api, team, method, path):
+    furniture = Furniture(admin_api, team)
+    operation = schema[path][method]
+    cases = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
+
+    @settings(max_examples=20, suppress_health_check=list(HealthCheck))
+    @given(st.one_of(cases), st.sampled_from([True, True, False]))
+    def holds(case, real_ids):
+        if real_ids:
+            case.path_parameters = furniture.ids_for(path)
+        response = case.call(headers={"X-API-Key": admin_api.key})
+        case.validate_response(response, checks=CHECKS)
+
+    holds()

@@ -1,0 +1,132 @@
+"""The cast: a team with an admin, a member, a viewer and an agent, and an outsider's workspace."""
+
+import os
+from pathlib import Path
+
+import hypothesis
+import pytest
+from django.conf import settings as django_settings
+from django.db import connections
+from django.test import Client
+
+from tests.support import postgres as postgres_support
+from tests.support.agent import Agent
+from tests.support.server import Installation
+from tracker.access.actor import Actor
+from tracker.actions import keys, people, workspaces
+from tracker.models import User
+
+PASSWORD = "correct horse battery"
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"NO_SKIPS is set: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not postgres_support.programs():
+        pytest.skip("PostgreSQL's server programs are not installed")
+    with postgres_support.Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    if django_settings.ON_POSTGRES:
+        connections.settings["default"]["PORT"] = request.getfixturevalue("postgres").port
+
+
+@pytest.fixture(scope="session")
+def install(request, tmp_path_factory):
+    """Makes an empty installation for separate processes, on the database under test."""
+
+    def make(**settings):
+        if django_settings.ON_POSTGRES:
+            settings.setdefault("DATABASE_URL", request.getfixturevalue("postgres").new_database())
+        return Installation(tmp_path_factory.mktemp("installation") / "data", **settings)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    if not os.environ.get("REFERENCE_DATA"):
+        pytest.skip("REFERENCE_DATA doesn't name the folder of public reference data")
+    return Path(os.environ["REFERENCE_DATA"]).resolve()
+
+
+def make_workspace(slug):
+    return workspaces.ensure_workspace(workspaces.NewWorkspace(slug=slug))
+
+
+def make_key(workspace, **fields):
+    return keys.create_key(Actor.of_command(workspace), keys.NewKey(**fields))
+
+
+def make_member(workspace, username, role):
+    user = User.objects.create_user(username, password=PASSWORD)
+    people.admit(Actor.of_command(workspace), user, people.Role(role))
+    return user
+
+
+def configure(workspace, **changes):
+    workspaces.update_workspace(Actor.of_command(workspace), workspaces.WorkspaceChanges(**changes))
+
+
+def signed_in(user):
+    client = Client()
+    client.force_login(user)
+    return client
+
+
+def page_of(path):
+    """The page of a hypothesis in the team's workspace, from its REST path."""
+    return f"/w/team{path}/"
+
+
+@pytest.fixture
+def team(db):
+    return make_workspace("team")
+
+
+@pytest.fixture
+def api(team):
+    return Agent(make_key(team, label="the-key").secret)
+
+
+@pytest.fixture
+def stranger(db):
+    return Agent(make_key(make_workspace("elsewhere")).secret, "stranger")
+
+
+@pytest.fixture
+def admin(team):
+    return make_member(team, "lead", "admin")
+
+
+@pytest.fixture
+def member(team):
+    return make_member(team, "researcher", "member")
+
+
+@pytest.fixture
+def viewer(team):
+    return make_member(team, "manager", "viewer")
+
+
+@pytest.fixture
+def superuser(db):
+    return User.objects.create_superuser("operator", password=PASSWORD)
+
+
+@pytest.fixture
+def admin_api(team, admin):
+    return Agent(make_key(team, owner=admin.username).secret, admin.username)

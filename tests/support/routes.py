@@ -1,0 +1,141 @@
+"""Every route, filled in with rows that exist. A new route needs no new test, only its ids."""
+
+import re
+from uuid import uuid4
+
+from django.urls import URLResolver, get_resolver
+
+from tests.conftest import make_key, make_member
+from tests.support.agent import id_of
+from tracker.access.people import actor_of_user
+from tracker.actions import people
+from tracker.api.urls import api as ninja
+
+SECRET = "Classified"
+_PARAMETER = re.compile(r"[<{](?:\w+:)?(\w+)[>}]")
+
+
+def page_routes(patterns=None, prefix="/"):
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        route = prefix + str(pattern.pattern)
+        if isinstance(pattern, URLResolver):
+            yield from page_routes(pattern.url_patterns, route)
+        elif not route.startswith("/api/"):
+            yield route
+
+
+def workspace_routes():
+    return [route for route in page_routes() if route.startswith("/w/")]
+
+
+def api_operations():
+    for path, methods in ninja.get_openapi_schema()["paths"].items():
+        for method, operation in methods.items():
+            yield method.upper(), path, operation
+
+
+class Furniture:
+    """One of everything in a workspace, with `text` in every field that takes text."""
+
+    def __init__(self, api, workspace, text=SECRET):
+        self.api = api
+        self.path = api.testing(
+            text,
+            confidence=0.6,
+            tags=[text[:100]],
+            channel=text[:100],
+            metadata={text: text},
+            **dict.fromkeys(
+                (
+                    "context",
+                    "description",
+                    "falsification_criteria",
+                    "null_hypothesis",
+                    "outcome",
+                    "experimental_design",
+                ),
+                text,
+            ),
+        )
+        self.other = api.revise(api.claim(text), text, text)
+        evidence = api.find(self.path, content=text, source=text)
+        retracted = api.find(self.path, "contradicting", text, confidence=0.5)
+        api.post(f"{self.path}/evidence/{retracted['id']}/retract", 200, reason=text)
+        api.patch(self.path, statement=f"{text}!", disconfirmation_search=text, reason=text)
+        link = api.link(self.path, "competes_with", self.other)
+        api.link(self.path, "decomposes_into", api.claim(text, confidence=0.1))
+        api.named(text[:255]).post(f"{self.path}/comments", content=text)
+        insight = api.post(
+            "/insights",
+            channel=text[:100],
+            insight_type="bias",
+            content=text,
+            hypothesis_ids=[id_of(self.path)],
+        )
+        channel = api.post("/channels", name="ops", goal=text)
+        host = make_member(workspace, f"host-{uuid4().hex[:6]}", "admin")
+        invited = people.invite(
+            actor_of_user(host, workspace.slug), people.NewInvitation(note=text)
+        )
+        self.by_collection = {
+            "hypotheses": id_of(self.path),
+            "evidence": evidence["id"],
+            "relationships": link["id"],
+            "links": link["id"],
+            "insights": insight["id"],
+            "goals": channel["id"],
+            "channels": "ops",
+            "agents": api.name,
+            "keys": make_key(workspace, label=text).key.id,
+            "members": host.memberships.get().id,
+            "invitations": invited.invitation.id,
+            "w": workspace.slug,
+            "conclude": "inconclusive",
+            "acknowledge": "audit",
+            "read": 1,
+            "join-by-id": "on",
+        }
+
+    def ids_for(self, route):
+        """Each parameter is known by the part of the route that comes before it."""
+        parts = route.split("/")
+        return {
+            found[1]: str(self.by_collection[parts[index - 1]])
+            for index, part in enumerate(parts)
+            if (found := _PARAMETER.fullmatch(part))
+        }
+
+    def fill(self, route):
+        ids = self.ids_for(route)
+        return _PARAMETER.sub(lambda found: ids[found[1]], route)
+
+    def page_query(self, route):
+        return {"name": self.api.name} if route.endswith("/profile/") else {}
+
+    def example(self, schema, name=""):
+        """The least that satisfies a schema, so that a request gets as far as the rules."""
+        if "$ref" in schema:
+            components = ninja.get_openapi_schema()["components"]["schemas"]
+            return self.example(components[schema["$ref"].rpartition("/")[2]], name)
+        if options := schema.get("allOf") or schema.get("anyOf"):
+            return self.example(options[0], name)
+        if "enum" in schema:
+            return schema["enum"][0]
+        if schema.get("format") == "uuid":
+            return id_of(self.other)
+        if schema["type"] == "object":
+            return {
+                key: self.example(schema["properties"][key], key)
+                for key in schema.get("required", [])
+            }
+        return [] if schema["type"] == "array" else "walker"
+
+    def request(self, agent, method, path, operation):
+        body = operation.get("requestBody", {}).get("content", {}).get("application/json")
+        params = {
+            p["name"]: "walker"
+            for p in operation["parameters"]
+            if p["in"] == "query" and p["required"]
+        }
+        url = self.fill(path).removeprefix("/api/v1")
+        return agent.send(method, url, body and self.example(body["schema"]), params=params)

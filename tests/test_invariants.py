@@ -1,0 +1,257 @@
+"""Any sequence of actions, allowed or refused, leaves the record consistent."""
+
+from collections import Counter
+
+import pytest
+from django.db import transaction
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    Bundle,
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    multiple,
+    rule,
+    run_state_machine_as_test,
+)
+
+from tests.conftest import configure, make_workspace
+from tests.support.snapshot import everything_stored
+from tracker.access.actor import Actor
+from tracker.actions import evidence, heartbeat, hypotheses, inputs, insights, relationships
+from tracker.actions.revisions import revise_hypothesis
+from tracker.method.errors import Refusal
+from tracker.method.events import replay
+from tracker.method.lifecycle import VERDICTS, Status
+from tracker.method.rivals import clusters
+from tracker.method.signals import RelationshipType
+from tracker.models import Event, Evidence, Hypothesis, Relationship, Tag
+
+authors = st.sampled_from(["one", "two"])
+confidences = st.sampled_from([0, 0.2, 0.5, 0.95, 1])
+texts = st.sampled_from(["a", "b"])
+PERMANENT = (
+    "statement",
+    "falsification_criteria",
+    "confidence",
+    "verdict",
+    "concluded_at",
+    "frozen_gate",
+    "opening_forecast",
+    "last_forecast",
+)
+
+
+class Record(RuleBasedStateMachine):
+    claims = Bundle("claims")
+    findings = Bundle("findings")
+    links = Bundle("links")
+    seen = Counter()
+
+    def __init__(self):
+        super().__init__()
+        self.transaction = transaction.atomic()
+        self.transaction.__enter__()
+        self.workspace = make_workspace("team")
+        self.conclusions = {}
+        self.history = []
+
+    def teardown(self):
+        transaction.set_rollback(True)
+        self.transaction.__exit__(None, None, None)
+
+    def attempt(self, action, author, *arguments):
+        before = everything_stored()
+        try:
+            written = action(Actor.of_command(self.workspace, author), *arguments)
+        except Refusal:
+            assert everything_stored() == before
+            return multiple()
+        self.seen[action.__name__] += 1
+        return written.value if written else None
+
+    @initialize(target=claims)
+    def start(self):
+        made = [self.create("one", confidence) for confidence in (None, 0.4, 0.7)]
+        for claim in made[1:]:
+            self.start_testing("one", claim)
+        return multiple(*made)
+
+    @rule(target=claims, author=authors, confidence=st.none() | confidences)
+    def create(self, author, confidence):
+        new = inputs.NewHypothesis(
+            statement="a", null_hypothesis="b", confidence=confidence, tags=["a"]
+        )
+        return self.attempt(hypotheses.create_hypothesis, author, new)
+
+    @rule(
+        author=authors,
+        claim=claims,
+        changes=st.fixed_dictionaries(
+            {},
+            optional={
+                "status": st.sampled_from([*map(str, Status), "archived"]),
+                "confidence": confidences,
+                "statement": texts,
+                "falsification_criteria": st.none() | texts,
+                "tags": st.lists(texts),
+            },
+        ),
+    )
+    def update(self, author, claim, changes):
+        self.attempt(
+            hypotheses.update_hypothesis, author, claim.id, inputs.HypothesisChanges(**changes)
+        )
+
+    @rule(author=authors, claim=claims)
+    def start_testing(self, author, claim):
+        self.attempt(hypotheses.start_testing, author, claim.id, inputs.HypothesisChanges())
+
+    @rule(author=authors, claim=claims, verdict=st.sampled_from(VERDICTS))
+    def conclude(self, author, claim, verdict):
+        self.update(author, claim, {"status": verdict.value})
+
+    @rule(claim=claims)
+    def archive_and_restore(self, claim):
+        before = list(Hypothesis.objects.order_by("id").values())
+        was = Hypothesis.objects.get(id=claim.id).is_archived
+        for state in (not was, was):
+            self.update("one", claim, {"is_archived": state})
+            expected = [
+                {**row, "is_archived": state} if row["id"] == claim.id else row for row in before
+            ]
+            assert list(Hypothesis.objects.order_by("id").values()) == expected
+
+    @rule(
+        target=findings,
+        author=authors,
+        claim=claims,
+        kind=st.sampled_from(["supporting", "contradicting", "neutral"]),
+        way=st.sampled_from(
+            [{}, {"confidence": 0.3}, {"auto_update": True}, {"likelihood_ratio": 4}]
+        ),
+        is_test=st.booleans(),
+    )
+    def add_evidence(self, author, claim, kind, way, is_test):
+        new = inputs.NewEvidence(content="x", evidence_type=kind, tests_criteria=is_test, **way)
+        return self.attempt(evidence.add_evidence, author, claim.id, new)
+
+    @rule(author=authors, finding=findings, confidence=st.none() | confidences)
+    def retract(self, author, finding, confidence):
+        retraction = inputs.Retraction(reason="x", confidence=confidence)
+        self.attempt(
+            evidence.retract_evidence, author, finding.hypothesis_id, finding.id, retraction
+        )
+
+    @rule(target=links, source=claims, other=claims, kind=st.sampled_from(RelationshipType))
+    def link(self, source, other, kind):
+        new = inputs.NewRelationship(relationship_type=kind, target_hypothesis_id=other.id)
+        return self.attempt(relationships.link_hypotheses, "two", source.id, new)
+
+    @rule(claim=claims)
+    def split(self, claim):
+        part = [inputs.NewHypothesis(statement="part", confidence=0.1)]
+        link = inputs.Link(relationship_type="decomposes_into")
+        self.attempt(relationships.link_new_hypotheses, "one", claim.id, link, part)
+        self.attempt(hypotheses.apply_ceiling, "one", claim.id)
+
+    @rule(target=claims, claim=claims)
+    def null_rival(self, claim):
+        return self.attempt(relationships.rival_from_null, "two", claim.id)
+
+    @rule(link=links)
+    def unlink(self, link):
+        self.attempt(relationships.unlink_hypotheses, "one", link.source_id, link.id)
+
+    @rule(target=claims, author=authors, claim=claims)
+    def revise(self, author, claim):
+        return self.attempt(
+            revise_hypothesis, author, claim.id, inputs.Revision(statement="b", rationale="x")
+        )
+
+    @rule(claim=claims)
+    def void(self, claim):
+        self.attempt(hypotheses.void_conclusion, "one", claim.id, inputs.Reason(reason="x"))
+
+    @rule(author=authors, claim=claims)
+    def take_note(self, author, claim):
+        self.attempt(hypotheses.add_comment, author, claim.id, inputs.NewComment(content="x"))
+        self.attempt(heartbeat.acknowledge_flag, author, claim.id, "audit")
+        self.attempt(heartbeat.acknowledge_hypothesis, author, claim.id, 2**62)
+        note = inputs.NewInsight(
+            channel="a", insight_type="bias", content="x", hypothesis_ids=[claim.id]
+        )
+        self.attempt(insights.create_insight, author, note)
+        self.attempt(heartbeat.finish_heartbeat, author, None)
+
+    @rule(mode=st.sampled_from(["advisory", "advisory", "enforced"]))
+    def set_gate(self, mode):
+        configure(self.workspace, gate_mode=mode)
+        self.workspace.refresh_from_db()
+
+    @invariant()
+    def no_conclusion_ever_changes(self):
+        now = {
+            row[0]: row
+            for row in Hypothesis.objects.exclude(verdict=None).values_list("id", *PERMANENT)
+        }
+        assert self.conclusions.items() <= now.items()
+        self.conclusions = now
+
+    @invariant()
+    def counts_match_rows(self):
+        rows = list(Evidence.objects.all())
+        for claim in Hypothesis.objects.all():
+            own = [row for row in rows if row.hypothesis_id == claim.id]
+            standing = [row for row in own if not row.retracted_at]
+            assert Counter(claim.evidence_counts) == Counter(row.evidence_type for row in standing)
+            assert claim.criteria_test_count == sum(row.tests_criteria for row in standing)
+            assert sorted(row.number for row in own) == list(range(1, claim.evidence_total + 1))
+        tagged = {(claim.id, tag) for claim in Hypothesis.objects.all() for tag in claim.tags}
+        assert set(Tag.objects.values_list("hypothesis", "name")) == tagged
+
+    @invariant()
+    def events_only_grow_and_reproduce_the_state(self):
+        log = list(
+            Event.objects.order_by("sequence").values_list("hypothesis", "event_type", "data")
+        )
+        assert log[: len(self.history)] == self.history
+        self.history = log
+        for claim in Hypothesis.objects.all():
+            state = replay(event[1:] for event in log if event[0] == claim.id)
+            assert vars(state) == {name: getattr(claim, name) for name in vars(state)}
+
+    @invariant()
+    def cluster_labels_match_the_rivalries(self):
+        links = list(Relationship.objects.select_related("source", "target"))
+        assert all(
+            link.superseded == ("revised" in (link.source.status, link.target.status))
+            for link in links
+        )
+        current = [
+            link
+            for link in links
+            if link.relationship_type == "competes_with" and not link.superseded
+        ]
+        assert {link for link in links if link.cluster} == set(current)
+        groups = clusters((link.source_id, link.target_id) for link in current)
+        labels = [{link.cluster for link in current if link.source_id in group} for group in groups]
+        assert all(len(label) == 1 for label in labels)
+        assert len(set().union(*labels)) == len(groups)
+
+
+@pytest.mark.django_db
+def test_the_record_stays_consistent():
+    quick = settings(
+        max_examples=25, stateful_step_count=30, suppress_health_check=list(HealthCheck)
+    )
+    run_state_machine_as_test(Record, settings=quick)
+    rare = (
+        "void_conclusion",
+        "retract_evidence",
+        "unlink_hypotheses",
+        "revise_hypothesis",
+        "apply_ceiling",
+    )
+    assert all(Record.seen[name] for name in rare), Record.seen

@@ -1,0 +1,85 @@
+"""Every list and page makes the same number of queries however much there is to show."""
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from tests.conftest import make_key, make_member, page_of, signed_in
+from tests.support.agent import id_of
+from tests.support.routes import Furniture, api_operations, workspace_routes
+from tracker.admin.base import site
+
+
+def count(send, *arguments, **options):
+    with CaptureQueriesContext(connection) as queries:
+        response = send(*arguments, **options)
+    assert response.status_code < 400, response.content
+    return len(queries)
+
+
+def grow(furniture, team, numbers):
+    """One more of everything that a list or a page can show, for each number."""
+    api, hub = furniture.api, furniture.path
+    for number in numbers:
+        other = api.named(f"agent-{number}")
+        kind = ("competes_with", "decomposes_into", "depends_on")[number % 3]
+        claim = api.testing(tags=[f"t{number}"], channel=f"c{number}", deadline="2001-01-01")
+        api.link(hub, kind, claim)
+        other.find(claim, confidence=0.9)
+        other.find(hub, "contradicting", auto_update=True)
+        other.post(f"{hub}/comments", content="Hm")
+        api.post(
+            "/insights",
+            channel=f"c{number}",
+            insight_type="bias",
+            content="x",
+            hypothesis_ids=[id_of(hub)],
+        )
+        api.post("/channels", name=f"c{number}", goal="x")
+        make_key(team, owner=make_member(team, f"person-{number}", "member").username)
+        if number % 5 == 0:
+            furniture.other = api.revise(furniture.other)
+            api.link(api.concluded("supported"), "competes_with", api.claim())
+            api.patch(claim, status="refuted")
+
+
+def test_five_rows_and_two_hundred_take_the_same_queries(admin_api, admin, team, superuser):
+    furniture = Furniture(admin_api, team)
+    person, operator = signed_in(admin), signed_in(superuser)
+
+    def counts():
+        found = {}
+        for method, path, operation in api_operations():
+            if method == "GET":
+                found[path] = count(furniture.request, admin_api, method, path, operation)
+        found["inbox"] = count(admin_api.send, "GET", "/inbox?agent=lead&limit=200")
+        for route in workspace_routes():
+            found[route] = count(person.get, furniture.fill(route), furniture.page_query(route))
+        found["long lineage"] = count(person.get, f"{page_of(furniture.other)}lineage/")
+        for model in site._registry:
+            listing = f"/admin/tracker/{model._meta.model_name}/"
+            found[listing] = count(operator.get, listing)
+            first = model.objects.order_by("pk").first().pk
+            found[f"{listing}row"] = count(operator.get, f"{listing}{first}/change/")
+        return found
+
+    grow(furniture, team, range(5))
+    counts()  # Warms caches, and stores the key's last use.
+    few = counts()
+    grow(furniture, team, range(5, 200))
+    admin_api.get("/workspace")
+    assert counts() == few
+
+
+def test_the_busiest_requests_are_pinned(api, member):
+    path = api.claim()
+    person = signed_in(member)
+    marker = person.get(page_of(path)).context["request"].change_marker
+    evidence = {"content": "x", "evidence_type": "neutral", "created_by": "agent"}
+    # Inside a test, a write's BEGIN and COMMIT show as two savepoint queries.
+    assert {
+        "get": count(api.send, "GET", path),
+        "list": count(api.send, "GET", "/hypotheses"),
+        "unchanged poll": count(person.get, page_of(path), headers={"X-Seen": marker}),
+        "create": count(api.send, "POST", "/hypotheses", {"statement": "x", "created_by": "a"}),
+        "add evidence": count(api.send, "POST", f"{path}/evidence", evidence),
+    } == {"get": 2, "list": 3, "unchanged poll": 3, "create": 6, "add evidence": 10}
