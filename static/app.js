@@ -10,6 +10,7 @@
   const IN_USE = "form[data-typed]";
 
   // An update passes over forms in use, opened slots and unfolded sections.
+  // Each slot needs an id, or the morph may not recognise it.
   let polling = false;
   on("input", (event) => event.target.form?.setAttribute("data-typed", ""));
   Object.assign(Idiomorph.defaults.callbacks, {
@@ -27,6 +28,7 @@
   });
 
   const openers = new WeakMap();
+  let finishedSlot = null;
   function closeSlot(slot) {
     slot.replaceChildren();
     openers.get(slot)?.focus();
@@ -56,7 +58,8 @@
       form.removeAttribute("data-typed");
       form.reset();
       for (const output of form.querySelectorAll("[data-fetched]")) output.replaceChildren();
-      if (form.parentElement?.matches("form-slot")) closeSlot(form.parentElement);
+      // Closed only after the swap: htmx finds the morph extension through the form.
+      finishedSlot = form.parentElement?.matches("form-slot") ? form.parentElement : null;
     } else if (target.matches("form-slot")) {
       openers.set(target, requestConfig.elt);
     }
@@ -65,6 +68,8 @@
   on("htmx:afterSettle", (event) => {
     const settled = event.target;
     if (settled.id === "page") {
+      if (finishedSlot) closeSlot(finishedSlot);
+      finishedSlot = null;
       document.body.dispatchEvent(new Event("page-updated"));
       fadeConfirmations();
     } else if (settled.matches("form-slot, form[data-refused]")) {

@@ -1,5 +1,7 @@
 """schemathesis against the OpenAPI document, with real ids mixed in so that it gets past 404."""
 
+import json
+
 import pytest
 import schemathesis
 from django.core import signals
@@ -28,18 +30,24 @@ CHECKS = [
 
 @pytest.fixture(scope="module")
 def schema():
+    return schemathesis.openapi.from_dict(json.loads(json.dumps(ninja.get_openapi_schema())))
+
+
+@pytest.fixture
+def furniture(admin_api, team):
+    made = Furniture(admin_api, team)
     # As Django's test client does: a request must not close the test's transaction.
     ends = (signals.request_started, signals.request_finished)
     for signal in ends:
         signal.disconnect(close_old_connections)
-    yield schemathesis.openapi.from_wsgi("/api/v1/openapi.json", get_wsgi_application())
+    yield made
     for signal in ends:
         signal.connect(close_old_connections)
 
 
 @pytest.mark.parametrize(("method", "path"), OPERATIONS)
-def test_no_500_and_no_answer_outside_the_schema(schema, admin_api, team, method, path):
-    furniture = Furniture(admin_api, team)
+def test_no_500_and_no_answer_outside_the_schema(schema, furniture, method, path):
+    application = get_wsgi_application()
     operation = schema[path][method]
     cases = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
 
@@ -48,7 +56,7 @@ def test_no_500_and_no_answer_outside_the_schema(schema, admin_api, team, method
     def holds(case, real_ids):
         if real_ids:
             case.path_parameters = furniture.ids_for(path)
-        response = case.call(headers={"X-API-Key": admin_api.key})
+        response = case.call(app=application, headers={"X-API-Key": furniture.api.key})
         case.validate_response(response, checks=CHECKS)
 
     holds()

@@ -16,6 +16,8 @@ AWKWARD = (
     "{{ 7|add:42 }} {% now 'Y' %} [go](javascript:alert(3)) ![pic](https://example.org/x.png) "
     "שלום עולם " + "unbroken" * 20
 )
+# Preloading would have axe itself add styles, which the content policy refuses.
+AXE = {"resultTypes": ["violations"], "preload": False}
 FRAGMENTS = ("/gate/", "/preview/", "/reading/", "/count/")
 OUTSIDE = [
     "/workspaces/",
@@ -35,7 +37,7 @@ def faults(page):
         page.set_viewport_size({"width": width, "height": 800})
         found += [
             f"{scheme}: {violation['id']} at {violation['nodes'][0]['html'][:160]}"
-            for violation in Axe().run(page).response["violations"]
+            for violation in Axe().run(page, options=AXE).response["violations"]
         ]
     if page.evaluate("document.documentElement.scrollWidth") > 375:
         found.append("scrolls sideways")
@@ -46,12 +48,12 @@ def faults(page):
 
 
 def faults_on(page, urls):
-    found = {}
+    found = []
     for url in urls:
         page.goto(url)
         page.evaluate("document.querySelectorAll('main details').forEach(fold => fold.open = true)")
-        found[url] = faults(page)
-    return {url: listed for url, listed in found.items() if listed}
+        found += [f"{url} {fault}" for fault in faults(page)]
+    return "\n".join(found)
 
 
 @pytest.fixture
@@ -66,12 +68,12 @@ def test_pages_of_a_workspace(visit, furniture, admin, half):
     urls = [furniture.fill(route) + "?name=lead" * route.endswith("/profile/") for route in routes]
     page = visit(admin, page_of(furniture.path))
     assert page.get_by_role("heading", level=1).inner_text() == f"{AWKWARD}!"
-    assert faults_on(page, urls[half::2]) == {}
+    assert faults_on(page, urls[half::2]) == ""
 
 
 def test_pages_outside_a_workspace(visit, furniture, superuser):
-    assert faults_on(visit(superuser, "/"), OUTSIDE) == {}
-    assert faults_on(visit(None, "/"), SIGNED_OUT) == {}
+    assert faults_on(visit(superuser, "/"), OUTSIDE) == ""
+    assert faults_on(visit(None, "/"), SIGNED_OUT) == ""
 
 
 def test_pages_of_the_server_admin(visit, furniture, superuser):
@@ -79,7 +81,7 @@ def test_pages_of_the_server_admin(visit, furniture, superuser):
     for model in site._registry:
         listing = f"/admin/tracker/{model._meta.model_name}/"
         urls += [listing, f"{listing}{model.objects.first().pk}/change/"]
-    assert faults_on(visit(superuser, "/"), urls) == {}
+    assert faults_on(visit(superuser, "/"), urls) == ""
 
 
 def test_concluded_and_revised_hypotheses_and_open_forms(visit, furniture, admin, api):
@@ -87,7 +89,7 @@ def test_concluded_and_revised_hypotheses_and_open_forms(visit, furniture, admin
     revised = api.claim()
     api.revise(revised)
     page = visit(admin, "/w/team/")
-    assert faults_on(page, [page_of(furniture.path), page_of(revised)]) == {}
+    assert faults_on(page, [page_of(furniture.path), page_of(revised)]) == ""
     page.goto(page_of(api.testing()))
     for opener in ("Edit", "Add a rival", "Add a finding", "Comment"):
         page.get_by_role("link", name=opener, exact=True).click()
@@ -132,4 +134,4 @@ def test_large_structures_stay_readable(visit, admin, api):
     page.goto(f"{page_of(nodes[-1])}rivals/")
     cards = boxes("#standing > li")
     assert (len(cards), min(card["width"] for card in cards) >= 250) == (20, True)
-    assert faults_on(page, [page.url, page_of(latest)]) == {}
+    assert faults_on(page, [page.url, page_of(latest)]) == ""

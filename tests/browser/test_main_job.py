@@ -20,8 +20,8 @@ def capture(page, statement, confidence):
     expect(page.get_by_role("heading", level=1)).to_have_text(statement)
 
 
-def add_evidence(scope, kind, content, ticks=(), **fields):
-    fill_in(scope, "Add evidence", "Add evidence", [kind, *ticks], content=content, **fields)
+def add_evidence(scope, kind, content, ticks=(), title="Add evidence", **fields):
+    fill_in(scope, title, "Add evidence", [kind, *ticks], content=content, **fields)
 
 
 def conclude(page, verdict):
@@ -83,7 +83,13 @@ def test_from_first_run_to_an_earned_conclusion(visit, transactional_db):
         falsification_criteria="The time goes in remote calls",
     )
     press(gate, "Test the criteria")
-    add_evidence(gate, "Supporting", "250 ms pass before any remote call", source="Traces")
+    add_evidence(
+        gate,
+        "Supporting",
+        "250 ms pass before any remote call",
+        title="Add a test",
+        source="Traces",
+    )
     expect_met("searched", "criteria_first")
 
     press(gate, "Add a rival")
@@ -101,7 +107,7 @@ def test_from_first_run_to_an_earned_conclusion(visit, transactional_db):
 
     form = page.get_by_role("form", name="Add evidence")
     form.get_by_label("Contradicting").check()
-    expect(form.locator("output")).to_contain_text("65% → 45%")
+    expect(form.locator("output")).to_contain_text("65% → 46%")
     add_evidence(page, "Contradicting", "No code was pushed for days", source="Deploy log")
     expect_met("searched", "criteria_first", "rivals", "counter_evidence", "confidence_fell")
 

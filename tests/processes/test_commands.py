@@ -1,7 +1,6 @@
 """First runs, settings and packaging."""
 
 import re
-import shutil
 import stat
 import subprocess
 import sys
@@ -53,10 +52,11 @@ def test_each_bad_setting_is_explained(tmp_path):
 
 
 @pytest.mark.once
-@pytest.mark.skipif(not shutil.which("uv"), reason="uv is not installed")
 def test_the_wheel_runs_outside_the_checkout(tmp_path):
     def uv(*arguments):
-        subprocess.run(["uv", "--quiet", *map(str, arguments)], check=True, cwd=tmp_path)
+        subprocess.run(
+            [sys.executable, "-m", "uv", "--quiet", *map(str, arguments)], check=True, cwd=tmp_path
+        )
 
     uv("build", "--wheel", "--out-dir", tmp_path, ROOT)
     [wheel] = tmp_path.glob("*.whl")

@@ -75,7 +75,7 @@ class Furniture:
         channel = api.post("/channels", name="ops", goal=text)
         host = make_member(workspace, f"host-{uuid4().hex[:6]}", "admin")
         invited = people.invite(
-            actor_of_user(host, workspace.slug), people.NewInvitation(note=text)
+            actor_of_user(host, workspace.slug), people.NewInvitation(note=text[:255])
         )
         self.by_collection = {
             "hypotheses": id_of(self.path),
@@ -86,7 +86,7 @@ class Furniture:
             "goals": channel["id"],
             "channels": "ops",
             "agents": api.name,
-            "keys": make_key(workspace, label=text).key.id,
+            "keys": make_key(workspace, label=text[:255]).key.id,
             "members": host.memberships.get().id,
             "invitations": invited.invitation.id,
             "w": workspace.slug,

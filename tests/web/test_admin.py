@@ -35,7 +35,12 @@ def test_an_edit_is_an_event_under_the_operators_name(api, operator):
     path = api.claim(context="Two\nlines", deadline="2030-01-01T10:00:00.123456Z")
     api.find(path)
     assert (
-        submit(operator, change_url(path), statement="Edited", context="Two\r\nlines").status_code
+        submit(
+            operator,
+            change_url(path),
+            statement="Edited",
+            context="Two\r\nlines",
+        ).status_code
         == 302
     )
     event = api.events(path)[-1]

@@ -176,9 +176,9 @@ class LatestRows(forms.BaseInlineFormSet):
 
 
 class ReadOnlyInline(admin.TabularInline):
+    template = "admin/read_only_rows.html"
     formset = LatestRows
     ordering = ("-pk",)
-    show_change_link = True
     can_delete = False
     extra = 0
 

@@ -27,6 +27,7 @@ class VersionedForm(forms.ModelForm):
 
 
 class HypothesisForm(VersionedForm):
+    deadline = forms.DateTimeField(required=False, help_text="In UTC, like 2027-03-01 17:00.")
     move_to = forms.ChoiceField(required=False, help_text="The gate binds here as on the pages.")
     cautions = forms.MultipleChoiceField(
         required=False,

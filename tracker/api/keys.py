@@ -75,7 +75,7 @@ def create_key(request: Request, body: actions.KeyRequest = actions.KeyRequest()
     """
     secret = presented_key(request.headers)
     caller = actor_of_key(secret) if secret else None
-    return actions.request_key(caller, body, request.META["REMOTE_ADDR"])
+    return actions.request_key(caller, body, request.META.get("REMOTE_ADDR", ""))
 
 
 @routes.get("/keys", ListOf[Key])

@@ -39,7 +39,7 @@ class Relationship(Authored):
         indexes = [models.Index(fields=["workspace", "relationship_type"], name="link_by_type")]
 
     def __str__(self) -> str:
-        return f"{self.source_id} {self.relationship_type} {self.target_id}"
+        return self.relationship_type.replace("_", " ").capitalize()
 
     def other_end(self, hypothesis_id: UUID) -> Hypothesis:
         return self.target if self.source_id == hypothesis_id else self.source

@@ -32,7 +32,7 @@ def _is_trusted(text: str) -> bool:
 
 
 def _believe_proxies(environ: dict[str, Any]) -> None:
-    if not (settings.TRUSTED_PROXIES and _is_trusted(environ["REMOTE_ADDR"])):
+    if not (settings.TRUSTED_PROXIES and _is_trusted(environ.get("REMOTE_ADDR", ""))):
         return
     # Each proxy appends its caller, so everything left of the first stranger is that one's claim.
     for hop in reversed(environ.get("HTTP_X_FORWARDED_FOR", "").split(",")):

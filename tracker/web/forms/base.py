@@ -99,6 +99,9 @@ class ActionForm(forms.Form):
         """Change hidden values in the form that goes back to the reader."""
         self.data = {**dict(self.data.items()), **hidden}
 
+    def label(self) -> str:
+        return self.title
+
     def problem(self) -> str:
         hidden = [
             f"{field.label}: {error}" for field in self.hidden_fields() for error in field.errors

@@ -44,6 +44,13 @@ class EvidenceForm(HypothesisForm):
             asked = self.request.GET
             self.initial.update(evidence_type=asked.get("type"), tests_criteria="test" in asked)
 
+    def label(self) -> str:
+        """Several of these can be open at once, and a screen reader lists forms by name."""
+        asked = self.request.GET if self.is_own_page else {}
+        return (
+            "Add a test" if "test" in asked else "Add a finding" if "type" in asked else self.title
+        )
+
     def new_evidence(self, **extra: Any) -> inputs.NewEvidence:
         typed = self.cleaned_data
         chosen = typed["confidence"] is not None or typed["likelihood_ratio"] is not None
