@@ -99,7 +99,7 @@ class ActionForm(forms.Form):
         """Change hidden values in the form that goes back to the reader."""
         self.data = {**dict(self.data.items()), **hidden}
 
-    def label(self) -> str:
+    def spoken_name(self) -> str:
         return self.title
 
     def problem(self) -> str:

@@ -44,7 +44,7 @@ class EvidenceForm(HypothesisForm):
             asked = self.request.GET
             self.initial.update(evidence_type=asked.get("type"), tests_criteria="test" in asked)
 
-    def label(self) -> str:
+    def spoken_name(self) -> str:
         """Several of these can be open at once, and a screen reader lists forms by name."""
         asked = self.request.GET if self.is_own_page else {}
         return (
