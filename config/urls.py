@@ -2,6 +2,7 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("tracker.api.urls")),
+    path("", include("tracker.mcp.urls")),
     path("", include("tracker.admin.urls")),
     path("", include("tracker.web.urls")),
 ]

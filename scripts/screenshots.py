@@ -43,6 +43,8 @@ def demo_pages(page, base):
         "insights": "insights/",
         "agents": "agents/",
         "agent": "agents/profile/?name=analysis-agent",
+        "connect": "connect/",
+        "transfer": "settings/transfer/",
         "settings": "settings/",
         "members": "settings/members/",
         "keys": "settings/keys/",

@@ -145,6 +145,12 @@
     }
   });
 
+  // A preview speaks only for the file it was made from.
+  on("change", ({ target }) => {
+    if (!target.matches("[data-restarts]")) return;
+    for (const stale of target.form.querySelectorAll("#preview, [data-previewed]")) stale.remove();
+  });
+
   on("keydown", (event) => {
     const { form } = event.target;
     const slot = event.target.closest?.("form-slot");

@@ -9,10 +9,15 @@ from tests.support.agent import Agent
 from tests.support.routes import SECRET, Furniture, api_operations, page_routes, workspace_routes
 from tests.support.snapshot import everything_stored
 
-OPEN_API = {("POST", "/api/v1/keys"), ("GET", "/api/v1/health")}
-OPEN_PAGES = ("/accounts/", "/^accounts/", "/setup/", "/join/", "/health")
+OPEN_ROUTES = ("/health", "/SKILL.md", "/references/", "/skill/version")
+OPEN_API = tuple(f"/api/v1{route}" for route in OPEN_ROUTES)
+OPEN_PAGES = ("/accounts/", "/^accounts/", "/setup/", "/join/", "/^mcp", *OPEN_ROUTES)
 VIEWER_MAY_POST = ("/comment/", "/heartbeat/finish/")
-GUARDED = [operation for operation in api_operations() if operation[:2] not in OPEN_API]
+GUARDED = [
+    (method, path, operation)
+    for method, path, operation in api_operations()
+    if not path.startswith(OPEN_API) and (method, path) != ("POST", "/api/v1/keys")
+]
 # Enough for any form to be valid, so that only permission stands in the way.
 FORM = {
     **dict.fromkeys(

@@ -94,6 +94,7 @@ class Furniture:
             "acknowledge": "audit",
             "read": 1,
             "join-by-id": "on",
+            "references": "HEARTBEAT.md",
         }
 
     def ids_for(self, route):

@@ -10,7 +10,7 @@ from tracker.models import Hypothesis
 SPARKLINE_POINTS = 16
 
 
-def _set(
+def set_confidence(
     journal: Journal, hypothesis: Hypothesis, new: float, reason: str | None, cause: dict[str, Any]
 ) -> None:
     old, hypothesis.confidence = hypothesis.confidence, new
@@ -33,7 +33,7 @@ def move_confidence(
 ) -> None:
     """A rule gives the number."""
     if new != hypothesis.confidence:
-        _set(journal, hypothesis, new, reason, cause)
+        set_confidence(journal, hypothesis, new, reason, cause)
 
 
 def state_confidence(
@@ -45,7 +45,7 @@ def state_confidence(
     # Standing by the same number is news when it was only a default, or was in doubt.
     in_doubt = hypothesis.leans_on_retracted or not hypothesis.confidence_stated
     if in_doubt or new != hypothesis.confidence:
-        _set(journal, hypothesis, new, reason, cause)
+        set_confidence(journal, hypothesis, new, reason, cause)
     hypothesis.confidence_stated = True
     hypothesis.leans_on_retracted = False
 

@@ -7,6 +7,7 @@ from tracker.actions.confidence import fix_opening_forecast, move_confidence, st
 from tracker.actions.inputs import NewEvidence, Retraction
 from tracker.actions.journal import Journal, Written, writing
 from tracker.actions.signals import current_links, has_rival, send_signals
+from tracker.actions.status import reach_testing
 from tracker.method import hints, lifecycle
 from tracker.method.confidence import EvidenceType, UpdateMethod
 from tracker.method.errors import Conflict
@@ -90,9 +91,14 @@ def attach_evidence(journal: Journal, hypothesis: Hypothesis, new: NewEvidence) 
     return evidence
 
 
-def add_evidence(actor: Actor, hypothesis_id: Id, new: NewEvidence) -> Written[Evidence]:
+def add_evidence(
+    actor: Actor, hypothesis_id: Id, new: NewEvidence, *, starts_testing: bool = False
+) -> Written[Evidence]:
     with writing(actor) as journal:
-        return journal.written(attach_evidence(journal, journal.lock(hypothesis_id), new))
+        hypothesis = journal.lock(hypothesis_id)
+        if starts_testing:
+            reach_testing(journal, hypothesis)
+        return journal.written(attach_evidence(journal, hypothesis, new))
 
 
 def withdraw_evidence(

@@ -183,10 +183,23 @@ def start_testing(
     """Put `changes` on record, then take a draft or active hypothesis into testing."""
     with writing(actor) as journal:
         hypothesis = journal.lock(hypothesis_id)
-        lifecycle.check_not_archived(hypothesis.is_archived)
-        lifecycle.check_open(hypothesis.status)
         apply_changes(journal, hypothesis, changes)
         status.reach_testing(journal, hypothesis)
+        return journal.written(hypothesis)
+
+
+def resolve_hypothesis(
+    actor: Actor, hypothesis_id: Id, verdict: str, finding: str | None, confidence: float | None
+) -> Written[Hypothesis]:
+    """Conclude from any open status, keeping `finding` in the outcome."""
+    with writing(actor) as journal:
+        hypothesis = journal.lock(hypothesis_id)
+        status.reach_testing(journal, hypothesis)
+        if finding:
+            edit_fields(
+                journal, hypothesis, {"outcome": {**(hypothesis.outcome or {}), "text": finding}}
+            )
+        status.conclude(journal, hypothesis, verdict, confidence=confidence)
         return journal.written(hypothesis)
 
 

@@ -19,6 +19,8 @@ from tracker.queries.hypotheses import get_hypothesis
 from tracker.queries.lookup import Id, find
 from tracker.queries.relationships import is_within, links_touching
 
+RIVALRY = Link(relationship_type=RelationshipType.COMPETES_WITH)
+
 
 def announce(journal: Journal, event_type: EventType, link: Relationship) -> None:
     for end, other in ((link.source, link.target), (link.target, link.source)):
@@ -114,6 +116,18 @@ def link_new_hypotheses(
         return journal.written(created)
 
 
+def create_rival(actor: Actor, new: NewHypothesis, rival_ids: list[UUID]) -> Written[Hypothesis]:
+    """Record a hypothesis that competes with each of `rival_ids`, if any."""
+    with writing(actor) as journal:
+        if rival_ids:
+            journal.lock_workspace()
+        others = journal.lock_all(dict.fromkeys(rival_ids))
+        hypothesis = insert_hypothesis(journal, new)
+        for other in others:
+            add_link(journal, hypothesis, other, RIVALRY)
+        return journal.written(hypothesis)
+
+
 def rival_from_null(actor: Actor, hypothesis_id: Id) -> Written[Hypothesis]:
     with writing(actor) as journal:
         journal.lock_workspace()
@@ -121,15 +135,14 @@ def rival_from_null(actor: Actor, hypothesis_id: Id) -> Written[Hypothesis]:
         null = hypothesis.null_hypothesis
         if not null:
             raise Conflict("There is no null hypothesis on record. Write one first.")
-        rivalry = Link(relationship_type=RelationshipType.COMPETES_WITH)
         existing = hypothesis.links_out.filter(
-            relationship_type=rivalry.relationship_type, target__statement=null
+            relationship_type=RIVALRY.relationship_type, target__statement=null
         )
         if existing.exists():
             raise Conflict("The null hypothesis is already a rival.")
         new = NewHypothesis(statement=null, status="active")
         rival = insert_hypothesis(journal, new, channel=hypothesis.channel)
-        add_link(journal, hypothesis, rival, rivalry)
+        add_link(journal, hypothesis, rival, RIVALRY)
         return journal.written(rival)
 
 

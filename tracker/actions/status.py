@@ -47,6 +47,8 @@ def step_forward(
 
 def reach_testing(journal: Journal, hypothesis: Hypothesis) -> None:
     """Take whichever of the steps to testing are still ahead, each one logged."""
+    lifecycle.check_not_archived(hypothesis.is_archived)
+    lifecycle.check_open(hypothesis.status)
     while hypothesis.status in (Status.DRAFT, Status.ACTIVE):
         step_forward(journal, hypothesis, lifecycle.NEXT_STEPS[hypothesis.status][0])
 

@@ -246,5 +246,4 @@ class EventAdmin(RecordAdmin):
     list_filter = (EventTypeFilter, "credential_kind", "workspace")
     list_select_related = ("hypothesis", "workspace")
     search_fields = ("created_by__exact", "credential__exact")
-    search_help_text = "An author’s name, a username or a key’s prefix, in full."
     shown = (*list_display, "credential_kind", "data")

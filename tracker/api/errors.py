@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from tracker.method.errors import InvalidField, plain_message
 from tracker.server.outages import as_refusal
+from tracker.server.requests import refusal_headers
 
 
 class Error(BaseModel):
@@ -25,10 +26,12 @@ class InvalidInput(BaseModel):
     detail: list[Problem]
 
 
-def error_response(status: int, detail: str | list[dict[str, Any]]) -> HttpResponse:
+def error_response(
+    status: int, detail: str | list[dict[str, Any]], headers: dict[str, str] | None = None
+) -> HttpResponse:
     # The standard encoder, because a message may quote text that isn't valid UTF-8.
     body = json.dumps({"detail": detail})
-    return HttpResponse(body, status=status, content_type="application/json")
+    return HttpResponse(body, status=status, content_type="application/json", headers=headers)
 
 
 def _problem(found: Any) -> dict[str, Any]:
@@ -54,9 +57,4 @@ def answer_failure(request: HttpRequest, error: Any) -> HttpResponse:
     refusal = as_refusal(error)
     if refusal is None:
         raise error
-    response = error_response(refusal.status, refusal.message)
-    if refusal.retry_after:
-        response["Retry-After"] = refusal.retry_after
-    if refusal.status == 401:
-        response["WWW-Authenticate"] = "Bearer"
-    return response
+    return error_response(refusal.status, refusal.message, refusal_headers(refusal))

@@ -1,6 +1,5 @@
 """What every route does alike: the key, unknown names, idempotency and rendering."""
 
-import difflib
 import json
 from collections.abc import Callable, Collection
 from functools import wraps
@@ -19,7 +18,7 @@ from tracker.actions.idempotency import once
 from tracker.actions.journal import Written
 from tracker.api.errors import Error, InvalidInput
 from tracker.method import fields
-from tracker.method.hints import Notice
+from tracker.method.hints import Notice, nearest, unknown_fields
 from tracker.method.roles import Power
 from tracker.queries.shapes import Shape
 from tracker.server.requests import base_url
@@ -31,7 +30,6 @@ _ERRORS = {
     **dict.fromkeys((400, 401, 403, 404, 409, 413, 429, 503), Error),
     422: InvalidInput,
 }
-_UNKNOWN_FIELDS_NAMED = 20
 MARKDOWN = {"responses": {200: {"content": {"text/markdown": {"schema": {"type": "string"}}}}}}
 _IDEMPOTENCY_HEADER = {
     "in": "header",
@@ -95,34 +93,18 @@ class BearerKey(HttpBearer):
         return None
 
 
-def _nearest(name: str, known: Collection[str]) -> str:
-    close = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.3)
-    return f" Did you mean {close[0]}?" if close else ""
-
-
 def _refuse_unknown_parameters(request: HttpRequest, known: Collection[str]) -> None:
     problems = [
         {
             "type": "unknown_parameter",
             "loc": ["query", "query", name],
-            "msg": f"This route has no such parameter.{_nearest(name, known)}",
+            "msg": f"This route has no such parameter.{nearest(name, known)}",
         }
         for name in request.GET
         if name not in known
     ]
     if problems:
         raise ValidationError(problems)
-
-
-def _unknown_fields(sent: Any, known: Collection[str]) -> list[Notice]:
-    unknown = [name for name in sent if name not in known] if isinstance(sent, dict) else []
-    messages = [
-        f"{name[:100]!r} is not a field here and was ignored.{_nearest(name[:100], known)}"
-        for name in unknown[:_UNKNOWN_FIELDS_NAMED]
-    ]
-    if more := len(unknown) - len(messages):
-        messages.append(f"{more} more fields were not recognised.")
-    return [Notice(code="unknown_field", message=message) for message in messages]
 
 
 def _field_names(view: Endpoint, argument: str) -> list[str]:
@@ -139,7 +121,7 @@ def _endpoint(view: Endpoint, shape: type[Shape] | None, status: int, replays: b
         value, warnings = result if isinstance(result, Written) else (result, [])
         answer = shape.of(value, base_url(request))
         if isinstance(answer, Warned):
-            answer.warnings = warnings + _unknown_fields(getattr(request, "sent", {}), body_fields)
+            answer.warnings = warnings + unknown_fields(getattr(request, "sent", {}), body_fields)
         return answer.model_dump_json()
 
     @wraps(view)
@@ -172,7 +154,7 @@ class Routes:
     def __init__(self, topic: str) -> None:
         self.router = Router(tags=[topic])
 
-    def get(self, path: str, shape: type[Shape], **options: Any) -> Endpoint:
+    def get(self, path: str, shape: type[Shape] | None, **options: Any) -> Endpoint:
         return self._route("GET", path, shape, **{"needs": Power.READ, **options})
 
     def post(self, path: str, shape: type[Shape], **options: Any) -> Endpoint:

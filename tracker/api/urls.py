@@ -8,7 +8,7 @@ from ninja.errors import HttpError, ValidationError
 from ninja.openapi.schema import OpenAPISchema
 
 from tracker import __version__
-from tracker.api import agents, evidence, hypotheses, insights, keys, relationships, service
+from tracker.api import agents, evidence, hypotheses, insights, keys, relationships, service, skill
 from tracker.api.docs import ReferencePage
 from tracker.api.errors import answer_failure
 from tracker.api.routing import RememberingParser
@@ -35,7 +35,7 @@ api = Api(
 )
 for failure in (Exception, HttpError, ValidationError):
     api.add_exception_handler(failure, answer_failure)
-for module in (hypotheses, evidence, relationships, agents, insights, keys, service):
+for module in (hypotheses, evidence, relationships, agents, insights, keys, skill, service):
     api.add_router("", module.routes.router)
 
 
@@ -48,5 +48,8 @@ def without_prefix(request: HttpRequest, **_: str) -> HttpResponse:
 
 urlpatterns = [
     path(f"{PREFIX}/", api.urls),
-    path("health", without_prefix),
+    *(
+        path(route, without_prefix)
+        for route in ("health", "SKILL.md", "references/<name>", "skill/version")
+    ),
 ]

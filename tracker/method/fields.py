@@ -9,11 +9,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 from tracker.method import limits
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+UNSTORABLE = re.compile("\x00|[\ud800-\udfff]+")
 
 
 def storable(text: str) -> str:
-    if found := _UNSTORABLE.search(text):
+    if found := UNSTORABLE.search(text):
         what = "a NUL character" if found[0] == "\x00" else "half of a surrogate pair"
         raise ValueError(f"Text can't hold {what} (found at position {found.start()})")
     return text

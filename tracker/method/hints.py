@@ -1,7 +1,9 @@
 """Gentle warnings that go with a write. None of them refuses anything."""
 
+import difflib
 import re
-from typing import NamedTuple
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -10,6 +12,7 @@ from tracker.method.confidence import NEAR_CERTAIN, EvidenceType, percent, settl
 LARGE_STEP = 0.15
 # Two pieces of evidence are alike when their strengths are this close.
 LIKE_STRENGTH = 0.1
+_UNKNOWN_FIELDS_NAMED = 20
 
 
 class Notice(BaseModel, frozen=True):
@@ -92,3 +95,19 @@ def rise_on_contradiction(evidence_type: str, old: float, new: float) -> list[No
         "This may be confirmation bias."
     )
     return [Notice(code="confidence_contradiction_warning", message=message)]
+
+
+def nearest(name: str, known: Collection[str]) -> str:
+    close = difflib.get_close_matches(name[:100].lower(), known, n=1, cutoff=0.3)
+    return f" Did you mean {close[0]}?" if close else ""
+
+
+def unknown_fields(sent: Any, known: Collection[str]) -> list[Notice]:
+    unknown = [name for name in sent if name not in known] if isinstance(sent, dict) else []
+    messages = [
+        f"{name[:100]!r} is not a field here and was ignored.{nearest(name, known)}"
+        for name in unknown[:_UNKNOWN_FIELDS_NAMED]
+    ]
+    if more := len(unknown) - len(messages):
+        messages.append(f"{more} more fields were not recognised.")
+    return [Notice(code="unknown_field", message=message) for message in messages]

@@ -11,6 +11,10 @@ _OPEN = [status.value for status in OPEN]
 _VERDICTS = [status.value for status in VERDICTS]
 
 
+# Marks an `import_id` as one of hypothesis-tracker-mcp's own ids, which MCP clients keep using.
+OLD_ID_PREFIX = "mcp:"
+
+
 class Hypothesis(Authored):
     statement = models.TextField()
     description = models.TextField(null=True, blank=True)

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.http import HttpRequest
 
 from tracker.method import limits
-from tracker.method.errors import TooLarge
+from tracker.method.errors import Refusal, TooLarge
 from tracker.server.edge import body_limit
 
 
@@ -18,3 +18,8 @@ def check_size(request: HttpRequest) -> None:
     if length.isdecimal() and int(length) > limit:
         what = "An upload" if limit == limits.UPLOAD_BYTES else "A request body"
         raise TooLarge(f"{what} holds at most {limit // 2**20} MB. Send less at a time.")
+
+
+def refusal_headers(refusal: Refusal) -> dict[str, str]:
+    headers = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else {}
+    return {**headers, "Retry-After": str(refusal.retry_after)} if refusal.retry_after else headers

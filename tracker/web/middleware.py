@@ -31,7 +31,9 @@ class PageMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         try:
-            check_size(request)
+            # MCP words its own refusal.
+            if not request.path_info.startswith("/mcp"):
+                check_size(request)
         except TooLarge as refusal:
             response = refusal_page(request, refusal)
         else:

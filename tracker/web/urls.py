@@ -11,10 +11,11 @@ from tracker.web.forms import (
     lifecycle,
     relationships,
     settings,
+    transfer,
     workspaces,
 )
 from tracker.web.forms.base import ActionForm, form_view
-from tracker.web.pages import general_settings, home, notes
+from tracker.web.pages import connect, home, notes, settings_forms
 from tracker.web.pages import heartbeat as heartbeat_pages
 from tracker.web.pages import hypotheses as hypothesis_pages
 from tracker.web.pages import relationships as relationship_pages
@@ -63,10 +64,12 @@ one_hypothesis = [
 ]
 
 workspace_settings = [
-    page("", general_settings.general_settings, "settings", Power.ADMINISTER),
+    page("", settings_forms.general, "settings", Power.ADMINISTER),
     page("members/", settings_pages.members, "members", Power.ADMINISTER),
     page("keys/", settings_pages.keys, "keys", Power.ADMINISTER),
     page("log/", settings_pages.access_log, "access_log", Power.ADMINISTER),
+    page("transfer/", settings_forms.transfer, "transfer", Power.ADMINISTER),
+    form("transfer/import/", transfer.ImportForm),
     form("change/", settings.GeneralForm),
     form("join-by-id/<slug:state>/", settings.JoinByIdForm),
     form("invitations/new/", settings.InviteForm),
@@ -96,6 +99,7 @@ one_workspace: list[URLPattern | URLResolver] = [
     form("goals/<uuid:id>/edit/", insights.EditGoalForm),
     page("agents/", notes.agent_list, "agents"),
     page("agents/profile/", notes.agent_page, "agent"),
+    page("connect/", connect.connect_page, "connect"),
     path("settings/", include(workspace_settings)),
 ]
 

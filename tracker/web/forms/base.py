@@ -31,6 +31,10 @@ Input = TypeVar("Input", bound=BaseModel)
 _SHOWN_BY_THE_GATE = ("no_criteria", "no_rival")
 
 
+class ShowAgain:
+    """A result that means: nothing went wrong, and the form has more to show."""
+
+
 class ActionForm(forms.Form):
     template_name = "forms/action.html"
     route: ClassVar[str]
@@ -178,7 +182,8 @@ def _attempt(request: Request, form: ActionForm) -> HttpResponseBase | int:
     if not form.is_valid():
         return 422
     try:
-        return _succeed(request, form, form.submit())
+        result = form.submit()
+        return 200 if isinstance(result, ShowAgain) else _succeed(request, form, result)
     except ValidationError as error:
         for problem in error.errors():
             form.refuse(next(iter(problem["loc"]), None), f"{plain_message(problem)}.")
@@ -211,7 +216,7 @@ def form_view(form_class: type[ActionForm]) -> View:
         if not request.htmx:
             return render(request, "form_page.html", {"form": form}, status=status)
         response = HttpResponse(str(form), status=status)
-        if status != 200:
+        if form.is_bound:
             own = f"#{form.dom_id}"
             return reswap(reselect(retarget(response, own), own), "outerHTML")
         return response

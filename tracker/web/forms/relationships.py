@@ -12,7 +12,7 @@ from tracker.models import Hypothesis
 from tracker.queries.hypotheses import link_candidates
 from tracker.queries.lookup import find
 from tracker.queries.relationships import links_touching
-from tracker.web.forms.base import HypothesisForm
+from tracker.web.forms.base import HypothesisForm, ShowAgain
 from tracker.web.forms.fields import Confidence, Number, Text, Tick
 
 
@@ -31,11 +31,10 @@ class LinkForm(HypothesisForm):
         typed = self.data.get("statement") or self.request.GET.get("statement", "")
         return link_candidates(self.hypothesis, self.relationship_type, typed)
 
-    def is_valid(self) -> bool:
-        # Without JavaScript, the search button sends the form to have it shown with its matches.
-        return super().is_valid() and "find" not in self.data
-
     def submit(self) -> Any:
+        # Without JavaScript, the search button sends the form to have it shown with its matches.
+        if "find" in self.data:
+            return ShowAgain()
         link = {"relationship_type": self.relationship_type, "metadata": self.metadata() or None}
         if target_id := self.cleaned_data["existing"]:
             new = inputs.NewRelationship.model_validate({**link, "target_hypothesis_id": target_id})

@@ -1,0 +1,248 @@
+"""Storing what hypothesis-tracker-mcp recorded: copied, since its steps may not chain."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Annotated, Literal
+
+from django.db.models import QuerySet
+from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
+
+from tracker.access.actor import Actor
+from tracker.actions.confidence import fix_opening_forecast, set_confidence
+from tracker.actions.evidence import count_evidence
+from tracker.actions.hypotheses import edit_fields, tag_rows
+from tracker.actions.journal import Journal, writing
+from tracker.method import fields
+from tracker.method.confidence import EvidenceType, UpdateMethod
+from tracker.method.events import EventType
+from tracker.method.lifecycle import Status
+from tracker.method.roles import Power
+from tracker.method.times import parse_moment
+from tracker.models import Evidence, Hypothesis, Tag, Workspace
+from tracker.models.base import new_id
+from tracker.models.hypothesis import OLD_ID_PREFIX
+from tracker.queries.events import timeline
+from tracker.queries.hypotheses import hypotheses_in, search_text_of
+
+OldId = Annotated[str, Field(min_length=1, max_length=200)]
+Time = Annotated[AwareDatetime, AfterValidator(parse_moment)]
+_VERDICTS = {"confirmed": Status.SUPPORTED, "rejected": Status.REFUTED}
+
+
+class OldEvidence(BaseModel):
+    id: OldId
+    hypothesis_id: str
+    type: EvidenceType
+    description: str
+    weight: fields.Probability
+    source: str | None
+    confidence_before: fields.Probability
+    confidence_after: fields.Probability
+    created_at: Time
+
+
+class OldStep(BaseModel):
+    id: OldId
+    hypothesis_id: str
+    confidence: fields.Probability
+    reason: str
+    created_at: Time
+
+
+class OldHypothesis(BaseModel):
+    id: OldId
+    title: str
+    description: str
+    confidence: fields.Probability
+    status: Literal["active", "confirmed", "rejected"]
+    tags: list[str]
+    context: str | None
+    created_at: Time
+    updated_at: Time
+    resolved_at: Time | None
+    final_evidence: str | None
+    timeline: list[OldEvidence | OldStep] = []
+
+    @property
+    def opening(self) -> float:
+        if not self.timeline:
+            return self.confidence
+        first = self.timeline[0]
+        return first.confidence if isinstance(first, OldStep) else first.confidence_before
+
+
+def _insert(journal: Journal, old: OldHypothesis, imported_at: datetime) -> Hypothesis:
+    journal.now = old.created_at
+    hypothesis_id = new_id()
+    copied = {
+        "statement": old.title,
+        "description": old.description,
+        "context": old.context,
+        "tags": old.tags,
+    }
+    opening = {"status": Status.ACTIVE.value, "confidence": old.opening, "confidence_stated": True}
+    hypothesis = Hypothesis(
+        **journal.stamp,
+        **copied,
+        **opening,
+        id=hypothesis_id,
+        lineage=hypothesis_id,
+        initial_confidence=old.opening,
+        recent_confidences=[round(old.opening, 3)],
+        updated_at=old.updated_at,
+        imported_at=imported_at,
+        import_id=OLD_ID_PREFIX + old.id,
+    )
+    hypothesis.search_text = search_text_of(hypothesis)
+    journal.insert(hypothesis)
+    Tag.objects.bulk_create(tag_rows(hypothesis))
+    journal.record(EventType.CREATED, hypothesis, **copied, **opening, imported=True)
+    return hypothesis
+
+
+def _move(journal: Journal, hypothesis: Hypothesis, status: Status) -> None:
+    step = {"old_status": hypothesis.status, "new_status": status}
+    journal.record(EventType.STATUS_CHANGED, hypothesis, **step, imported=True)
+    hypothesis.status = status.value
+
+
+def _begin_testing(journal: Journal, hypothesis: Hypothesis) -> None:
+    if hypothesis.status == Status.ACTIVE:
+        fix_opening_forecast(hypothesis)
+        hypothesis.testing_started_at = journal.now
+        _move(journal, hypothesis, Status.TESTING)
+
+
+def _copy_evidence(journal: Journal, hypothesis: Hypothesis, old: OldEvidence) -> Evidence:
+    _begin_testing(journal, hypothesis)
+    evidence = Evidence.objects.create(
+        **journal.stamp,
+        hypothesis=hypothesis,
+        number=hypothesis.evidence_total + 1,
+        content=old.description,
+        evidence_type=old.type.value,
+        strength=old.weight,
+        source=old.source,
+        confidence_before=old.confidence_before,
+        confidence_after=old.confidence_after,
+        update_method=UpdateMethod.WEIGHTED,
+        import_id=OLD_ID_PREFIX + old.id,
+    )
+    count_evidence(hypothesis, evidence, +1)
+    news = {"evidence_id": evidence.id, "evidence_type": old.type}
+    journal.record(EventType.EVIDENCE_ADDED, hypothesis, **news, imported=True)
+    return evidence
+
+
+def _copy_verdict(journal: Journal, hypothesis: Hypothesis, old: OldHypothesis) -> None:
+    journal.now = old.resolved_at or old.updated_at
+    _begin_testing(journal, hypothesis)
+    if old.final_evidence is not None:
+        hypothesis.outcome = {"text": old.final_evidence}
+    hypothesis.last_forecast = hypothesis.confidence
+    hypothesis.verdict = _VERDICTS[old.status].value
+    hypothesis.concluded_at, hypothesis.concluded_by = journal.now, journal.actor.name
+    _move(journal, hypothesis, _VERDICTS[old.status])
+
+
+def _copy_timeline(
+    journal: Journal,
+    hypothesis: Hypothesis,
+    old: OldHypothesis,
+    entries: list[OldEvidence | OldStep],
+) -> None:
+    unpaired: list[Evidence] = []
+    for entry in entries:
+        is_concluding = isinstance(entry, OldStep) and entry.reason.startswith(
+            "Hypothesis resolved"
+        )
+        if is_concluding and old.status in _VERDICTS and not hypothesis.verdict:
+            _copy_verdict(journal, hypothesis, old)
+        journal.now = entry.created_at
+        if isinstance(entry, OldEvidence):
+            unpaired.append(_copy_evidence(journal, hypothesis, entry))
+            continue
+        cause: dict[str, object] = {"import_id": entry.id}
+        if unpaired and entry.reason.startswith("Evidence added"):
+            cause["evidence_id"] = unpaired.pop(0).id
+        elif hypothesis.verdict:
+            cause["concluding"] = True
+        set_confidence(journal, hypothesis, entry.confidence, entry.reason, cause)
+    if old.status in _VERDICTS and not hypothesis.verdict:
+        _copy_verdict(journal, hypothesis, old)
+
+
+def _not_here_yet(hypothesis: Hypothesis, old: OldHypothesis) -> list[OldEvidence | OldStep]:
+    steps = timeline(hypothesis, EventType.CONFIDENCE_CHANGED).values_list("data", flat=True)
+    known = {data.get("import_id") for data in steps}
+    findings = set(hypothesis.evidence.values_list("import_id", flat=True))
+    return [e for e in old.timeline if e.id not in known and OLD_ID_PREFIX + e.id not in findings]
+
+
+def _merge(
+    journal: Journal,
+    hypothesis: Hypothesis,
+    old: OldHypothesis,
+    entries: list[OldEvidence | OldStep],
+) -> None:
+    """Where both sides have changed since the last import, the later change stands."""
+    file_is_later = old.updated_at >= hypothesis.updated_at
+    confidence = old.confidence if file_is_later else hypothesis.confidence
+    changed_at = journal.now = max(old.updated_at, hypothesis.updated_at)
+    if file_is_later:
+        edit_fields(journal, hypothesis, {"description": old.description, "tags": old.tags})
+    _copy_timeline(journal, hypothesis, old, entries)
+    journal.now = changed_at
+    if hypothesis.confidence != confidence:
+        set_confidence(journal, hypothesis, confidence, "the latest value", {"imported": True})
+    journal.flush()
+
+
+def _plan(
+    here: Iterable[Hypothesis], batch: list[OldHypothesis], notes: list[str]
+) -> list[tuple[OldHypothesis, Hypothesis | None, list[OldEvidence | OldStep]]]:
+    """Each row of the file that can still be taken in, its row here, and what that one lacks."""
+    existing = {row.import_id: row for row in here}
+    plan = []
+    for old in batch:
+        hypothesis = existing.get(OLD_ID_PREFIX + old.id)
+        entries = _not_here_yet(hypothesis, old) if hypothesis else old.timeline
+        if hypothesis is None or hypothesis.is_open:
+            plan.append((old, hypothesis, entries))
+        elif entries:
+            notes.append(f"{old.id} is closed here, so its newer rows were left out.")
+    return plan
+
+
+def _imported_before(workspace: Workspace, batch: list[OldHypothesis]) -> QuerySet[Hypothesis]:
+    return hypotheses_in(workspace).filter(import_id__in=[OLD_ID_PREFIX + old.id for old in batch])
+
+
+def count_new(
+    workspace: Workspace | None, batch: list[OldHypothesis], notes: list[str]
+) -> Counter[str]:
+    added: Counter[str] = Counter()
+    for _, hypothesis, entries in _plan(
+        _imported_before(workspace, batch) if workspace else (), batch, notes
+    ):
+        added["hypotheses"] += hypothesis is None
+        added["pieces of evidence"] += sum(isinstance(entry, OldEvidence) for entry in entries)
+        added["confidence steps"] += sum(isinstance(entry, OldStep) for entry in entries)
+    return added
+
+
+def store_old_hypotheses(
+    actor: Actor, batch: list[OldHypothesis], notes: list[str]
+) -> Counter[str]:
+    """Adds whatever of `batch` is new, and counts it."""
+    with writing(actor, Power.ADMINISTER) as journal:
+        journal.lock_workspace()
+        started = journal.now
+        here = journal.lock_all(
+            _imported_before(actor.workspace, batch).values_list("id", flat=True)
+        )
+        added = count_new(actor.workspace, batch, notes)
+        for old, hypothesis, entries in _plan(here, batch, []):
+            _merge(journal, hypothesis or _insert(journal, old, started), old, entries)
+        return added

@@ -1,0 +1,209 @@
+"""Tools for the parts of the method that the six compatible ones don't reach."""
+
+from typing import Annotated, Any
+from uuid import UUID
+
+from pydantic import Field
+
+from tracker.access.actor import Actor
+from tracker.actions import evidence, heartbeat, inputs, insights, relationships, revisions
+from tracker.actions.journal import Written
+from tracker.mcp.compatible import About, as_h
+from tracker.mcp.shapes import CountedH, H, PublicId, find_hypothesis, known_as, public_id
+from tracker.mcp.tool import Arguments, Json, Toolbox
+from tracker.method import fields, limits
+from tracker.method.errors import NotFound, Refusal
+from tracker.method.signals import RelationshipType
+from tracker.models import Hypothesis, InsightType
+from tracker.models.locking import write_transaction
+from tracker.queries import heartbeat as review
+from tracker.queries.gate import gate_of
+from tracker.queries.relationships import neighbourhood
+
+tools = Toolbox()
+
+PublicIds = Annotated[list[PublicId], Field(max_length=limits.PAGE_ROWS)]
+
+
+def without_blanks(values: Json) -> Json:
+    return {name: value for name, value in values.items() if value not in (None, [], {})}
+
+
+def _brief(hypothesis: Hypothesis) -> Json:
+    return H.of(hypothesis).model_dump(include={"id", "title", "status", "confidence"})
+
+
+@tools.add("reads")
+def hypothesis_get(actor: Actor, arguments: About) -> Json:
+    """One hypothesis with its links and its gate: the five checks that confirming needs."""
+    hypothesis = find_hypothesis(actor.workspace, arguments.hypothesis_id)
+    around = neighbourhood(hypothesis)
+    extra = (
+        "falsification_criteria",
+        "disconfirmation_search",
+        "channel",
+        "deadline",
+        "created_by",
+    )
+    links = {
+        "rivals": around.rivals,
+        "parts": around.parts,
+        "part_of": around.wholes,
+        "depends_on": around.premises,
+        "needed_by": around.dependents,
+    }
+    successor = Hypothesis.objects.filter(parent=hypothesis).first()
+    return without_blanks(
+        {
+            **CountedH.counted(hypothesis).model_dump(),
+            **{name: getattr(hypothesis, name) for name in extra},
+            **{
+                name: [_brief(link.other_end(hypothesis.id)) for link in group]
+                for name, group in links.items()
+            },
+            "ceiling": around.ceiling,
+            "revised_into": successor and public_id(successor),
+            "gate": without_blanks(gate_of(hypothesis, around=around).model_dump()),
+        }
+    )
+
+
+class Relate(About):
+    relationship: RelationshipType
+    target_id: PublicId
+    critical: bool | None = Field(None, description="For a part: the whole falls with it")
+    weight: fields.Ratio | None = Field(None, description="For a part")
+    exclusive: bool | None = Field(None, description="For rivals: false if both can be true")
+
+
+@tools.add("adds")
+def hypothesis_relate(actor: Actor, arguments: Relate) -> Written[Json]:
+    """Link a hypothesis to a rival, a testable part or a premise, so that news travels."""
+    source = find_hypothesis(actor.workspace, arguments.hypothesis_id)
+    metadata = arguments.model_dump(include={"critical", "weight", "exclusive"}, exclude_none=True)
+    new = inputs.NewRelationship(
+        relationship_type=arguments.relationship,
+        target_hypothesis_id=find_hypothesis(actor.workspace, arguments.target_id).id,
+        metadata=metadata or None,
+    )
+    link, warnings = relationships.link_hypotheses(actor, source.id, new)
+    ends = {"hypothesis_id": public_id(link.source), "target_id": public_id(link.target)}
+    return Written({"id": link.id, "relationship": link.relationship_type, **ends}, warnings)
+
+
+class Revise(About):
+    title: fields.Statement
+    rationale: fields.Text
+    confidence: fields.Probability | None = None
+    description: fields.OptionalText = None
+    falsification_criteria: fields.OptionalText = None
+
+
+@tools.add("permanent")
+def hypothesis_revise(actor: Actor, arguments: Revise) -> Written[H]:
+    """Replace a hypothesis with a better one, which inherits its links. Returns the new one."""
+    given = without_blanks(dict(arguments))
+    new = inputs.Revision.model_validate(
+        {**given, "statement": arguments.title, "status": "active"}
+    )
+    old = find_hypothesis(actor.workspace, arguments.hypothesis_id)
+    return as_h(revisions.revise_hypothesis(actor, old.id, new))
+
+
+class Retract(About):
+    evidence_id: PublicId
+    reason: fields.Text
+    confidence: fields.Probability | None = Field(None, description="Your confidence without it")
+
+
+@tools.add("permanent")
+def hypothesis_retract_evidence(actor: Actor, arguments: Retract) -> Written[H]:
+    """Withdraw evidence that proved faulty. It stays visible and stops counting."""
+    hypothesis = find_hypothesis(actor.workspace, arguments.hypothesis_id)
+    found = hypothesis.evidence.filter(known_as(arguments.evidence_id)).first()
+    if found is None:
+        raise NotFound("This hypothesis has no such evidence. hypothesis_history lists its ids.")
+    retraction = inputs.Retraction(reason=arguments.reason, confidence=arguments.confidence)
+    retracted, warnings = evidence.retract_evidence(actor, hypothesis.id, found.id, retraction)
+    return Written(H.of(retracted.hypothesis), warnings)
+
+
+class InChannel(Arguments):
+    channel: fields.OptionalChannel = None
+
+
+def _item(item: review.Row | review.Note) -> Json:
+    if isinstance(item, review.Note):
+        return without_blanks(vars(item))
+    return without_blanks(
+        {
+            **_brief(item.hypothesis),
+            "do": [flag.message for flag in item.flags],
+            "priority": item.priority,
+            "comment": item.event and item.event.data.get("content"),
+            "event_ids": item.event_ids,
+        }
+    )
+
+
+@tools.add("reads")
+def heartbeat_review(actor: Actor, arguments: InChannel) -> Json:
+    """What the team has learned and what you have let slip, each with what to do.
+
+    Call it when you start, about every half hour, and before you stop.
+    """
+    found = review.heartbeat(review.Review(actor.workspace, actor.name, arguments.channel))
+    steps = {
+        step.id: {"total": step.total, "items": [_item(item) for item in step.items]}
+        for step in found.steps
+        if step.total
+    }
+    return {"agent": found.agent, "open": found.portfolio["open"], "to_do": found.to_do, **steps}
+
+
+class Acknowledge(InChannel):
+    event_ids: Annotated[list[UUID], Field(max_length=limits.LONG_PAGE_ROWS)] | None = Field(
+        None, description="Inbox items you have read"
+    )
+    step: heartbeat.AcknowledgeableStep | None = None
+    hypothesis_ids: PublicIds | None = Field(None, description="Rows of `step` to let stand")
+    finished: bool = Field(False, description="Record the heartbeat as done")
+
+
+@tools.add("adds")
+def heartbeat_acknowledge(actor: Actor, arguments: Acknowledge) -> Json:
+    """Clear heartbeat items that need no change."""
+    if bool(arguments.step) != bool(arguments.hypothesis_ids):
+        raise Refusal("Give step and hypothesis_ids together, as heartbeat_review lists them.")
+    ids = [find_hypothesis(actor.workspace, each).id for each in arguments.hypothesis_ids or ()]
+    with write_transaction():
+        cleared = heartbeat.acknowledge_inbox(actor, arguments.event_ids or ()).value
+        for hypothesis_id in sorted(ids):
+            assert arguments.step
+            cleared += heartbeat.acknowledge_flag(actor, hypothesis_id, arguments.step).value
+        if arguments.finished:
+            heartbeat.finish_heartbeat(actor, arguments.channel)
+    return {"acknowledged": cleared}
+
+
+class RecordInsight(Arguments):
+    channel: fields.ChannelName
+    type: InsightType
+    content: fields.Text
+    hypothesis_ids: PublicIds | None = None
+    prior: fields.Probability | None = Field(None, description="For a prior: the base rate")
+
+
+@tools.add("adds")
+def insight_record(actor: Actor, arguments: RecordInsight) -> Any:
+    """Keep a lesson for next time. It comes back in every heartbeat on its channel."""
+    about = [find_hypothesis(actor.workspace, each).id for each in arguments.hypothesis_ids or ()]
+    new = inputs.NewInsight(
+        channel=arguments.channel,
+        insight_type=arguments.type,
+        content=arguments.content,
+        metadata=None if arguments.prior is None else {"prior": arguments.prior},
+        hypothesis_ids=about,
+    )
+    insight = insights.create_insight(actor, new).value
+    return {"id": insight.id, "channel": insight.channel, "type": insight.insight_type}

@@ -1,0 +1,1 @@
+"""Reading and writing files. Whatever is imported is stored by `tracker.actions`."""
