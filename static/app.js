@@ -8,6 +8,7 @@
   const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
   const isPoll = (event) => event.detail.requestConfig?.elt.id === "poll";
   const IN_USE = "form[data-typed]";
+  const CONTROL = "textarea, select, input:not([type=hidden]), button:enabled";
 
   // An update passes over forms in use, opened slots and unfolded sections.
   // Each slot needs an id, or the morph may not recognise it.
@@ -28,10 +29,20 @@
   });
 
   const openers = new WeakMap();
-  let finishedSlot = null;
   function closeSlot(slot) {
     slot.replaceChildren();
     openers.get(slot)?.focus();
+  }
+
+  // Leaves focus where the next keystroke is wanted, and never on the bare page.
+  let finished = null;
+  function afterSubmit({ form, slot, region }) {
+    if (slot.matches("form-slot")) closeSlot(slot);
+    else if (form.isConnected) form.querySelector(CONTROL)?.focus({ preventScroll: true });
+    if (document.activeElement !== document.body) return;
+    const nearby = region?.isConnected ? region : document.getElementById("page");
+    nearby.tabIndex = -1;
+    nearby.focus({ preventScroll: true });
   }
 
   on("htmx:confirm", (event) => {
@@ -59,7 +70,7 @@
       form.reset();
       for (const output of form.querySelectorAll("[data-fetched]")) output.replaceChildren();
       // Closed only after the swap: htmx finds the morph extension through the form.
-      finishedSlot = form.parentElement?.matches("form-slot") ? form.parentElement : null;
+      finished = { form, slot: form.parentElement, region: form.closest("section[id], li[id]") };
     } else if (target.matches("form-slot")) {
       openers.set(target, requestConfig.elt);
     }
@@ -68,14 +79,13 @@
   on("htmx:afterSettle", (event) => {
     const settled = event.target;
     if (settled.id === "page") {
-      if (finishedSlot) closeSlot(finishedSlot);
-      finishedSlot = null;
+      if (finished) afterSubmit(finished);
+      finished = null;
       document.body.dispatchEvent(new Event("page-updated"));
       fadeConfirmations();
     } else if (settled.matches("form-slot, form[data-refused]")) {
-      const first = "[aria-invalid], [role=alert]:not(:empty)";
-      const control = "textarea, select, input:not([type=hidden]), button:enabled";
-      (settled.querySelector(first) ?? settled.querySelector(control))?.focus();
+      const first = "[aria-invalid], [role=alert]:not(:empty), [data-first]";
+      (settled.querySelector(first) ?? settled.querySelector(CONTROL))?.focus();
     }
   });
 

@@ -98,6 +98,7 @@ def test_each_ground_for_refuting(api, admin_api):
     assert can_refute("decomposes_into", "refuted", critical=True)
     assert not can_refute("decomposes_into", "refuted")
     assert not can_refute("competes_with", "refuted")
+    assert not can_refute("competes_with", "supported", exclusive=False)
 
 
 def test_cautions_depend_on_the_verdict(api):
@@ -130,3 +131,12 @@ def test_amendments_stay_beside_the_original(api):
         "Over 900 ms",
         "Too strict",
     )
+
+
+def test_neither_the_cap_nor_a_first_statement_is_a_fall(api):
+    certain, unstated = api.testing(confidence=1), api.claim()
+    api.find(certain, auto_update=True)
+    api.patch(unstated, confidence=0.4)
+    assert met(api, certain) == met(api, unstated) == []
+    floored = api.find(api.claim(confidence=0), "contradicting", auto_update=True)
+    assert (floored["confidence_after"], floored["warnings"]) == (0.01, [])

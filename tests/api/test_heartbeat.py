@@ -95,9 +95,10 @@ def test_rivals_and_the_splitting_of_a_cluster(api):
     bridge = api.link(b, "competes_with", c)
     assert flagged(api, "rivals") == {id_of(a): {"deadlock", "sum_above_one"}}
     api.patch(a, status="supported")
-    assert flagged(api, "rivals") == {id_of(b): {"rival_supported"}, id_of(c): {"rival_supported"}}
+    assert flagged(api, "rivals") == {id_of(b): {"rival_supported"}}
     api.delete(f"{c}/relationships/{bridge['id']}")
-    assert list(flagged(api, "rivals")) == [id_of(b)]
+    api.link(c, "competes_with", api.testing(confidence=0.05))
+    assert flagged(api, "rivals") == {id_of(b): {"rival_supported"}, id_of(c): {"deadlock"}}
 
 
 def test_rivals_that_can_both_be_true_are_not_summed(api):

@@ -8,6 +8,7 @@ from django.utils import timezone
 from tests.conftest import configure, make_key
 from tests.support.agent import Agent
 from tests.support.snapshot import everything_stored
+from tracker.method.errors import InvalidField
 from tracker.models import ApiKey
 
 pytestmark = pytest.mark.django_db
@@ -81,7 +82,10 @@ def test_no_key_acts_as_a_member_who_does_not_own_it(api, team, member, name):
     api.patch(f"/insights/{insight}", 403, content="y", updated_by=name)
     api.post("/inbox/ack", 403, agent=name, event_ids=[])
     api.post(f"/agents/{name}/heartbeat", 403)
-    assert Agent(make_key(team, label=name).secret).send("DELETE", path).status_code == 403
+    with pytest.raises(InvalidField, match="is a member"):
+        make_key(team, label=name)
+    labelled = ask(api, tenant_id=str(team.tenant_id), label=name).json()["key"]
+    assert Agent(labelled).send("DELETE", path).status_code == 403
     Agent(make_key(team, owner=member.username).secret, name).claim()
 
 

@@ -151,3 +151,9 @@ def test_events_name_the_author_and_the_credential(api):
     told = [(e["created_by"], e["credential_kind"], e["credential"]) for e in api.events(path)]
     assert told == [("agent", "key", api.key[:11]), ("the-key", "key", api.key[:11])]
     assert api.get(path)["created_by"] == "agent"
+
+
+def test_sending_back_what_was_read_states_no_confidence(api):
+    path = api.claim()
+    assert not api.patch(path, **{**api.get(path), "tags": ["new"]})["confidence_stated"]
+    assert api.patch(path, confidence=0.5)["confidence_stated"]

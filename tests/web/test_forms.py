@@ -136,3 +136,26 @@ def test_a_poll_answers_only_when_something_changed(api, person):
     assert person.get("/w/team/", headers=seen).status_code == 204
     api.claim()
     assert person.get("/w/team/", headers=seen).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("form", "typed", "meanwhile"),
+    [
+        ("conclude/inconclusive", {"outcome": "Mine"}, {"statement": "The opposite"}),
+        ("conclude/inconclusive", {"outcome": "Mine"}, {"outcome": {"p": 0.03}}),
+        ("start", {"falsification_criteria": "Mine"}, {"falsification_criteria": "Theirs"}),
+        ("start", {"falsification_criteria": "Mine", "sureness": "20"}, {"confidence": 0.9}),
+    ],
+)
+def test_no_step_is_taken_on_a_record_that_moved_meanwhile(api, person, form, typed, meanwhile):
+    path = api.claim() if form == "start" else api.testing()
+    url = f"{page_of(path)}{form}/"
+    seen = seen_in(person.get(url))
+    status = api.patch(path, **meanwhile)["status"]
+    refused = person.post(url, {**typed, "seen": seen})
+    assert (refused.status_code, "Mine" in refused.text, api.get(path)["status"]) == (
+        409,
+        True,
+        status,
+    )
+    assert person.post(url, {**typed, "seen": seen_in(refused)}).status_code == 302

@@ -1,10 +1,11 @@
 """A caller, once a door has worked out who it is."""
 
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from tracker.method.errors import NotAllowed
+from tracker.method.errors import NotAllowed, Refusal
 from tracker.method.gate import GateMode
 from tracker.method.roles import Power, Scope
 from tracker.models import ApiKey, CredentialKind, Membership, User, Workspace
@@ -73,7 +74,7 @@ class Actor:
             raise NotAllowed(f"Only {who} can do this.")
         raise NotAllowed("A viewer can read and comment. Ask a workspace admin for more.")
 
-    def check_name(self) -> None:
+    def check_name(self, refusal: Callable[[str], Refusal] = NotAllowed) -> None:
         """A key may claim any name but that of a member who doesn't own it."""
         if self.key is None:
             return
@@ -81,7 +82,7 @@ class Actor:
         claimed = _folded(self.name)
         for user_id, username in members.values_list("user_id", "user__username"):
             if user_id != self.key.owner_id and _folded(username) == claimed:
-                raise NotAllowed(
+                raise refusal(
                     f"{self.name} is a member of this workspace and doesn't own this key. "
                     "Act under a name of your own."
                 )

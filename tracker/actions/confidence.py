@@ -10,14 +10,22 @@ from tracker.models import Hypothesis
 SPARKLINE_POINTS = 16
 
 
+def _is_untouched(hypothesis: Hypothesis) -> bool:
+    return not hypothesis.evidence_total and hypothesis.testing_started_at is None
+
+
 def set_confidence(
     journal: Journal, hypothesis: Hypothesis, new: float, reason: str | None, cause: dict[str, Any]
 ) -> None:
     old, hypothesis.confidence = hypothesis.confidence, new
-    hypothesis.has_risen |= new > old
-    hypothesis.has_fallen |= new < old
-    trail = [*hypothesis.recent_confidences, round(new, 3)]
-    hypothesis.recent_confidences = trail[-SPARKLINE_POINTS:]
+    # Replacing a default that nobody held is neither a rise nor a fall.
+    if cause.get("opening"):
+        hypothesis.recent_confidences = [round(new, 3)]
+    else:
+        hypothesis.has_risen |= new > old
+        hypothesis.has_fallen |= new < old
+        trail = [*hypothesis.recent_confidences, round(new, 3)]
+        hypothesis.recent_confidences = trail[-SPARKLINE_POINTS:]
     journal.record(
         EventType.CONFIDENCE_CHANGED,
         hypothesis,
@@ -44,6 +52,8 @@ def state_confidence(
         journal.warnings += hints.large_step(hypothesis.confidence, new)
     # Standing by the same number is news when it was only a default, or was in doubt.
     in_doubt = hypothesis.leans_on_retracted or not hypothesis.confidence_stated
+    if not hypothesis.confidence_stated and _is_untouched(hypothesis):
+        cause["opening"] = True
     if in_doubt or new != hypothesis.confidence:
         set_confidence(journal, hypothesis, new, reason, cause)
     hypothesis.confidence_stated = True
@@ -56,5 +66,5 @@ def forecast(hypothesis: Hypothesis) -> float | None:
 
 def fix_opening_forecast(hypothesis: Hypothesis) -> None:
     """Called just before evidence or the start of testing; only the first of them counts."""
-    if not hypothesis.evidence_total and hypothesis.testing_started_at is None:
+    if _is_untouched(hypothesis):
         hypothesis.opening_forecast = forecast(hypothesis)

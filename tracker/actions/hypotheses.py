@@ -118,7 +118,7 @@ def _check_unchanged(hypothesis: Hypothesis, seen: dict[str, Any]) -> None:
             now_reads = f" It now reads {quoted(current)}." if isinstance(current, str) else ""
             raise Conflict(
                 f"Someone changed the {name.replace('_', ' ')} while you were editing.{now_reads} "
-                "Your text is kept: save again to replace theirs."
+                "What you typed is kept: send it again to go ahead all the same."
             )
 
 
@@ -137,7 +137,8 @@ def apply_changes(
 
     move = None if changes.status in (ARCHIVED, hypothesis.status) else changes.status
     confidence = changes.confidence
-    if confidence == hypothesis.confidence and not hypothesis.is_open:
+    is_echo = changes.confidence_stated is False or not hypothesis.is_open
+    if confidence == hypothesis.confidence and is_echo:
         confidence = None
     if move or confidence is not None:
         lifecycle.check_not_archived(hypothesis.is_archived)
@@ -178,11 +179,16 @@ def update_hypothesis(
 
 
 def start_testing(
-    actor: Actor, hypothesis_id: Id, changes: HypothesisChanges
+    actor: Actor,
+    hypothesis_id: Id,
+    changes: HypothesisChanges,
+    *,
+    seen: dict[str, Any] | None = None,
 ) -> Written[Hypothesis]:
     """Put `changes` on record, then take a draft or active hypothesis into testing."""
     with writing(actor) as journal:
         hypothesis = journal.lock(hypothesis_id)
+        _check_unchanged(hypothesis, seen or {})
         apply_changes(journal, hypothesis, changes)
         status.reach_testing(journal, hypothesis)
         return journal.written(hypothesis)

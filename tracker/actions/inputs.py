@@ -79,6 +79,9 @@ class Revision(NewHypothesis):
 class HypothesisChanges(HypothesisFields, Versioned):
     statement: fields.Statement | None = None
     confidence: fields.Probability | None = None
+    confidence_stated: bool | None = Field(
+        None, description="False, as a GET gave it, keeps an unchanged default from being scored."
+    )
     status: ShownStatus | None = None
     is_archived: bool | None = None
     reason: fields.OptionalText = None

@@ -3,6 +3,7 @@
 import ipaddress
 import math
 from datetime import timedelta
+from functools import partial
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -82,6 +83,10 @@ def create_key(actor: Actor, new: NewKey) -> IssuedKey:
         owner = User.objects.filter(username=new.owner).first()
         if new.owner and not (owner and role_in(actor.workspace, owner)):
             raise InvalidField("owner", f"{new.owner} is not a member of this workspace.")
+        if new.label:
+            Actor(actor.workspace, new.label, Power.READ, key=ApiKey(owner=owner)).check_name(
+                partial(InvalidField, "label")
+            )
         expires_at = new.expires_at and as_deadline(new.expires_at, actor.workspace.zone)
         if expires_at and expires_at <= timezone.now():
             raise InvalidField("expires_at", "Choose an expiry that is still ahead.")

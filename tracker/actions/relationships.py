@@ -136,7 +136,7 @@ def rival_from_null(actor: Actor, hypothesis_id: Id) -> Written[Hypothesis]:
         if not null:
             raise Conflict("There is no null hypothesis on record. Write one first.")
         existing = hypothesis.links_out.filter(
-            relationship_type=RIVALRY.relationship_type, target__statement=null
+            relationship_type=RIVALRY.relationship_type, target__statement=null, superseded=False
         )
         if existing.exists():
             raise Conflict("The null hypothesis is already a rival.")

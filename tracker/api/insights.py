@@ -20,8 +20,11 @@ routes = Routes("Insights and channels")
 class CreateInsight(inputs.NewInsight, By): ...
 
 
-class UpdateInsight(inputs.InsightChanges, MaybeBy):
+class Editor(MaybeBy):
     updated_by: fields.OptionalName = None
+
+
+class UpdateInsight(inputs.InsightChanges, Editor): ...
 
 
 class InsightQuery(InChannel, Paging):
@@ -69,9 +72,9 @@ def update_insight(request: Request, id: str, body: UpdateInsight) -> Any:
 
 
 @routes.delete("/insights/{id}")
-def delete_insight(request: Request, id: str, query: Query[MaybeBy]) -> None:
+def delete_insight(request: Request, id: str, query: Query[Editor]) -> None:
     """Its text stays in the event log."""
-    actions.delete_insight(request.auth.named(query.created_by), id)
+    actions.delete_insight(request.auth.named(query.updated_by or query.created_by), id)
 
 
 @routes.post("/channels", WrittenChannel)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from tracker.method.confidence import NEAR_CERTAIN, EvidenceType, percent, settled
+from tracker.method.confidence import FLOOR, NEAR_CERTAIN, EvidenceType, percent, settled
 
 LARGE_STEP = 0.15
 # Two pieces of evidence are alike when their strengths are this close.
@@ -88,7 +88,7 @@ def lopsided_step(up: Step, steps_down: list[Step]) -> list[Notice]:
 
 
 def rise_on_contradiction(evidence_type: str, old: float, new: float) -> list[Notice]:
-    if evidence_type != EvidenceType.CONTRADICTING or new <= old:
+    if evidence_type != EvidenceType.CONTRADICTING or new <= max(old, FLOOR):
         return []
     message = (
         f"Confidence rose from {percent(old)} to {percent(new)} on contradicting evidence. "
@@ -98,7 +98,7 @@ def rise_on_contradiction(evidence_type: str, old: float, new: float) -> list[No
 
 
 def nearest(name: str, known: Collection[str]) -> str:
-    close = difflib.get_close_matches(name[:100].lower(), known, n=1, cutoff=0.3)
+    close = difflib.get_close_matches(name[:100].lower(), known, n=1, cutoff=0.55)
     return f" Did you mean {close[0]}?" if close else ""
 
 

@@ -45,10 +45,15 @@ class Cluster:
         return sum(member.version for member in self.members)
 
     def loser_flags(self, member: Hypothesis) -> list[Notice]:
-        if not (self.supported and member.is_open):
+        beaten_by = [
+            winner
+            for winner in self.supported
+            if self.exclusive_pairs & {(winner.id, member.id), (member.id, winner.id)}
+        ]
+        if not (beaten_by and member.is_open):
             return []
         message = (
-            f"{quoted(self.supported[0].statement)} is supported: "
+            f"{quoted(beaten_by[0].statement)} is supported: "
             "refute this one, unless both can be true."
         )
         return [Notice(code="rival_supported", message=message)]

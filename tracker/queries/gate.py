@@ -9,15 +9,21 @@ from django.db.models.functions import Left, Lower
 from django.utils import timezone
 
 from tracker.method import gate
+from tracker.method.confidence import CAP, UpdateMethod
 from tracker.method.events import EventType
-from tracker.method.lifecycle import AMENDABLE, OPEN, Status
+from tracker.method.lifecycle import AMENDABLE, Status
 from tracker.models import Event, Evidence, Hypothesis
 from tracker.queries.relationships import Neighbourhood, neighbourhood
+
+# Steps that don't show an author backing down: the concluding one, the first in place of the
+# default, and a board sharing out confidence among its explanations.
+_NOT_HELD = {"concluding", "opening", "investigation_id"}
 
 
 def _from_row(around: Neighbourhood, now: datetime) -> gate.Facts:
     hypothesis = around.hypothesis
     rivals = [link.other_end(hypothesis.id) for link in around.rivals]
+    excluded_by = [link.other_end(hypothesis.id) for link in around.rivals if link.exclusive]
     premises = [link.target for link in around.premises]
     premises += [link.target for link in around.parts if link.critical]
     return gate.Facts(
@@ -31,9 +37,11 @@ def _from_row(around: Neighbourhood, now: datetime) -> gate.Facts:
         contradicting=hypothesis.contradicting_count,
         neutral=hypothesis.neutral_count,
         deadline_ahead=hypothesis.deadline is not None and hypothesis.deadline > now,
-        open_children=sum(link.target.status in OPEN for link in around.parts),
+        open_children=sum(link.target.is_open for link in around.parts),
         rivals=[rival.statement for rival in rivals],
-        supported_rivals=[r.statement for r in rivals if r.standing_status == Status.SUPPORTED],
+        supported_rivals=[
+            r.statement for r in excluded_by if r.standing_status == Status.SUPPORTED
+        ],
         refuted_premises=[p.statement for p in premises if p.standing_status == Status.REFUTED],
     )
 
@@ -47,14 +55,17 @@ def _add_evidence(facts: dict[UUID, gate.Facts]) -> None:
     for hypothesis_id, sources, tests in totals:
         facts[hypothesis_id].sources = sources
         facts[hypothesis_id].criteria_tests_after_criteria = tests
-    falls = standing.filter(confidence_after__lt=F("confidence_before")).order_by("number")
+    only_capped = Q(confidence_after=CAP) & ~Q(update_method=UpdateMethod.STATED)
+    falls = standing.filter(~only_capped, confidence_after__lt=F("confidence_before")).order_by(
+        "number"
+    )
     for hypothesis_id, old, new, content in falls.values_list(
         "hypothesis", "confidence_before", "confidence_after", Left("content", 400)
     ):
         facts[hypothesis_id].falls.append(gate.Fall(old, new, evidence=content))
 
 
-def amendments_in(event: Event) -> list[gate.Amendment]:
+def _amendments_in(event: Event) -> list[gate.Amendment]:
     return [
         gate.Amendment(
             field=name,
@@ -77,8 +88,8 @@ def _add_events(facts: dict[UUID, gate.Facts]) -> None:
         assert event.hypothesis_id
         found, data = facts[event.hypothesis_id], event.data
         if event.event_type == EventType.UPDATED:
-            found.amendments += amendments_in(event)
-        elif data["new_confidence"] < data["old_confidence"] and not data.get("concluding"):
+            found.amendments += _amendments_in(event)
+        elif data["new_confidence"] < data["old_confidence"] and not _NOT_HELD & data.keys():
             fall = gate.Fall(data["old_confidence"], data["new_confidence"], reason=data["reason"])
             found.falls.append(fall)
 

@@ -65,7 +65,8 @@ class Neighbourhood:
                 tested=bool(link.target.standing_evidence or link.target.verdict),
             )
             for link in self.parts
-            if not link.superseded
+            # Archiving drops an open part, but is no way to be rid of a refuted one.
+            if not link.superseded and (link.target.verdict or not link.target.is_archived)
         ]
 
     @property

@@ -1,18 +1,18 @@
 """Events told as sentences, for timelines and activity feeds."""
 
+import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
 from tracker.method.confidence import percent
 from tracker.method.events import EventType
-from tracker.method.gate import Amendment
 from tracker.method.lifecycle import VERDICTS
 from tracker.method.signals import SIGNAL_TYPES, RelationshipType
 from tracker.models import Event, Evidence, Hypothesis, Workspace
-from tracker.queries.gate import amendments_in
 from tracker.queries.heartbeat import Note, Row
 from tracker.queries.hypotheses import hypotheses_in
 
@@ -47,6 +47,12 @@ _PLAIN: dict[str, tuple[str, str]] = {
 }
 
 
+def _as_text(value: Any) -> str | None:
+    if isinstance(value, dict) and list(value) == ["text"]:
+        value = value["text"]
+    return value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
+
+
 @dataclass
 class Story:
     event: Event
@@ -55,17 +61,23 @@ class Story:
     about: Hypothesis | None = None
     other: Hypothesis | None = None
     evidence: Evidence | None = None
-    amendments: list[Amendment] = field(default_factory=list)
+
+    @property
+    def edits(self) -> list[dict[str, Any]]:
+        """Each edited field with its old and new value, as text."""
+        if self.event.event_type != EventType.UPDATED:
+            return []
+        return [
+            {"field": name, **{side: _as_text(value) for side, value in change.items()}}
+            for name, change in self.event.data.items()
+            if isinstance(change, dict)
+        ]
 
     @property
     def note(self) -> str | None:
         data = self.event.data
         told = (data.get(key) for key in ("reason", "rationale", "content", "goal", "warning"))
         return next((text for text in told if isinstance(text, str)), None)
-
-    @property
-    def is_card(self) -> bool:
-        return self.event.event_type in (EventType.EVIDENCE_ADDED, EventType.COMMENT_ADDED)
 
 
 def _tell(event: Event) -> tuple[str, str]:
@@ -134,7 +146,6 @@ def tell(workspace: Workspace, events: Iterable[Event]) -> list[Story]:
             about=hypotheses.get(event.hypothesis_id),
             other=hypotheses.get(other_id),
             evidence=evidence.get(evidence_id),
-            amendments=amendments_in(event),
         )
         for event, other_id, evidence_id in told
     ]

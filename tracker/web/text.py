@@ -41,7 +41,7 @@ def prose(text: str | None) -> SafeString:
 def word_diff(old: str | None, new: str | None) -> SafeString:
     before, after = (re.findall(r"\S+", text or "") for text in (old, new))
     pieces = []
-    matcher = difflib.SequenceMatcher(None, before, after, autojunk=False)
+    matcher = difflib.SequenceMatcher(None, before, after)
     for change, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         if change == "equal":
             pieces.append(("span", after[new_start:new_end]))

@@ -67,6 +67,7 @@ workspace_settings = [
     page("", settings_forms.general, "settings", Power.ADMINISTER),
     page("members/", settings_pages.members, "members", Power.ADMINISTER),
     page("keys/", settings_pages.keys, "keys", Power.ADMINISTER),
+    page("keys/<uuid:id>/", settings_pages.key_activity, "key", Power.ADMINISTER),
     page("log/", settings_pages.access_log, "access_log", Power.ADMINISTER),
     page("transfer/", settings_forms.transfer, "transfer", Power.ADMINISTER),
     form("transfer/import/", transfer.ImportForm),

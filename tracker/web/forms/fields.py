@@ -67,9 +67,10 @@ class Number(Line):
     def to_python(self, value: Any) -> Any:
         text = super().to_python(value)
         try:
-            return float(text.replace(",", ".")) if text else None
+            number = float(text.replace(",", ".").removesuffix("%")) if text else None
+            return number / 100 if number and text.endswith("%") else number
         except ValueError:
-            raise forms.ValidationError("Type a number, like 0.05 or 3.") from None
+            raise forms.ValidationError("Type a number, like 0.05.") from None
 
 
 class Tags(Line):

@@ -1,5 +1,7 @@
 """Recording and editing a hypothesis."""
 
+from copy import deepcopy
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -79,33 +81,36 @@ class ChangeForm(HypothesisForm):
     """Sends only the fields that were edited, and is refused if someone else edited them too."""
 
     seen = HiddenObject()
+    # Fields it doesn't edit, but whose change would also make it stale.
+    rests_on: tuple[str, ...] = ()
 
     def stored(self) -> dict[str, Any]:
-        names = [name for name in self.fields if name not in ("seen", "reason")]
+        names = [*filter(partial(hasattr, self.hypothesis), self.fields), *self.rests_on]
         return {name: to_jsonable_python(getattr(self.hypothesis, name)) for name in names}
 
     def prepare(self) -> None:
         self.initial.update(self.stored(), seen=self.stored())
+
+    def apply(self, changes: inputs.HypothesisChanges, seen: dict[str, Any]) -> Any:
+        return hypotheses.update_hypothesis(self.actor, self.hypothesis.id, changes, seen=seen)
 
     def submit(self) -> Any:
         seen = {**self.stored(), **self.cleaned_data["seen"]}
         edited = [
             name
             for name in self.stored()
-            if self.fields[name].has_changed(seen[name], self[name].data)
+            if name in self.fields and self.fields[name].has_changed(seen[name], self[name].data)
         ]
         changes = self.build(
             inputs.HypothesisChanges, edited, reason=self.cleaned_data.get("reason")
         )
+        watched = [*edited, *self.rests_on]
         try:
-            return hypotheses.update_hypothesis(
-                self.actor, self.hypothesis.id, changes, seen={name: seen[name] for name in edited}
-            )
+            return self.apply(changes, {name: seen[name] for name in watched})
         except Conflict:
             # They have now been told, so a second submit goes through.
             self.hypothesis = get_hypothesis(self.actor.workspace, self.hypothesis.id)
-            seen.update({name: self.stored()[name] for name in edited})
-            self.resend_with(seen=seen)
+            self.resend_with(seen=seen | {name: self.stored()[name] for name in watched})
             raise
 
 
@@ -193,12 +198,13 @@ class ReviseForm(HypothesisForm):
     rationale = Text("Why are you revising it?", required=True)
     falsification_criteria = criteria_field()
     confidence = Confidence()
+    deadline = Day("Deadline")
+    folded = {"Formal study": FORMAL}
 
     def prepare(self) -> None:
-        self.initial.update(
-            statement=self.hypothesis.statement,
-            falsification_criteria=self.hypothesis.falsification_criteria,
-        )
+        self.fields.update({name: deepcopy(ClaimFields.base_fields[name]) for name in FORMAL})
+        offered = ("statement", "falsification_criteria", *FORMAL)
+        self.initial.update({name: getattr(self.hypothesis, name) for name in offered})
 
     def submit(self) -> Any:
         revision = self.build(inputs.Revision)

@@ -11,8 +11,8 @@ from tracker.method.lifecycle import Status
 from tracker.method.roles import Power
 from tracker.queries.gate import gate_of
 from tracker.web.forms.base import HypothesisForm
-from tracker.web.forms.fields import Confidence, Day, Text
-from tracker.web.forms.hypotheses import criteria_field
+from tracker.web.forms.fields import Confidence, Day, Text, TextOrJson
+from tracker.web.forms.hypotheses import ChangeForm, criteria_field
 
 
 class OneChangeForm(HypothesisForm):
@@ -51,12 +51,12 @@ class CeilingForm(HypothesisForm):
         return hypotheses.apply_ceiling(self.actor, self.hypothesis.id)
 
 
-class StartTestingForm(HypothesisForm):
+class StartTestingForm(ChangeForm):
     route = "start"
     title = submit_label = "Start testing"
     intro = "This is the moment to commit. Later changes are shown as amendments."
     falsification_criteria = criteria_field()
-    confidence = Confidence("How sure are you now?")
+    sureness = Confidence("How sure are you now?")
     deadline = Day("Deadline")
 
     def prepare(self) -> None:
@@ -64,17 +64,18 @@ class StartTestingForm(HypothesisForm):
         hypothesis = self.hypothesis
         known = {
             "falsification_criteria": hypothesis.falsification_criteria,
-            "confidence": hypothesis.confidence_stated,
+            "sureness": hypothesis.confidence_stated,
             "deadline": hypothesis.deadline,
         }
         for name, value in known.items():
-            if value:
+            if value and not self.data.get(name):
                 del self.fields[name]
+        self.rests_on = ("confidence",) if "sureness" in self.fields else ()
+        super().prepare()
 
-    def submit(self) -> Any:
-        given = [name for name, value in self.cleaned_data.items() if value is not None]
-        changes = self.build(inputs.HypothesisChanges, given)
-        return hypotheses.start_testing(self.actor, self.hypothesis.id, changes)
+    def apply(self, changes: inputs.HypothesisChanges, seen: dict[str, Any]) -> Any:
+        changes.confidence = self.cleaned_data.get("sureness")
+        return hypotheses.start_testing(self.actor, self.hypothesis.id, changes, seen=seen)
 
 
 class Acknowledgements(forms.MultipleChoiceField):
@@ -83,13 +84,14 @@ class Acknowledgements(forms.MultipleChoiceField):
         return True
 
 
-class ConcludeForm(HypothesisForm):
+class ConcludeForm(ChangeForm):
     route = "conclude"
+    rests_on = ("statement", "falsification_criteria")
     cautions = Acknowledgements(
         label="Acknowledge each caution", required=False, widget=forms.CheckboxSelectMultiple
     )
-    confidence = Confidence("Final confidence", help_text="Optional, and never scored.")
-    outcome = Text("Outcome", hint="What was found, in a sentence or two")
+    sureness = Confidence("Final confidence", help_text="Optional, and never scored.")
+    outcome = TextOrJson("Outcome", hint="What was found, in a sentence or two")
 
     def prepare(self) -> None:
         self.verdict = self.ids["verdict"]
@@ -108,15 +110,14 @@ class ConcludeForm(HypothesisForm):
             self.fields["cautions"].choices = [(c.code, c.message) for c in cautions]  # type: ignore[attr-defined]
         else:
             del self.fields["cautions"]
+        super().prepare()
 
-    def submit(self) -> Any:
+    def apply(self, changes: inputs.HypothesisChanges, seen: dict[str, Any]) -> Any:
         lifecycle.check_open(self.hypothesis.status)
-        given = [name for name, value in self.cleaned_data.items() if value is not None]
+        changes.status, changes.confidence = self.verdict, self.cleaned_data["sureness"]
+        acknowledged = self.cleaned_data.get("cautions", ())
         return hypotheses.update_hypothesis(
-            self.actor,
-            self.hypothesis.id,
-            self.build(inputs.HypothesisChanges, given, status=self.verdict),
-            acknowledged=self.cleaned_data.get("cautions", ()),
+            self.actor, self.hypothesis.id, changes, seen=seen, acknowledged=acknowledged
         )
 
 

@@ -121,6 +121,7 @@ def evidence_preview(request: Request, id: Id) -> HttpResponse:
 
 class Typed(BaseModel):
     confidence: str = ""
+    sureness: str = ""
     prior: str = ""
     channel: fields.OptionalChannel = None
 
@@ -130,7 +131,7 @@ def confidence_reading(request: Request) -> HttpResponse:
     typed = read_query(request, Typed)
     context: dict[str, Any] = {}
     try:
-        if text := typed.confidence or typed.prior:
+        if text := typed.confidence or typed.sureness or typed.prior:
             context["value"] = confidence.parse_typed(text)
         elif typed.channel and "confidence" in request.GET:
             context["prior"] = newest_prior(request.actor.workspace, typed.channel)

@@ -6,9 +6,10 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from tracker.actions.keys import IssuedKey
-from tracker.models import AccessEvent
+from tracker.models import AccessEvent, CredentialKind
 from tracker.queries import people
-from tracker.queries.lookup import page_of
+from tracker.queries.lookup import Id, find, page_of
+from tracker.web import stories
 from tracker.web.requests import Request, paging
 
 
@@ -30,6 +31,16 @@ def members(request: Request, link: str | None = None) -> HttpResponse:
 def keys(request: Request, issued: IssuedKey | None = None) -> HttpResponse:
     page = page_of(people.list_keys(request.actor.workspace), paging(request))
     return _unstored(render(request, "settings/keys.html", {"page": page, "issued": issued}))
+
+
+def key_activity(request: Request, id: Id) -> HttpResponse:
+    """What was done with one key: the first question after a leak."""
+    workspace = request.actor.workspace
+    key = find(people.list_keys(workspace), id, "key")
+    events = workspace.event_set.filter(credential_kind=CredentialKind.KEY, credential=key.prefix)
+    page = page_of(stories.news(events), paging(request))
+    context = {"key": key, "page": page, "recent": stories.tell(workspace, page.items)}
+    return render(request, "settings/key.html", context)
 
 
 def _shown(value: Any) -> str:
