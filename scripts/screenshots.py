@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 from tests.support.chromium import launch_options
 from tests.support.server import ROOT, Installation
 
-IN_DOCS = ("hypothesis", "lineage", "board", "heartbeat")
+IN_DOCS = ("hypothesis", "lineage", "board", "heartbeat", "investigation")
 WIDTHS = {"wide": 1360, "narrow": 375}
 
 
@@ -34,6 +34,7 @@ def demo_pages(page, base):
 
     study = find("hypotheses/?search=solo", "for solo users")
     flaky = find("hypotheses/?search=fixture", "share a database")
+    roblox = find("investigations/", "Roblox")
     in_demo = {
         "home": "",
         "list": "hypotheses/",
@@ -55,6 +56,11 @@ def demo_pages(page, base):
         **{name: f"/w/demo/{path}" for name, path in in_demo.items()},
         "hypothesis": flaky,
         "study": study,
+        "investigations": "/w/demo/investigations/",
+        "investigation": find("investigations/", "exports timing out"),
+        "found": roblox,
+        "report": f"{roblox}report/",
+        "not-found": find("investigations/", "email twice"),
         "concluded": find("hypotheses/?search=synonym", "synonym list"),
         "lineage": f"{study}lineage/",
         "board": f"{flaky}rivals/",

@@ -14,6 +14,14 @@
   // Each slot needs an id, or the morph may not recognise it.
   let polling = false;
   on("input", (event) => event.target.form?.setAttribute("data-typed", ""));
+
+  // An outcome typed for one explanation is offered for the next.
+  on("focusin", ({ target }) => {
+    if (!target.list) return;
+    const typed = [...target.form.querySelectorAll("input[list]")].flatMap((each) => each.value.split(";"));
+    const names = new Set([...target.list.options].map((each) => each.value).concat(typed.map((each) => each.trim())));
+    target.list.replaceChildren(...[...names].filter(Boolean).map((name) => new Option(name)));
+  });
   Object.assign(Idiomorph.defaults.callbacks, {
     beforeNodeMorphed: (node) =>
       !isElement(node) ||
@@ -131,7 +139,7 @@
   });
 
   on("click", (event) => {
-    const clicked = event.target.closest("[data-cancel], [data-dismiss], [data-copy], [data-fill]");
+    const clicked = event.target.closest("[data-cancel], [data-dismiss], [data-copy], [data-fill], [data-print]");
     for (const menu of document.querySelectorAll("details.menu[open]")) {
       if (!menu.querySelector("summary").contains(event.target)) menu.open = false;
     }
@@ -142,6 +150,8 @@
       closeSlot(slot);
     } else if (clicked.matches("[data-dismiss]")) {
       clicked.parentElement.remove();
+    } else if (clicked.matches("[data-print]")) {
+      print();
     } else if (clicked.matches("[data-fill]")) {
       const input = clicked.closest(".field").querySelector("input");
       input.value = clicked.dataset.fill;

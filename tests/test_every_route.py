@@ -60,7 +60,7 @@ def test_a_read_key_reads_everything_and_writes_nothing(furniture, team):
     for method, path, operation in GUARDED:
         response = furniture.request(reader, method, path, operation)
         assert response.status_code == (200 if method == "GET" else 403), (method, path)
-        assert str(team.tenant_id) not in response.text
+        assert str(team.tenant_id) not in response.getvalue().decode()
     assert everything_stored() == before
 
 
@@ -78,7 +78,7 @@ def test_another_workspaces_key_finds_nothing(furniture, team):
     before = ours()
     for method, path, operation in GUARDED:
         response = furniture.request(outsider, method, path, operation)
-        assert SECRET.lower() not in response.text.lower(), (method, path)
+        assert SECRET.lower() not in response.getvalue().decode().lower(), (method, path)
         if "{id}" in path or path.startswith("/api/v1/channels/"):
             assert response.status_code == 404, (method, path)
     assert ours() == before
@@ -115,7 +115,7 @@ def test_a_viewer_reads_and_comments_and_nothing_else(furniture, viewer, team):
         url = furniture.fill(route)
         page = client.get(url, furniture.page_query(route))
         assert page.status_code in (200, 403), url
-        assert str(team.tenant_id) not in page.text
+        assert str(team.tenant_id) not in page.getvalue().decode()
         if not route.endswith(VIEWER_MAY_POST):
             assert client.post(url, FORM).status_code == (
                 405 if page.status_code == 200 else 403

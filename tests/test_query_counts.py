@@ -5,6 +5,7 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.conftest import make_key, make_member, page_of, signed_in
 from tests.support.agent import id_of
+from tests.support.board import Board
 from tests.support.routes import Furniture, api_operations, workspace_routes
 from tracker.admin.base import site
 
@@ -12,7 +13,8 @@ from tracker.admin.base import site
 def count(send, *arguments, **options):
     with CaptureQueriesContext(connection) as queries:
         response = send(*arguments, **options)
-    assert response.status_code < 400, response.content
+        response.getvalue()
+    assert response.status_code < 400, response.getvalue()
     return len(queries)
 
 
@@ -36,7 +38,12 @@ def grow(furniture, team, numbers):
         )
         api.post("/channels", name=f"c{number}", goal="x")
         make_key(team, owner=make_member(team, f"person-{number}", "member").username)
+        board = furniture.board
+        if number < 2 or number % 12 == 0:
+            board.propose(f"Explanation {number}")
+        board.observe({furniture.by_collection["explanations"]: "C"})
         if number % 5 == 0:
+            Board(api)
             furniture.other = api.revise(furniture.other)
             api.link(api.concluded("supported"), "competes_with", api.claim())
             api.patch(claim, status="refuted")

@@ -6,6 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from tests.conftest import configure, page_of
+from tests.support.board import Board
 from tests.support.routes import Furniture, workspace_routes
 from tracker.admin.base import site
 
@@ -18,7 +19,7 @@ AWKWARD = (
 )
 # Preloading would have axe itself add styles, which the content policy refuses.
 AXE = {"resultTypes": ["violations"], "preload": False}
-FRAGMENTS = ("/gate/", "/preview/", "/reading/", "/count/")
+FRAGMENTS = ("/gate/", "/preview/", "/reading/", "/count/", "/similar/", ".csv", ".json")
 OUTSIDE = [
     "/workspaces/",
     "/workspaces/new/",
@@ -86,10 +87,24 @@ def test_pages_of_the_server_admin(visit, furniture, superuser):
 
 def test_concluded_and_revised_hypotheses_and_open_forms(visit, furniture, admin, api):
     api.patch(furniture.path, status="supported")
+    cause = furniture.by_collection["explanations"]
+    graph = {
+        "nodes": [{"id": "a", "label": AWKWARD}, {"id": "b", "label": "End"}],
+        "links": [{"from": "a", "to": "b"}],
+    }
+    furniture.board.verdict(
+        cause, summary=AWKWARD, causal_graph=graph, lesson={"text": AWKWARD, "fix": AWKWARD}
+    )
+    boards = [
+        furniture.board.page,
+        f"{furniture.board.page}report/",
+        f"{furniture.board.page}?flip=1",
+        Board(api, AWKWARD).page,
+    ]
     revised = api.claim()
     api.revise(revised)
     page = visit(admin, "/w/team/")
-    assert faults_on(page, [page_of(furniture.path), page_of(revised)]) == ""
+    assert faults_on(page, [page_of(furniture.path), page_of(revised), *boards]) == ""
     page.goto(page_of(api.testing()))
     for opener in ("Edit", "Add a rival", "Add a finding", "Comment"):
         page.get_by_role("link", name=opener, exact=True).click()

@@ -68,7 +68,7 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
     with installed.serve("--workers", 1) as server:
         page = requests.get(server.setup_link)
         assets = re.findall(r'(?:href|src)="(/static/[^"#]+)', page.text)
-        assert len(set(assets)) == 5
+        assert len(set(assets)) == 6
         for asset in assets:
             assert "immutable" in requests.get(server.url + asset).headers["Cache-Control"]
         Agent(installed.key(), url=server.url).claim()

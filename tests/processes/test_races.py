@@ -1,3 +1,4 @@
+from copy import copy
 from functools import partial
 from itertools import combinations, pairwise
 from uuid import uuid4
@@ -6,6 +7,7 @@ import pytest
 
 from tests.processes.conftest import at_once
 from tests.support.agent import id_of
+from tests.support.board import Board
 from tracker.method.confidence import weighted
 
 ROUNDS = range(12)
@@ -125,3 +127,27 @@ def test_rivals_taking_evidence_at_once_never_deadlock(pair):
 
     at_once(relink, *(partial(write, number) for number in range(4)))
     assert [len(pair[0].events(path, "competing_evidence_added")) for path in rivals] == [45] * 4
+
+
+def test_many_hands_on_one_board_lose_nothing(pair):
+    board = Board(pair[0])
+    ids = board.propose("A", "B", "C")
+    shared = board.check({}, "x", "y")
+
+    def work(number):
+        mine = copy(board)
+        mine.api = pair[number % 2].named(f"hand-{number}")
+        mine.api.patch(f"{board.path}/checks/{shared}", predictions={ids[number]: ["x"]})
+        for _ in range(6):
+            mine.observe({ids[number]: "I"})
+            mine.api.find(f"/hypotheses/{ids[number - 1]}", auto_update=True)
+        mine.propose(f"Late {number}")
+
+    at_once(*(partial(work, number) for number in range(3)))
+    assert board.column("inconsistency") == [6, 6, 6, 0, 0, 0]
+    assert set(board.get()["checks"][0]["predictions"]) == set(ids)
+    result = f"{board.path}/checks/{shared}/result"
+    assert statuses(race(pair, "POST", (result, {"outcome": "x"}), (result, {"outcome": "y"}))) == [
+        201,
+        409,
+    ]

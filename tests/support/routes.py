@@ -7,6 +7,7 @@ from django.urls import URLResolver, get_resolver
 
 from tests.conftest import make_key, make_member
 from tests.support.agent import id_of
+from tests.support.board import Board
 from tracker.access.people import actor_of_user
 from tracker.actions import people
 from tracker.api.urls import api as ninja
@@ -77,7 +78,21 @@ class Furniture:
         invited = people.invite(
             actor_of_user(host, workspace.slug), people.NewInvitation(note=text[:255])
         )
+        board = Board(api, text, context=text)
+        kept, out = board.propose(text, f"{text}?")
+        board.rule_out(out, text)
+        board.result(
+            board.check({kept: text[:255]}, "no", question=text),
+            text[:255],
+            detail=text,
+            source=text,
+        )
+        check = board.check({kept: text[:255]}, "no", question=text, assignee=text[:255])
+        self.board = board
         self.by_collection = {
+            "investigations": board.id,
+            "explanations": kept,
+            "checks": check,
             "hypotheses": id_of(self.path),
             "evidence": evidence["id"],
             "relationships": link["id"],
@@ -139,4 +154,17 @@ class Furniture:
             if p["in"] == "query" and p["required"]
         }
         url = self.fill(path).removeprefix("/api/v1")
-        return agent.send(method, url, body and self.example(body["schema"]), params=params)
+        sent = body and self.example(body["schema"])
+        for ending, more in self.needs_more().items():
+            if url.endswith(ending) and method == "POST":
+                sent = {**sent, **more} if sent else more
+        return agent.send(method, url, sent, params=params)
+
+    def needs_more(self):
+        """For the routes where one of several optional fields must be given."""
+        return {
+            "/explanations": {"statement": "walker"},
+            "/result": {"outcome": "no"},
+            "/verdict": {"result": "not_found"},
+            "/matrix": "evidence,walker\nseen,C",
+        }

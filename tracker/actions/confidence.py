@@ -1,11 +1,15 @@
 """The one place where a hypothesis's confidence changes."""
 
-from typing import Any
+from __future__ import annotations
 
-from tracker.actions.journal import Journal
+from typing import TYPE_CHECKING, Any
+
 from tracker.method import hints
 from tracker.method.events import EventType
 from tracker.models import Hypothesis
+
+if TYPE_CHECKING:
+    from tracker.actions.journal import Journal
 
 SPARKLINE_POINTS = 16
 

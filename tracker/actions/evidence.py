@@ -1,5 +1,7 @@
 """Adding evidence and retracting it."""
 
+from typing import Any
+
 from django.db.models import F
 
 from tracker.access.actor import Actor
@@ -9,7 +11,7 @@ from tracker.actions.journal import Journal, Written, writing
 from tracker.actions.signals import current_links, has_rival, send_signals
 from tracker.actions.status import reach_testing
 from tracker.method import hints, lifecycle
-from tracker.method.confidence import EvidenceType, UpdateMethod
+from tracker.method.confidence import DEFAULT_STRENGTH, EvidenceType, UpdateMethod
 from tracker.method.errors import Conflict
 from tracker.method.events import EventType
 from tracker.method.times import as_instant
@@ -41,38 +43,48 @@ def _lopsided(hypothesis: Hypothesis, evidence: Evidence) -> list[hints.Notice]:
     return hints.lopsided_step(hints.Step(rise, evidence.strength), down)
 
 
+def store_evidence(
+    journal: Journal, hypothesis: Hypothesis, after: float, **values: Any
+) -> Evidence:
+    """Writes the row, moves confidence to `after` and tells the neighbours."""
+    evidence = Evidence(
+        **{"strength": DEFAULT_STRENGTH, **values},
+        **journal.stamp,
+        hypothesis=hypothesis,
+        number=hypothesis.evidence_total + 1,
+        criteria_on_record=bool(hypothesis.falsification_criteria),
+        confidence_before=hypothesis.confidence,
+        confidence_after=after,
+    )
+    journal.new_evidence.append(evidence)
+    fix_opening_forecast(hypothesis)
+    count_evidence(hypothesis, evidence, +1)
+    news = {"evidence_id": evidence.id, "evidence_type": evidence.evidence_type}
+    journal.record(EventType.EVIDENCE_ADDED, hypothesis, **news)
+    update = state_confidence if evidence.update_method == UpdateMethod.STATED else move_confidence
+    update(
+        journal, hypothesis, after, f"{evidence.evidence_type} evidence", evidence_id=evidence.id
+    )
+    send_signals(journal, hypothesis, current_links(journal, hypothesis), "on_evidence", **news)
+    return evidence
+
+
 def attach_evidence(journal: Journal, hypothesis: Hypothesis, new: NewEvidence) -> Evidence:
     lifecycle.check_not_archived(hypothesis.is_archived)
     lifecycle.check_open(hypothesis.status)
     before = hypothesis.confidence
     after, method = new.applied_to(before)
-    evidence = Evidence.objects.create(
-        **journal.stamp,
-        hypothesis=hypothesis,
-        number=hypothesis.evidence_total + 1,
-        content=new.content,
+    evidence = store_evidence(
+        journal,
+        hypothesis,
+        after,
+        **new.model_dump(
+            include={"content", "strength", "source", "tests_criteria", "likelihood_ratio"}
+        ),
         evidence_type=new.evidence_type.value,
-        strength=new.strength,
-        source=new.source,
-        observed_at=as_instant(new.observed_at, journal.workspace.zone)
-        if new.observed_at
-        else None,
-        tests_criteria=new.tests_criteria,
-        criteria_on_record=bool(hypothesis.falsification_criteria),
-        confidence_before=before,
-        confidence_after=after,
+        observed_at=new.observed_at and as_instant(new.observed_at, journal.workspace.zone),
         update_method=method,
-        likelihood_ratio=new.likelihood_ratio,
     )
-    fix_opening_forecast(hypothesis)
-    count_evidence(hypothesis, evidence, +1)
-    news = {"evidence_id": evidence.id, "evidence_type": evidence.evidence_type}
-    journal.record(EventType.EVIDENCE_ADDED, hypothesis, **news)
-    update = state_confidence if method == UpdateMethod.STATED else move_confidence
-    update(journal, hypothesis, after, f"{new.evidence_type} evidence", evidence_id=evidence.id)
-    links = current_links(hypothesis)
-    send_signals(journal, hypothesis, links, "on_evidence", **news)
-
     for warning in hints.rise_on_contradiction(new.evidence_type, before, after):
         journal.warnings.append(warning)
         journal.record(
@@ -87,7 +99,7 @@ def attach_evidence(journal: Journal, hypothesis: Hypothesis, new: NewEvidence) 
     if new.evidence_type == EvidenceType.SUPPORTING:
         journal.warnings += _lopsided(hypothesis, evidence)
         journal.warnings += hints.no_criteria(hypothesis.falsification_criteria)
-        journal.warnings += hints.no_rival(has_rival(links))
+        journal.warnings += hints.no_rival(has_rival(current_links(journal, hypothesis)))
     return evidence
 
 
@@ -110,7 +122,10 @@ def withdraw_evidence(
     evidence.save(update_fields=["retracted_at", "retracted_by", "retraction_reason"])
     count_evidence(hypothesis, evidence, -1)
     hypothesis.retracted_count += 1
-    if hypothesis.verdict or evidence.confidence_after != evidence.confidence_before:
+    journal.retracted.add(evidence.id)
+    # A board takes its own steps back, so an open confidence doesn't go on leaning on them.
+    moved = evidence.confidence_after != evidence.confidence_before
+    if hypothesis.verdict or (moved and evidence.update_method != UpdateMethod.BOARD):
         hypothesis.leans_on_retracted = True
     journal.record(
         EventType.EVIDENCE_RETRACTED,
@@ -130,6 +145,10 @@ def retract_evidence(
         lifecycle.check_not_archived(hypothesis.is_archived)
         if evidence.retracted_at:
             raise Conflict("This evidence is already retracted.")
+        if evidence.board_check_id:
+            raise Conflict(
+                "This is a check's result, which other explanations share. Retract it on the board."
+            )
         withdraw_evidence(journal, hypothesis, evidence, retraction.reason)
         if retraction.confidence is not None:
             lifecycle.check_edit(hypothesis.status, ["confidence"], has_outcome=True)

@@ -6,9 +6,10 @@ from uuid import UUID
 from tracker.access.actor import Actor
 from tracker.actions.inputs import ChannelChanges, InsightChanges, NewChannel, NewInsight
 from tracker.actions.journal import Journal, Written, assign, check_version, writing
+from tracker.actions.memory import forget, remember_insight
 from tracker.method.errors import Conflict
 from tracker.method.events import EventType
-from tracker.models import Channel, Hypothesis, Insight
+from tracker.models import Channel, Hypothesis, Insight, Memory
 from tracker.queries.hypotheses import hypotheses_in
 from tracker.queries.insights import get_channel, list_channels
 from tracker.queries.lookup import Id, find, not_found
@@ -42,6 +43,7 @@ def create_insight(actor: Actor, new: NewInsight) -> Written[Insight]:
             updated_at=journal.now,
         )
         insight.hypotheses.add(*_known_hypotheses(journal, new.hypothesis_ids))
+        remember_insight(insight)
         journal.record(EventType.INSIGHT_CREATED, **_described(insight))
         return journal.written(insight)
 
@@ -62,6 +64,7 @@ def update_insight(actor: Actor, insight_id: Id, changes: InsightChanges) -> Wri
             insight.version += 1
             insight.updated_by, insight.updated_at = actor.name, journal.now
             insight.save()
+            remember_insight(insight)
             journal.record(EventType.INSIGHT_UPDATED, insight_id=insight.id, **changed)
         return journal.written(insight)
 
@@ -70,6 +73,7 @@ def delete_insight(actor: Actor, insight_id: Id) -> None:
     with writing(actor) as journal:
         insight = _lock_insight(journal, insight_id)
         journal.record(EventType.INSIGHT_DELETED, **_described(insight))
+        forget(Memory.objects.filter(about=insight.id))
         insight.delete()
 
 

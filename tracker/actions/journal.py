@@ -11,15 +11,17 @@ from django.utils import timezone
 from pydantic_core import to_jsonable_python
 
 from tracker.access.actor import Actor
-from tracker.method.errors import Conflict
+from tracker.actions.investigations.held import HeldBoard
+from tracker.actions.memory import REMEMBERED_COLUMNS, remember_verdicts
+from tracker.method.errors import Conflict, Unavailable
 from tracker.method.events import EventType
 from tracker.method.hints import Notice
 from tracker.method.roles import Power
 from tracker.method.signals import SIGNAL_TYPES, priority_of
-from tracker.models import Event, Hypothesis, InboxItem
-from tracker.models.locking import lock_workspace, write_transaction
+from tracker.models import Event, Evidence, Hypothesis, InboxItem, Relationship
+from tracker.models.locking import BUSY, lock_workspace, write_transaction
 from tracker.queries.hypotheses import hypotheses_in
-from tracker.queries.lookup import Id, as_uuid, not_found
+from tracker.queries.lookup import Id, as_uuid, find, not_found
 
 Value = TypeVar("Value")
 
@@ -35,8 +37,8 @@ class Journal:
     """Collects one action's changes and writes them together when the action ends.
 
     Locks are taken in one order, so two actions never wait on each other: first the workspace,
-    if relationships change, then hypotheses by id. They are "no key" locks, which let another
-    action add a signal to a locked neighbour's timeline without waiting for it.
+    if relationships change, then an investigation, then hypotheses by id. They are "no key"
+    locks, which let another action add a signal to a locked neighbour without waiting for it.
     """
 
     def __init__(self, actor: Actor) -> None:
@@ -44,6 +46,12 @@ class Journal:
         self.workspace = actor.workspace
         self.warnings: list[Notice] = []
         self._held: dict[UUID, tuple[Hypothesis, dict[str, Any]]] = {}
+        self.boards: dict[UUID, HeldBoard] = {}
+        self.unsignalled: set[UUID] = set()
+        self.retracted: set[UUID] = set()
+        # Current links by hypothesis, for as long as this action changes none.
+        self.links: dict[UUID, list[Relationship]] = {}
+        self.new_evidence: list[Evidence] = []
         self._versioned: set[UUID] = set()
         self._events: list[Event] = []
         self._deliveries: list[InboxItem] = []
@@ -66,12 +74,34 @@ class Journal:
 
     def lock_all(self, hypothesis_ids: Iterable[Id]) -> list[Hypothesis]:
         ids = [as_uuid(hypothesis_id, "hypothesis") for hypothesis_id in hypothesis_ids]
-        wanted = hypotheses_in(self.workspace).filter(id__in=set(ids) - set(self._held))
-        for hypothesis in wanted.select_for_update(no_key=True).order_by("id"):
-            self._hold(hypothesis)
+        self._lock_rows(id__in=set(ids) - set(self._held), board=None)
+        # A change to one explanation can move all the others, so its whole board is held.
+        elsewhere = hypotheses_in(self.workspace).filter(id__in=set(ids) - set(self._held))
+        for board_id in sorted(set(elsewhere.exclude(board=None).values_list("board", flat=True))):
+            self.lock_board(board_id)
         if not self._held.keys() >= set(ids):
-            raise not_found("hypothesis")
+            # It moved to another board while this action waited, or was never there.
+            raise Unavailable(BUSY) if elsewhere.exists() else not_found("hypothesis")
         return [self._held[hypothesis_id][0] for hypothesis_id in ids]
+
+    def _lock_rows(self, **which: Any) -> list[Hypothesis]:
+        rows = hypotheses_in(self.workspace).filter(**which).select_for_update(no_key=True)
+        locked = list(rows.order_by("id"))
+        for hypothesis in locked:
+            self._hold(hypothesis)
+        return locked
+
+    def lock_board(self, investigation_id: Id) -> HeldBoard:
+        wanted = as_uuid(investigation_id, "investigation")
+        if wanted not in self.boards:
+            rows = self.workspace.investigation_set.select_for_update(no_key=True)
+            investigation = find(rows, wanted, "investigation")
+            self.boards[wanted] = HeldBoard(self, investigation, self._lock_rows(board=wanted))
+        return self.boards[wanted]
+
+    def close_boards(self) -> None:
+        while self.boards:
+            self.boards.popitem()[1].close()
 
     def insert(self, hypothesis: Hypothesis) -> None:
         hypothesis.save(force_insert=True)
@@ -110,8 +140,11 @@ class Journal:
     def _author_hears(self, hypothesis: Hypothesis, event: Event) -> bool:
         if event.event_type in SIGNAL_TYPES:
             return not hypothesis.is_archived
-        # The step in confidence that comes with evidence is part of that news, not more of it.
-        if event.event_type == EventType.CONFIDENCE_CHANGED and "evidence_id" in event.data:
+        # A step in confidence that follows from evidence or a board is no news of its own.
+        if event.event_type == EventType.CONFIDENCE_CHANGED and event.data.keys() & {
+            "evidence_id",
+            "investigation_id",
+        }:
             return False
         return hypothesis.created_by != self.actor.name
 
@@ -120,22 +153,26 @@ class Journal:
 
     def flush(self) -> None:
         """Write what has been collected, so that queries see it."""
-        changed_by_author = [
-            hypothesis.id
-            for hypothesis, before in list(self._held.values())
-            if self._save(hypothesis, before) and hypothesis.created_by == self.actor.name
-        ]
+        changed_by_author, to_remember = [], []
+        for hypothesis, before in list(self._held.values()):
+            changed = self._save(hypothesis, before)
+            if changed and hypothesis.created_by == self.actor.name:
+                changed_by_author.append(hypothesis.id)
+            if REMEMBERED_COLUMNS.intersection(changed):
+                to_remember.append(hypothesis)
+        remember_verdicts(to_remember)
+        Evidence.objects.bulk_create(self.new_evidence)
         if changed_by_author:
             unread = InboxItem.objects.filter(hypothesis__in=changed_by_author, read_at=None)
             unread.update(read_at=self.now)
         Event.objects.bulk_create(self._events)
         InboxItem.objects.bulk_create(self._deliveries)
-        self._events, self._deliveries = [], []
+        self._events, self._deliveries, self.new_evidence = [], [], []
 
-    def _save(self, hypothesis: Hypothesis, before: dict[str, Any]) -> bool:
+    def _save(self, hypothesis: Hypothesis, before: dict[str, Any]) -> list[str]:
         changed = [name for name in _COLUMNS if getattr(hypothesis, name) != before[name]]
         if not changed:
-            return False
+            return changed
         # Archiving leaves everything else alone, so restoring gives back exactly what was there.
         if changed != ["is_archived"] and hypothesis.id not in self._versioned:
             self._versioned.add(hypothesis.id)
@@ -144,7 +181,7 @@ class Journal:
             changed += ["version", "updated_at"]
         hypothesis.save(update_fields=changed)
         self._hold(hypothesis)
-        return True
+        return changed
 
 
 @contextmanager
@@ -154,6 +191,7 @@ def writing(actor: Actor, needs: Power = Power.WRITE) -> Iterator[Journal]:
     with write_transaction():
         journal = Journal(actor)
         yield journal
+        journal.close_boards()
         journal.flush()
 
 

@@ -1,6 +1,7 @@
 """Linking hypotheses. Whatever changes links holds the workspace's lock first."""
 
 from collections.abc import Collection
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Count, Q
@@ -9,6 +10,7 @@ from tracker.access.actor import Actor
 from tracker.actions.hypotheses import insert_hypothesis
 from tracker.actions.inputs import Link, NewHypothesis, NewRelationship
 from tracker.actions.journal import Journal, Written, writing
+from tracker.actions.signals import current_links
 from tracker.method import lifecycle, limits, rivals
 from tracker.method.errors import Conflict, Refusal
 from tracker.method.events import EventType
@@ -23,6 +25,7 @@ RIVALRY = Link(relationship_type=RelationshipType.COMPETES_WITH)
 
 
 def announce(journal: Journal, event_type: EventType, link: Relationship) -> None:
+    journal.links.clear()
     for end, other in ((link.source, link.target), (link.target, link.source)):
         journal.record(
             event_type,
@@ -49,6 +52,13 @@ def regroup_rivals(touched: Collection[UUID]) -> None:
         Relationship.objects.filter(id__in=stale).update(cluster=label)
 
 
+def _check_room(links: int) -> None:
+    if links > limits.RELATIONSHIPS:
+        raise Conflict(
+            f"A hypothesis holds at most {limits.RELATIONSHIPS} relationships. Remove one first."
+        )
+
+
 def _check_link(source: Hypothesis, target: Hypothesis, kind: RelationshipType) -> None:
     if source.id == target.id:
         raise Refusal("A hypothesis can't be linked to itself. Give another one as the target.")
@@ -71,10 +81,7 @@ def _check_link(source: Hypothesis, target: Hypothesis, kind: RelationshipType) 
     )
     if found["duplicates"]:
         raise Conflict(f"These two are already linked by {kind}.")
-    if max(found["on_source"], found["on_target"]) >= limits.RELATIONSHIPS:
-        raise Conflict(
-            f"A hypothesis holds at most {limits.RELATIONSHIPS} relationships. Remove one first."
-        )
+    _check_room(max(found["on_source"], found["on_target"]) + 1)
     if kind == RelationshipType.DECOMPOSES_INTO and is_within(source.id, target.id):
         raise Conflict(
             "This would close a cycle: the target already decomposes into this hypothesis."
@@ -94,6 +101,36 @@ def add_link(journal: Journal, source: Hypothesis, target: Hypothesis, new: Link
     if new.relationship_type == RelationshipType.COMPETES_WITH:
         regroup_rivals([source.id, target.id])
     return link
+
+
+def link_rivals(
+    journal: Journal,
+    hypothesis: Hypothesis,
+    others: list[Hypothesis],
+    metadata: dict[str, Any] | None,
+) -> None:
+    """Makes it a rival of each of `others` that can still be linked and isn't one already."""
+    current = current_links(journal, hypothesis)
+    kind = RelationshipType.COMPETES_WITH
+    linked = {
+        link.other_end(hypothesis.id).id for link in current if link.relationship_type == kind
+    }
+    links = [
+        Relationship(
+            **journal.stamp,
+            source=hypothesis,
+            target=other,
+            relationship_type=kind.value,
+            metadata=metadata,
+        )
+        for other in others
+        if other.id not in linked and not other.is_archived and other.status != Status.REVISED
+    ]
+    _check_room(len(current) + len(links))
+    Relationship.objects.bulk_create(links)
+    for link in links:
+        announce(journal, EventType.RELATIONSHIP_CREATED, link)
+    regroup_rivals([hypothesis.id, *(link.target_id for link in links)])
 
 
 def link_hypotheses(actor: Actor, source_id: Id, new: NewRelationship) -> Written[Relationship]:

@@ -3,6 +3,7 @@
 from tracker.access.actor import Actor
 from tracker.actions.hypotheses import insert_hypothesis
 from tracker.actions.inputs import Revision
+from tracker.actions.investigations.joining import join
 from tracker.actions.journal import Journal, Written, writing
 from tracker.actions.relationships import announce, regroup_rivals
 from tracker.actions.status import set_status
@@ -56,4 +57,9 @@ def supersede(journal: Journal, old: Hypothesis, revision: Revision) -> Hypothes
 def revise_hypothesis(actor: Actor, hypothesis_id: Id, revision: Revision) -> Written[Hypothesis]:
     with writing(actor) as journal:
         journal.lock_workspace()
-        return journal.written(supersede(journal, journal.lock(hypothesis_id), revision))
+        old = journal.lock(hypothesis_id)
+        new = supersede(journal, old, revision)
+        board = old.board_id and journal.boards[old.board_id]
+        if board and not board.investigation.final_verdict:
+            join(board, new)
+        return journal.written(new)

@@ -13,11 +13,13 @@ _HEARER = [
 ]
 
 
-def current_links(hypothesis: Hypothesis) -> list[Relationship]:
-    links = links_touching([hypothesis.id]).filter(superseded=False).order_by("id")
-    return list(
-        links.select_related("source", "target").only("relationship_type", "metadata", *_HEARER)
-    )
+def current_links(journal: Journal, hypothesis: Hypothesis) -> list[Relationship]:
+    if hypothesis.id not in journal.links:
+        links = links_touching([hypothesis.id]).filter(superseded=False).order_by("id")
+        journal.links[hypothesis.id] = list(
+            links.select_related("source", "target").only("relationship_type", "metadata", *_HEARER)
+        )
+    return journal.links[hypothesis.id]
 
 
 def has_rival(links: list[Relationship]) -> bool:
@@ -32,11 +34,13 @@ def send_signals(
     **data: Any,
 ) -> None:
     for link in links:
-        kind = link.relationship_type
+        kind, hearer = link.relationship_type, link.other_end(speaker.id)
+        if hearer.id in journal.unsignalled:
+            continue
         if other_end_hears(kind, speaker_is_source=link.source_id == speaker.id):
             journal.record(
                 getattr(SIGNALS[kind], occasion),
-                link.other_end(speaker.id),
+                hearer,
                 source_hypothesis_id=speaker.id,
                 relationship_type=kind,
                 **({"critical": True} if link.critical else {}),

@@ -24,33 +24,45 @@ def set_status(
     hypothesis.status = str(new)
     given = {name: value for name, value in data.items() if value is not None}
     journal.record(EventType.STATUS_CHANGED, hypothesis, **step, **given)
-    links = current_links(hypothesis)
+    links = current_links(journal, hypothesis)
     send_signals(journal, hypothesis, links, "on_status", **step)
     return links
 
 
 def step_forward(
-    journal: Journal, hypothesis: Hypothesis, new: str, reason: str | None = None
+    journal: Journal,
+    hypothesis: Hypothesis,
+    new: str,
+    reason: str | None = None,
+    *,
+    through_board: bool = False,
 ) -> None:
     """From draft to active, or from active to testing."""
     lifecycle.check_move(hypothesis.status, new)
     criteria = hypothesis.falsification_criteria
     if new == Status.TESTING:
-        gate.check_may_start_testing(journal.workspace.gate_mode, criteria)
+        if not through_board:
+            gate.check_may_start_testing(journal.workspace.gate_mode, criteria)
         fix_opening_forecast(hypothesis)
         hypothesis.testing_started_at = journal.now
         hypothesis.had_criteria_at_start = bool(criteria)
         hypothesis.deadline_at_start = hypothesis.deadline
     links = set_status(journal, hypothesis, new, reason=reason)
-    journal.warnings += hints.no_criteria(criteria) + hints.no_rival(has_rival(links))
+    if not through_board:
+        journal.warnings += hints.no_criteria(criteria) + hints.no_rival(has_rival(links))
 
 
-def reach_testing(journal: Journal, hypothesis: Hypothesis) -> None:
+def reach_testing(journal: Journal, hypothesis: Hypothesis, *, through_board: bool = False) -> None:
     """Take whichever of the steps to testing are still ahead, each one logged."""
     lifecycle.check_not_archived(hypothesis.is_archived)
     lifecycle.check_open(hypothesis.status)
     while hypothesis.status in (Status.DRAFT, Status.ACTIVE):
-        step_forward(journal, hypothesis, lifecycle.NEXT_STEPS[hypothesis.status][0])
+        step_forward(
+            journal,
+            hypothesis,
+            lifecycle.NEXT_STEPS[hypothesis.status][0],
+            through_board=through_board,
+        )
 
 
 def gate_now(
@@ -71,13 +83,18 @@ def conclude(
     *,
     confidence: float | None = None,
     reason: str | None = None,
-    acknowledged: Collection[str] = (),
+    acknowledged: Collection[str] | None = (),
 ) -> None:
+    """`acknowledged` holds the codes of the cautions that were read. None stands for all."""
     lifecycle.check_move(hypothesis.status, verdict)
     result = gate_now(journal, hypothesis, verdict, confidence)
     if journal.actor.bound_by_gate:
         gate.check_earned(result, verdict)
-    unseen = [caution for caution in result.cautions if caution.code not in acknowledged]
+    unseen = [
+        caution
+        for caution in result.cautions
+        if acknowledged is not None and caution.code not in acknowledged
+    ]
     if unseen and journal.actor.in_browser:
         listed = " ".join(caution.message for caution in unseen)
         raise Conflict(f"Acknowledge each caution before concluding. {listed}")

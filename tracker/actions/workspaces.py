@@ -11,13 +11,14 @@ from tracker.access.keys import join_by_id_is_on
 from tracker.actions.access_log import administering, log_access
 from tracker.actions.inputs import never_null
 from tracker.actions.journal import assign
+from tracker.actions.memory import forget
 from tracker.method import fields
 from tracker.method.errors import Conflict, NotAllowed
 from tracker.method.events import AccessEventType
 from tracker.method.gate import GateMode
 from tracker.method.roles import Power, Role
 from tracker.method.times import find_zone
-from tracker.models import Membership, User, Workspace
+from tracker.models import Membership, Memory, User, Workspace
 from tracker.models.locking import lock_name, lock_workspace, write_transaction
 
 
@@ -126,4 +127,6 @@ def delete_workspace(user: User, workspace: Workspace) -> None:
     if not user.is_superuser:
         raise NotAllowed("Only whoever runs this server can delete a workspace.")
     with write_transaction():
-        lock_workspace(workspace).delete()
+        locked = lock_workspace(workspace)
+        forget(Memory.objects.filter(workspace=locked))
+        locked.delete()

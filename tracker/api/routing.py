@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from functools import wraps
 from typing import Any, Generic, TypeVar, get_type_hints
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Router
 from ninja.errors import ValidationError
 from ninja.parser import Parser
@@ -30,6 +30,7 @@ _ERRORS = {
     **dict.fromkeys((400, 401, 403, 404, 409, 413, 429, 503), Error),
     422: InvalidInput,
 }
+CSV = {"responses": {200: {"content": {"text/csv": {"schema": {"type": "string"}}}}}}
 MARKDOWN = {"responses": {200: {"content": {"text/markdown": {"schema": {"type": "string"}}}}}}
 _IDEMPOTENCY_HEADER = {
     "in": "header",
@@ -122,10 +123,10 @@ def _endpoint(view: Endpoint, shape: type[Shape] | None, status: int, replays: b
         answer = shape.of(value, base_url(request))
         if isinstance(answer, Warned):
             answer.warnings = warnings + unknown_fields(getattr(request, "sent", {}), body_fields)
-        return answer.model_dump_json()
+        return answer.model_dump_json(by_alias=True)
 
     @wraps(view)
-    def endpoint(request: Request, **arguments: Any) -> HttpResponse:
+    def endpoint(request: Request, **arguments: Any) -> HttpResponseBase:
         _refuse_unknown_parameters(request, parameters)
         headers = {"Cache-Control": "no-store"}
         token = replays and request.headers.get("Idempotency-Key")
@@ -133,14 +134,14 @@ def _endpoint(view: Endpoint, shape: type[Shape] | None, status: int, replays: b
             content, replayed = once(
                 request.auth.key,
                 f"{request.path_info} {token}",
-                json.dumps(getattr(request, "sent", None), sort_keys=True),
+                json.dumps(getattr(request, "sent", request.body.hex()), sort_keys=True),
                 lambda: render(request, view(request, **arguments)),
             )
             if replayed:
                 headers["Idempotent-Replay"] = "true"
         else:
             result = view(request, **arguments)
-            if isinstance(result, HttpResponse):
+            if isinstance(result, HttpResponseBase):
                 return result
             content = render(request, result)
         return HttpResponse(content, "application/json", status, headers=headers)

@@ -8,7 +8,17 @@ from ninja.errors import HttpError, ValidationError
 from ninja.openapi.schema import OpenAPISchema
 
 from tracker import __version__
-from tracker.api import agents, evidence, hypotheses, insights, keys, relationships, service, skill
+from tracker.api import (
+    agents,
+    evidence,
+    hypotheses,
+    insights,
+    investigations,
+    keys,
+    relationships,
+    service,
+    skill,
+)
 from tracker.api.docs import ReferencePage
 from tracker.api.errors import answer_failure
 from tracker.api.routing import RememberingParser
@@ -35,7 +45,17 @@ api = Api(
 )
 for failure in (Exception, HttpError, ValidationError):
     api.add_exception_handler(failure, answer_failure)
-for module in (hypotheses, evidence, relationships, agents, insights, keys, skill, service):
+for module in (
+    hypotheses,
+    evidence,
+    relationships,
+    investigations,
+    agents,
+    insights,
+    keys,
+    skill,
+    service,
+):
     api.add_router("", module.routes.router)
 
 

@@ -22,6 +22,7 @@ class UpdateMethod(StrEnum):
     STATED = "stated"
     WEIGHTED = "weighted"
     LIKELIHOOD_RATIO = "likelihood_ratio"
+    BOARD = "board"
 
 
 class Reading(NamedTuple):

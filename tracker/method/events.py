@@ -31,6 +31,23 @@ class EventType(StrEnum):
     DEPENDENCY_EVIDENCE_ADDED = "dependency_evidence_added"
     DEPENDENCY_STATUS_CHANGED = "dependency_status_changed"
 
+    INVESTIGATION_OPENED = "investigation_opened"
+    INVESTIGATION_UPDATED = "investigation_updated"
+    EXPLANATION_ADDED = "explanation_added"
+    EXPLANATION_RULED_OUT = "explanation_ruled_out"
+    RULING_RETRACTED = "ruling_retracted"
+    CHECK_ADDED = "check_added"
+    CHECK_UPDATED = "check_updated"
+    CHECK_UNREACHABLE = "check_unreachable"
+    RESULT_RECORDED = "result_recorded"
+    RESULT_RETRACTED = "result_retracted"
+    CELLS_RATED = "cells_rated"
+    MATRIX_IMPORTED = "matrix_imported"
+    VERDICT_GIVEN = "verdict_given"
+    LESSON_UPDATED = "lesson_updated"
+    # An explanation changed as an ordinary hypothesis, and its board followed.
+    BOARD_FOLLOWED = "board_followed"
+
     INSIGHT_CREATED = "insight_created"
     INSIGHT_UPDATED = "insight_updated"
     INSIGHT_DELETED = "insight_deleted"

@@ -82,6 +82,7 @@ class Facts:
     criteria_tests: int = 0
     criteria_tests_after_criteria: int = 0
     search: str | None = None
+    survived_test: str | None = None
     contradicting: int = 0
     neutral: int = 0
     sources: int = 0
@@ -186,7 +187,7 @@ def _cautions(facts: Facts, verdict: str) -> list[Notice]:
         found["high_confidence"] = f"Refuting while confidence is still {percent(confidence)}."
     if facts.sources < 2:
         found["few_sources"] = "The evidence comes from fewer than two distinct sources."
-    if supporting and not facts.contradicting:
+    if supporting and not (facts.contradicting or facts.survived_test):
         found["never_contradicted"] = "Nothing on record contradicts it."
     if supporting and facts.supported_rivals:
         found["supported_rival"] = f"A rival is supported: {quoted(facts.supported_rivals[0])}"
@@ -204,6 +205,9 @@ def evaluate(facts: Facts, verdict: str = Status.SUPPORTED) -> Gate:
     checks = []
     for check_id, rule in _CHECKS.items():
         passed, detail = rule(facts)
+        # The checks guard against never having risked being wrong. This shows it directly.
+        if facts.survived_test and check_id != "rivals":
+            passed, detail = True, f"Survived a test: {quoted(facts.survived_test)}"
         checks.append(Check(id=check_id, passed=passed, detail=detail))
     grounds = _refutation_grounds(facts)
     return Gate(

@@ -6,7 +6,9 @@ from tracker.models.hypothesis import Hypothesis, Tag
 from tracker.models.idempotency import StoredAnswer
 from tracker.models.inbox import AcknowledgedFlag, InboxItem
 from tracker.models.insight import Channel, Insight, InsightType
+from tracker.models.investigation import Check, Explanation, Investigation, InvestigationStatus
 from tracker.models.key import ApiKey
+from tracker.models.memory import Memory
 from tracker.models.relationship import Relationship
 from tracker.models.workspace import Invitation, Membership, User, Workspace
 
@@ -15,15 +17,20 @@ __all__ = [
     "AcknowledgedFlag",
     "ApiKey",
     "Channel",
+    "Check",
     "CredentialKind",
     "Event",
     "Evidence",
+    "Explanation",
     "Hypothesis",
     "InboxItem",
     "Insight",
     "InsightType",
+    "Investigation",
+    "InvestigationStatus",
     "Invitation",
     "Membership",
+    "Memory",
     "Relationship",
     "StoredAnswer",
     "Tag",

@@ -43,8 +43,22 @@ class Event(LogEntry):
         Hypothesis, models.CASCADE, null=True, blank=True, related_name="events", db_index=False
     )
 
+    investigation = models.ForeignKey(
+        "Investigation",
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="events",
+        db_index=False,
+    )
+
     class Meta:
         indexes = [
+            models.Index(
+                fields=["investigation", "sequence"],
+                name="event_by_investigation",
+                condition=models.Q(investigation__isnull=False),
+            ),
             models.Index(fields=["hypothesis", "sequence"], name="event_by_hypothesis"),
             models.Index(fields=["workspace", "sequence"], name="event_by_workspace"),
             models.Index(fields=["workspace", "created_by", "created_at"], name="event_by_author"),

@@ -29,6 +29,11 @@ class Evidence(Authored):
     )
     likelihood_ratio = models.FloatField(null=True, blank=True)
 
+    board_check = models.ForeignKey(
+        "Check", models.CASCADE, null=True, blank=True, related_name="+"
+    )
+    survived_test = models.BooleanField(default=False)
+
     retracted_at = models.DateTimeField(null=True, blank=True)
     retracted_by = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True)
     retraction_reason = models.TextField(null=True, blank=True)

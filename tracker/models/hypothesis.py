@@ -64,6 +64,11 @@ class Hypothesis(Authored):
     lineage = models.UUIDField()
     revision = models.PositiveIntegerField(default=1)
 
+    # The investigation it last joined. Being one column, it can't name two open ones.
+    board = models.ForeignKey(
+        "Investigation", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+
     imported_at = models.DateTimeField(null=True, blank=True)
     # What identified the row in its source, so that importing it again adds nothing.
     import_id = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Count, F, Q
+from django.db.models import Count, F, Min, Q
 from django.db.models.functions import Left, Lower
 from django.utils import timezone
 
@@ -51,8 +51,10 @@ def _add_evidence(facts: dict[UUID, gate.Facts]) -> None:
     totals = standing.values_list("hypothesis").annotate(
         sources=Count(Lower("source"), distinct=True),
         tests=Count("id", filter=Q(tests_criteria=True, criteria_on_record=True)),
+        survived=Min(Left("content", 400), filter=Q(survived_test=True)),
     )
-    for hypothesis_id, sources, tests in totals:
+    for hypothesis_id, sources, tests, survived in totals:
+        facts[hypothesis_id].survived_test = survived and survived.split("\n\n")[0]
         facts[hypothesis_id].sources = sources
         facts[hypothesis_id].criteria_tests_after_criteria = tests
     only_capped = Q(confidence_after=CAP) & ~Q(update_method=UpdateMethod.STATED)

@@ -132,16 +132,17 @@ def revisions_of(hypothesis: Hypothesis) -> list[Hypothesis]:
     return list(chain.order_by("revision"))
 
 
-def link_candidates(source: Hypothesis, relationship_type: str, typed: str) -> list[Hypothesis]:
-    """The newest hypotheses holding every typed word that `source` isn't yet linked to."""
+def hypotheses_matching(workspace: Workspace, typed: str) -> QuerySet[Hypothesis]:
+    """Those that can still be linked and hold every typed word, newest first."""
     words = typed.replace("\x00", "").casefold().split()[:8]
-    if not words:
-        return []
+    found = hypotheses_in(workspace).filter(
+        *(Q(search_text__contains=word) for word in words), is_archived=False
+    )
+    return found.exclude(status=Status.REVISED).order_by("-created_at") if words else found.none()
+
+
+def link_candidates(source: Hypothesis, relationship_type: str, typed: str) -> list[Hypothesis]:
     linked = source.links_out.filter(relationship_type=relationship_type).values("target")
     linking = source.links_in.filter(relationship_type=relationship_type).values("source")
-    found = (
-        hypotheses_in(source.workspace)
-        .filter(*(Q(search_text__contains=word) for word in words), is_archived=False)
-        .exclude(Q(id=source.id) | Q(status=Status.REVISED) | Q(id__in=linked) | Q(id__in=linking))
-    )
-    return list(found.order_by("-created_at")[:5])
+    found = hypotheses_matching(source.workspace, typed)
+    return list(found.exclude(Q(id=source.id) | Q(id__in=linked) | Q(id__in=linking))[:5])

@@ -1,7 +1,9 @@
 """What every HTTP door asks of a request."""
 
+from collections.abc import Iterable
+
 from django.conf import settings
-from django.http import HttpRequest
+from django.http import HttpRequest, StreamingHttpResponse
 
 from tracker.method import limits
 from tracker.method.errors import Refusal, TooLarge
@@ -23,3 +25,10 @@ def check_size(request: HttpRequest) -> None:
 def refusal_headers(refusal: Refusal) -> dict[str, str]:
     headers = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else {}
     return {**headers, "Retry-After": str(refusal.retry_after)} if refusal.retry_after else headers
+
+
+def download(chunks: Iterable[str], name: str) -> StreamingHttpResponse:
+    """`name` is the product's own, never a user's text."""
+    kind = "application/json" if name.endswith(".json") else "text/csv; charset=utf-8"
+    headers = {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "no-store"}
+    return StreamingHttpResponse(chunks, content_type=kind, headers=headers)

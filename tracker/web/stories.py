@@ -16,7 +16,13 @@ from tracker.models import Event, Evidence, Hypothesis, Workspace
 from tracker.queries.heartbeat import Note, Row
 from tracker.queries.hypotheses import hypotheses_in
 
-_OTHER_KEYS = ("source_hypothesis_id", "related_hypothesis_id", "new_hypothesis_id", "parent_id")
+_OTHER_KEYS = (
+    "source_hypothesis_id",
+    "related_hypothesis_id",
+    "new_hypothesis_id",
+    "parent_id",
+    "explanation_id",
+)
 _SPEAKERS = {
     RelationshipType.COMPETES_WITH: "rival",
     RelationshipType.DECOMPOSES_INTO: "part",
@@ -38,6 +44,21 @@ _PLAIN: dict[str, tuple[str, str]] = {
     EventType.EVIDENCE_RETRACTED: ("warning", "retracted evidence"),
     EventType.FLAG_ACKNOWLEDGED: ("heartbeat", "acknowledged a heartbeat flag"),
     EventType.HEARTBEAT_FINISHED: ("heartbeat", "finished a heartbeat"),
+    EventType.INVESTIGATION_OPENED: ("investigation", "opened the investigation"),
+    EventType.INVESTIGATION_UPDATED: ("edit", "edited the investigation"),
+    EventType.EXPLANATION_ADDED: ("active", "proposed"),
+    EventType.EXPLANATION_RULED_OUT: ("refuted", "ruled out"),
+    EventType.RULING_RETRACTED: ("warning", "took back the ruling against"),
+    EventType.CHECK_ADDED: ("investigation", "added a check"),
+    EventType.CHECK_UPDATED: ("edit", "updated a check"),
+    EventType.CHECK_UNREACHABLE: ("warning", "could not do a check"),
+    EventType.RESULT_RECORDED: ("passed", "recorded a result"),
+    EventType.RESULT_RETRACTED: ("warning", "retracted a result"),
+    EventType.CELLS_RATED: ("edit", "rated blank cells"),
+    EventType.MATRIX_IMPORTED: ("investigation", "imported a matrix"),
+    EventType.VERDICT_GIVEN: ("investigation", "gave the verdict"),
+    EventType.LESSON_UPDATED: ("insight", "updated the lesson"),
+    EventType.BOARD_FOLLOWED: ("trend", "changed an explanation"),
     EventType.INSIGHT_CREATED: ("insight", "recorded an insight"),
     EventType.INSIGHT_UPDATED: ("insight", "edited an insight"),
     EventType.INSIGHT_DELETED: ("insight", "deleted an insight"),
@@ -61,6 +82,7 @@ class Story:
     about: Hypothesis | None = None
     other: Hypothesis | None = None
     evidence: Evidence | None = None
+    question: str | None = None
 
     @property
     def edits(self) -> list[dict[str, Any]]:
@@ -127,7 +149,9 @@ def worth_telling(events: QuerySet[Event]) -> QuerySet[Event]:
 def news(events: QuerySet[Event]) -> QuerySet[Event]:
     """For a feed of many hypotheses, where signals and far ends of links would be echoes."""
     far_end = Q(data__has_key="is_source", data__is_source=False)
-    return worth_telling(events).exclude(Q(event_type__in=SIGNAL_TYPES) | far_end)
+    # An investigation tells its own story, which its explanations would only repeat.
+    on_a_board = Q(hypothesis__board__isnull=False) & ~Q(event_type=EventType.COMMENT_ADDED)
+    return worth_telling(events).exclude(Q(event_type__in=SIGNAL_TYPES) | far_end | on_a_board)
 
 
 def _mentioned(event: Event, *keys: str) -> UUID | None:
@@ -139,6 +163,10 @@ def tell(workspace: Workspace, events: Iterable[Event]) -> list[Story]:
     ids = {each for event, other, _ in told for each in (event.hypothesis_id, other) if each}
     hypotheses = hypotheses_in(workspace).in_bulk(ids)
     evidence = workspace.evidence_set.in_bulk({each for _, _, each in told if each})
+    boards = workspace.investigation_set.filter(
+        id__in={event.investigation_id for event, _, _ in told} - {None}
+    )
+    questions: dict[UUID | None, str] = dict(boards.values_list("id", "question"))
     return [
         Story(
             event,
@@ -146,6 +174,7 @@ def tell(workspace: Workspace, events: Iterable[Event]) -> list[Story]:
             about=hypotheses.get(event.hypothesis_id),
             other=hypotheses.get(other_id),
             evidence=evidence.get(evidence_id),
+            question=questions.get(event.investigation_id),
         )
         for event, other_id, evidence_id in told
     ]

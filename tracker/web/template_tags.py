@@ -50,6 +50,11 @@ def other_end(link: Relationship, hypothesis: Hypothesis) -> Hypothesis:
 
 
 @register.filter
+def score(value: float) -> str:
+    return f"{round(value, 3):g}"
+
+
+@register.filter
 def words(name: str) -> str:
     return name.replace("_", " ")
 
@@ -122,10 +127,11 @@ def _day(local: datetime) -> str:
 
 
 @register.filter
-def when(moment: datetime | None) -> str:
+def when(moment: datetime | str | None) -> str:
     """Clock times, not "5 minutes ago": they stay true on a page left open, and in a report."""
     if moment is None:
         return "never"
+    moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
     local = timezone.localtime(moment)
     day = "today" if local.date() == timezone.localdate() else _day(local)
     return _time(moment, f"{day} {local:%H:%M}")

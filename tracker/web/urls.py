@@ -4,20 +4,24 @@ from django.views.decorators.http import require_safe
 from tracker.method.roles import Power
 from tracker.web import accounts
 from tracker.web.forms import (
+    checks,
     evidence,
     heartbeat,
     hypotheses,
     insights,
+    investigations,
     lifecycle,
     relationships,
     settings,
     transfer,
+    verdicts,
     workspaces,
 )
 from tracker.web.forms.base import ActionForm, form_view
 from tracker.web.pages import connect, home, notes, settings_forms
 from tracker.web.pages import heartbeat as heartbeat_pages
 from tracker.web.pages import hypotheses as hypothesis_pages
+from tracker.web.pages import investigations as investigation_pages
 from tracker.web.pages import relationships as relationship_pages
 from tracker.web.pages import settings as settings_pages
 from tracker.web.requests import View, in_workspace, signed_in
@@ -55,12 +59,33 @@ one_hypothesis = [
     form("evidence/<uuid:evidence_id>/retract/", evidence.RetractForm),
     form("comment/", evidence.CommentForm),
     form("rivals/add/", relationships.RivalForm),
+    form("rivals/investigate/", investigations.FromRivalsForm),
     form("rivals/null/", relationships.NullRivalForm),
     form("parts/add/", relationships.PartsForm),
     form("dependencies/add/", relationships.PremiseForm),
     form("links/<uuid:link_id>/remove/", relationships.UnlinkForm),
     form("read/<int:up_to>/", heartbeat.ReadInboxForm),
     form("acknowledge/<slug:step>/", heartbeat.LetStandForm),
+]
+
+one_investigation = [
+    page("", investigation_pages.investigation_page, "investigation"),
+    page("report/", investigation_pages.report_page, "report"),
+    page("matrix.csv", investigation_pages.matrix_file, "matrix_file"),
+    form("edit/", investigations.EditInvestigationForm),
+    form("import/", investigations.MatrixImportForm),
+    form("reinvestigate/", investigations.ReinvestigateForm),
+    form("explanations/add/", investigations.ExplanationForm),
+    form("explanations/<uuid:explanation_id>/rule-out/", investigations.RuleOutForm),
+    form("explanations/<uuid:explanation_id>/reinstate/", investigations.ReinstateForm),
+    form("checks/add/", checks.NewCheckForm),
+    form("checks/observe/", checks.ObservationForm),
+    form("checks/<uuid:check_id>/predict/", checks.PredictForm),
+    form("checks/<uuid:check_id>/result/", checks.ResultForm),
+    form("checks/<uuid:check_id>/rate/", checks.RateForm),
+    form("checks/<uuid:check_id>/retract/", checks.RetractResultForm),
+    form("verdict/", verdicts.VerdictForm),
+    form("lesson/", verdicts.LessonForm),
 ]
 
 workspace_settings = [
@@ -88,6 +113,10 @@ one_workspace: list[URLPattern | URLResolver] = [
     page("hypotheses/", hypothesis_pages.hypothesis_list, "hypotheses"),
     form("hypotheses/new/", hypotheses.NewHypothesisForm),
     path("hypotheses/<uuid:id>/", include(one_hypothesis)),
+    page("similar/", investigation_pages.similar_work, "similar_work"),
+    page("investigations/", investigation_pages.investigation_list, "investigations"),
+    form("investigations/new/", investigations.OpenForm),
+    path("investigations/<uuid:id>/", include(one_investigation)),
     page("rivals/", relationship_pages.cluster_list, "clusters"),
     page("heartbeat/", heartbeat_pages.heartbeat_page, "heartbeat"),
     page("heartbeat/count/", heartbeat_pages.heartbeat_count, "heartbeat_count"),

@@ -107,11 +107,11 @@ def audit(review: Review) -> Step:
             "Near certain with no search for the opposite on record: search, or lower it.",
         ),
         "nothing_contradicting": (
-            is_open & Q(supporting_count__gt=0, contradicting_count=0),
+            is_open & Q(supporting_count__gt=0, contradicting_count=0, board=None),
             "Nothing contradicts it yet: look where it would fail.",
         ),
         "only_rose": (
-            is_open & Q(has_risen=True, has_fallen=False),
+            is_open & Q(has_risen=True, has_fallen=False, board=None),
             "Confidence has only ever risen: check that you are not just confirming.",
         ),
         "retracted_evidence": (
@@ -124,7 +124,8 @@ def audit(review: Review) -> Step:
 
 def lessons(review: Review) -> Step:
     learned = Insight.hypotheses.through.objects.filter(hypothesis=OuterRef("pk"))
-    fresh = Q(concluded_at__gte=review.now - FRESH, voided_at=None, imported_at=None)
+    # An explanation is left out, since its investigation keeps the lesson.
+    fresh = Q(concluded_at__gte=review.now - FRESH, voided_at=None, imported_at=None, board=None)
     rules: Rules = {"no_insight": (fresh, "Concluded, with no insight yet: what did it teach?")}
     unlearned = review.hypotheses.filter(~Exists(learned)).order_by("-concluded_at", "id")
     return _flagged("lessons", unlearned, rules, review.limit)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar, cast
 from urllib.parse import urlsplit
 
 from django import forms
@@ -99,6 +99,9 @@ class ActionForm(forms.Form):
         is_shown = field in self.fields and not self.fields[str(field)].widget.is_hidden
         self.add_error(str(field) if is_shown else None, message)
 
+    def offer(self, name: str, choices: Iterable[tuple[Any, str]]) -> None:
+        cast(forms.ChoiceField, self.fields[name]).choices = list(choices)
+
     def resend_with(self, **hidden: Any) -> None:
         """Change hidden values in the form that goes back to the reader."""
         self.data = {**dict(self.data.items()), **hidden}
@@ -133,7 +136,9 @@ class ActionForm(forms.Form):
             {
                 "heading": heading,
                 "fields": fields,
-                "used": any(f.errors or f.value() for f in fields),
+                "used": any(
+                    f.errors or f.value() not in (None, "", False, f.field.initial) for f in fields
+                ),
             }
             for heading, fields in groups.items()
             if fields

@@ -64,6 +64,7 @@ class CaptureForm(ActionForm):
 
 class NewHypothesisForm(ActionForm, ClaimFields):
     route = "new_hypothesis"
+    template_name = "forms/new_hypothesis.html"
     title = "New hypothesis"
     intro = "Only the statement is required. The rest can wait, but it is easiest before you look."
     submit_label = "Record"

@@ -107,7 +107,7 @@ class ConcludeForm(ChangeForm):
         self.intro = f"{meaning} A conclusion is permanent."
         cautions = gate_of(self.hypothesis, self.verdict).cautions
         if cautions:
-            self.fields["cautions"].choices = [(c.code, c.message) for c in cautions]  # type: ignore[attr-defined]
+            self.offer("cautions", [(caution.code, caution.message) for caution in cautions])
         else:
             del self.fields["cautions"]
         super().prepare()

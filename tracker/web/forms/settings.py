@@ -156,7 +156,7 @@ class NewKeyForm(AdminForm):
 
     def prepare(self) -> None:
         names = [member.user.username for member in list_members(self.actor.workspace)]
-        self.fields["owner"].choices = [("", "Nobody"), *zip(names, names, strict=True)]  # type: ignore[attr-defined]
+        self.offer("owner", [("", "Nobody"), *zip(names, names, strict=True)])
 
     def submit(self) -> Any:
         return pages.keys(self.request, issued=keys.create_key(self.actor, self.build(keys.NewKey)))

@@ -7,6 +7,7 @@ from tracker.access.people import workspaces_of
 from tracker.method.lifecycle import OPEN
 from tracker.models import Hypothesis
 from tracker.queries import heartbeat
+from tracker.queries.investigations.board import list_investigations
 from tracker.queries.lookup import page_of
 from tracker.server.requests import base_url
 from tracker.web import stories
@@ -44,6 +45,7 @@ def home(request: Request) -> HttpResponse:
         "capture": CaptureForm(request),
         "is_empty": not workspace.hypothesis_set.exists(),
         "deadlines": heartbeat.STEPS["deadlines"](team),
+        "investigations": list_investigations(workspace, ("open", "provisional"))[:ROWS],
         "inbox": inbox,
         "inbox_rows": stories.with_stories(workspace, inbox.items),
         "open": my_open or _latest_open(team),

@@ -38,7 +38,7 @@ def key_activity(request: Request, id: Id) -> HttpResponse:
     workspace = request.actor.workspace
     key = find(people.list_keys(workspace), id, "key")
     events = workspace.event_set.filter(credential_kind=CredentialKind.KEY, credential=key.prefix)
-    page = page_of(stories.news(events), paging(request))
+    page = page_of(stories.worth_telling(events), paging(request))
     context = {"key": key, "page": page, "recent": stories.tell(workspace, page.items)}
     return render(request, "settings/key.html", context)
 

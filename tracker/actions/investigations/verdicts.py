@@ -1,0 +1,170 @@
+"""Giving the verdict, and keeping its lesson."""
+
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from tracker.access.actor import Actor
+from tracker.actions import status
+from tracker.actions.investigations import inputs
+from tracker.actions.investigations.explanations import finished
+from tracker.actions.investigations.held import HeldBoard
+from tracker.actions.journal import Written, writing
+from tracker.method.errors import Conflict, InvalidField
+from tracker.method.events import EventType
+from tracker.method.gate import quoted
+from tracker.method.hints import Notice
+from tracker.method.lifecycle import Status
+from tracker.queries.gate import gate_of
+from tracker.queries.investigations.board import Board, Row
+from tracker.queries.lookup import Id
+
+
+def _causes(board: HeldBoard, view: Board, new: inputs.NewVerdict) -> list[Row]:
+    earlier = (board.investigation.final_verdict or {}).get("cause_ids", [])
+    named = [board.explanation(each).key for each in new.cause_ids]
+    if new.result == "not_found":
+        if earlier:
+            raise Conflict("A cause has already been found here, and that verdict is final.")
+        if named:
+            raise InvalidField("cause_ids", "Not found names no cause.")
+        return []
+    if not set(named) - set(earlier):
+        raise InvalidField("cause_ids", "Name the explanation that was the cause.")
+    causes = [view.by_key[key] for key in dict.fromkeys([*earlier, *named])]
+    if len(causes) > 1 and board.investigation.exclusive:
+        raise Conflict(
+            "These explanations exclude each other, so name one cause, "
+            "or first change the investigation to say that several may be true."
+        )
+    for row in causes[len(earlier) :]:
+        name = quoted(row.hypothesis.statement)
+        if not (row.stands and (row.hypothesis.verdict or board.is_live(row.explanation))):
+            raise Conflict(f"{name} is ruled out or closed, so it can't be the cause.")
+        if not row.in_favour:
+            raise Conflict(
+                f"{name} has no result in its favour, and elimination alone is not enough. "
+                "Add a check that it could fail."
+            )
+    return causes
+
+
+def _graph(
+    board: HeldBoard, given: inputs.Graph | None, causes: list[Row]
+) -> dict[str, Any] | None:
+    if given is None and causes:
+        symptom = board.investigation.question
+        chains = [
+            [
+                (row.hypothesis.statement, []),
+                (
+                    symptom,
+                    [c.id for c in board.checks if c.cells.get(row.key, {}).get("survived")][:5],
+                ),
+            ]
+            for row in causes
+            if row.hypothesis.statement != symptom
+        ]
+        given = inputs.Graph.of_chains(chains or [[(symptom, [])]])
+    if given is None:
+        return None
+    for link in given.links:
+        for check_id in link.check_ids:
+            board.check(check_id)
+    return given.model_dump(mode="json", by_alias=True)
+
+
+def _conclude_all(board: HeldBoard, view: Board, causes: list[Row], cautions_read: bool) -> None:
+    journal = board.journal
+    closing = [(row, Status.REFUTED) for row in view.ruled_out] + [
+        (row, Status.SUPPORTED) for row in causes
+    ]
+    closing = [(row, verdict) for row, verdict in closing if board.is_live(row.explanation)]
+    journal.unsignalled |= {
+        each.hypothesis_id for each in board.explanations.values() if not each.hypothesis.is_open
+    }
+    journal.unsignalled |= {row.hypothesis.id for row, _ in closing}
+    for row, verdict in closing:
+        # Refuting follows from the board, so only the cautions of a cause need reading.
+        is_read = cautions_read or verdict == Status.REFUTED
+        status.conclude(
+            journal,
+            row.hypothesis,
+            verdict,
+            reason=f"the verdict on {quoted(board.investigation.question)}",
+            acknowledged=None if is_read else (),
+        )
+
+
+def give_verdict(
+    actor: Actor, investigation_id: Id, new: inputs.NewVerdict, *, cautions_read: bool = False
+) -> Written[Board]:
+    """Final if every cause passes the gate, in either gate mode. Otherwise provisional."""
+    with writing(actor) as journal:
+        board = journal.lock_board(investigation_id)
+        board.require_open()
+        investigation, view = board.investigation, board.view()
+        causes = _causes(board, view, new)
+        missing = [
+            {
+                "explanation_id": row.key,
+                "code": gap.code,
+                "message": f"E{row.explanation.number}: {gap.message}",
+            }
+            for row in causes
+            for gap in gate_of(row.hypothesis).missing_for(Status.SUPPORTED)
+        ]
+        done = [check for check in board.checks if check.result]
+        unreached = [f"{check.question}: {check.note}" for check in view.open_checks if check.note]
+        verdict = to_jsonable_python(
+            {
+                "result": new.result,
+                "provisional": bool(missing),
+                "summary": new.summary,
+                "cause_ids": [row.key for row in causes],
+                "causes": [row.hypothesis.statement for row in causes],
+                "causal_graph": _graph(board, new.causal_graph, causes),
+                "check_ids": [check.id for check in done],
+                "checked": [check.finding for check in done],
+                "unreachable": [*new.unreachable, *unreached],
+                "missing": missing,
+                "leans_on_retracted": (investigation.final_verdict or {}).get(
+                    "leans_on_retracted", False
+                ),
+                "created_by": actor.name,
+                "created_at": journal.now,
+            }
+        )
+        if missing:
+            investigation.provisional_verdict = verdict
+            journal.warnings += [
+                Notice(code=gap["code"], message=gap["message"]) for gap in missing
+            ]
+        else:
+            _conclude_all(board, view, causes, cautions_read)
+            investigation.final_verdict, investigation.provisional_verdict = verdict, None
+        if new.lesson:
+            _learn(board, new.lesson)
+        board.note(
+            EventType.VERDICT_GIVEN,
+            result=new.result,
+            provisional=bool(missing),
+            content=new.summary,
+        )
+        return finished(board)
+
+
+def _learn(board: HeldBoard, lesson: inputs.Lesson) -> None:
+    names = set(inputs.Lesson.model_fields)
+    known = board.investigation.lesson or dict.fromkeys(names)
+    board.investigation.lesson = {**known, **lesson.model_dump(include=names, exclude_unset=True)}
+
+
+def update_lesson(actor: Actor, investigation_id: Id, lesson: inputs.Lesson) -> Written[Board]:
+    with writing(actor) as journal:
+        board = journal.lock_board(investigation_id)
+        if not board.investigation.verdict:
+            raise Conflict("A lesson goes with a verdict, and there is none yet.")
+        _learn(board, lesson)
+        board.note(EventType.LESSON_UPDATED)
+        return finished(board)

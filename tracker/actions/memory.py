@@ -1,0 +1,99 @@
+"""Keeping recall's index current. No trigger does it: SQLite loses those in a table rebuild."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from tracker.models import Hypothesis, Insight, Investigation, Memory
+from tracker.queries.recall import scope_of
+
+# A change to one of these changes what recall should say of a concluded hypothesis.
+REMEMBERED_COLUMNS = frozenset({"verdict", "voided_at", "outcome", "channel"})
+
+
+def forget(memories: QuerySet[Memory]) -> None:
+    if connection.vendor == "sqlite" and (ids := list(memories.values_list("id"))):
+        with connection.cursor() as cursor:
+            cursor.executemany("DELETE FROM tracker_memory_index WHERE rowid = %s", ids)
+    memories.delete()
+
+
+def _replace(about: Collection[UUID], memories: list[Memory]) -> None:
+    forget(Memory.objects.filter(about__in=about))
+    Memory.objects.bulk_create(memories)
+    if connection.vendor == "sqlite" and memories:
+        with connection.cursor() as cursor:
+            cursor.executemany(
+                "INSERT OR REPLACE INTO tracker_memory_index (rowid, text, scope) VALUES (%s,"
+                " %s, %s)",
+                [(each.id, each.text, scope_of(each.workspace_id)) for each in memories],
+            )
+
+
+def _joined(*parts: object, by: str = " ") -> str:
+    return by.join(part for part in parts if part and isinstance(part, str))
+
+
+def _of_verdict(hypothesis: Hypothesis) -> Memory:
+    outcome = (hypothesis.outcome or {}).get("text")
+    said = _joined(
+        f"{str(hypothesis.verdict).capitalize()}: {hypothesis.statement}", outcome, by=" — "
+    )
+    return Memory(
+        workspace_id=hypothesis.workspace_id,
+        kind="verdict",
+        about=hypothesis.id,
+        channel=hypothesis.channel,
+        text=_joined(hypothesis.statement, outcome, hypothesis.context),
+        lead={"text": said, "statement": hypothesis.statement, "is_warning": False},
+        created_at=hypothesis.concluded_at or hypothesis.created_at,
+    )
+
+
+def remember_verdicts(hypotheses: Collection[Hypothesis]) -> None:
+    if concluded := [each for each in hypotheses if each.verdict]:
+        standing = [_of_verdict(each) for each in concluded if not each.voided_at]
+        _replace([each.id for each in concluded], standing)
+
+
+def remember_insight(insight: Insight) -> None:
+    memory = Memory(
+        workspace_id=insight.workspace_id,
+        kind="insight",
+        about=insight.id,
+        channel=insight.channel,
+        text=insight.content,
+        lead={"text": insight.content, "statement": None, "is_warning": False},
+        created_at=insight.created_at,
+    )
+    _replace([insight.id], [memory])
+
+
+def remember_lesson(investigation: Investigation) -> None:
+    verdict, lesson = investigation.verdict, investigation.lesson or {}
+    if verdict is None:
+        return _replace([investigation.id], [])
+    fix, failed = lesson.get("fix"), lesson.get("fix_worked") is False
+    answer = ("Found" if verdict["result"] == "found" else "Not found") + (
+        ", provisionally" * verdict["provisional"]
+    )
+    said = _joined(
+        f"{investigation.question} {answer}: {verdict['summary']}",
+        lesson.get("text"),
+        fix and f"{'This fix did not work' if failed else 'Fix'}: {fix}",
+        by=" — ",
+    )
+    memory = Memory(
+        workspace_id=investigation.workspace_id,
+        kind="lesson",
+        about=investigation.id,
+        channel=investigation.channel,
+        text=_joined(
+            investigation.question, verdict["summary"], *verdict["causes"], lesson.get("text"), fix
+        ),
+        lead={"text": said, "statement": next(iter(verdict["causes"]), None), "is_warning": failed},
+        created_at=verdict["created_at"],
+    )
+    return _replace([investigation.id], [memory])

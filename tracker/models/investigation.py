@@ -1,0 +1,146 @@
+"""An investigation's board: explanations in rows, checks in columns."""
+
+from enum import StrEnum
+from typing import Any
+
+from django.db import models
+from django.utils.text import Truncator
+
+from tracker.method import limits, ranking
+from tracker.models.base import Authored, choices, one_of
+from tracker.models.hypothesis import Hypothesis
+
+
+class InvestigationStatus(StrEnum):
+    OPEN = "open"
+    PROVISIONAL = "provisional"
+    CONCLUDED = "concluded"
+
+
+class Investigation(Authored):
+    question = models.TextField()
+    context = models.TextField(null=True, blank=True)
+    channel = models.CharField(max_length=limits.LABEL_CHARS, null=True, blank=True)
+    started_at = models.DateTimeField()
+    exclusive = models.BooleanField(default=True)
+    status = models.CharField(
+        max_length=16, choices=choices(InvestigationStatus), default=InvestigationStatus.OPEN.value
+    )
+    parent = models.ForeignKey(
+        "self", models.RESTRICT, null=True, blank=True, related_name="sequels"
+    )
+    leads = models.JSONField(default=list)
+
+    something_else = models.FloatField(null=True, blank=True)
+    else_log_mass = models.FloatField(default=0)
+    # Someone stated or joined after a result, so the opening shares can't be worked out afresh.
+    masses_fixed = models.BooleanField(default=False)
+
+    final_verdict = models.JSONField(null=True, blank=True)
+    provisional_verdict = models.JSONField(null=True, blank=True)
+    lesson = models.JSONField(null=True, blank=True)
+    version = models.PositiveIntegerField(default=1)
+    updated_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [one_of("investigation_status", "status", InvestigationStatus)]
+        indexes = [
+            models.Index(fields=["workspace", "updated_at", "id"], name="investigation_by_update"),
+            models.Index(
+                fields=["workspace", "status", "updated_at"], name="investigation_by_status"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return Truncator(self.question).chars(80)
+
+    @property
+    def page_path(self) -> str:
+        return f"{self.workspace.page_path}investigations/{self.id}/"
+
+    @property
+    def verdict(self) -> dict[str, Any] | None:
+        return self.final_verdict or self.provisional_verdict
+
+    @property
+    def takes_work(self) -> bool:
+        """Where several may be true, a further cause can be sought after one was found."""
+        final = self.final_verdict
+        return final is None or (not self.exclusive and final["result"] == "found")
+
+
+class Explanation(Authored):
+    """A hypothesis's place on a board. Callers know it by the hypothesis's id."""
+
+    investigation = models.ForeignKey(
+        Investigation, models.CASCADE, related_name="explanations", db_index=False
+    )
+    hypothesis = models.ForeignKey(Hypothesis, models.CASCADE, related_name="explanations")
+    number = models.PositiveIntegerField()
+    stated = models.FloatField(null=True, blank=True)
+    # Its mass, or where several may be true its odds, before the factors of any result.
+    log_mass = models.FloatField(default=0)
+    # {evidence_id, reason, created_by, created_at}, while an explicit ruling stands.
+    ruling = models.JSONField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["investigation", "hypothesis"], name="on_a_board_once"),
+            models.UniqueConstraint(
+                fields=["investigation", "number"], name="explanation_numbered"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Explanation {self.number}"
+
+    @property
+    def key(self) -> str:
+        """How a check's predictions and cells name it."""
+        return str(self.hypothesis_id)
+
+
+class Check(Authored):
+    investigation = models.ForeignKey(
+        Investigation, models.CASCADE, related_name="checks", db_index=False
+    )
+    number = models.PositiveIntegerField()
+    question = models.TextField()
+    outcomes = models.JSONField(default=list)
+    # {explanation: [outcome]}
+    predictions = models.JSONField(default=dict)
+    assignee = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True)
+    # Why it could not be checked, while it is still open.
+    note = models.TextField(null=True, blank=True)
+    # {outcome, detail, source, credibility, relevance, update_confidence, created_by, created_at}
+    result = models.JSONField(null=True, blank=True)
+    # {explanation: {rating, after_the_fact, survived, moves_confidence, evidence_id}}
+    cells = models.JSONField(default=dict)
+    # Earlier results, each with the reason it was retracted.
+    retractions = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["investigation", "number"], name="check_numbered")
+        ]
+
+    def __str__(self) -> str:
+        return Truncator(self.question).chars(80)
+
+    @property
+    def weight(self) -> float:
+        return (
+            ranking.weight(self.result["credibility"], self.result["relevance"])
+            if self.result
+            else 0
+        )
+
+    @property
+    def predictions_locked(self) -> bool:
+        """A result once seen can't be unseen, so retracting it doesn't unlock them."""
+        return bool(self.result or self.retractions)
+
+    @property
+    def finding(self) -> str:
+        outcome = self.result and self.result["outcome"]
+        return f"{self.question} → {outcome}" if outcome else self.question

@@ -1,0 +1,254 @@
+"""An investigation's board with everything that follows from it: ranks, flags and next steps."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Count, QuerySet
+
+from tracker.method import ranking
+from tracker.method.confidence import EvidenceType, reading, settled
+from tracker.method.hints import Notice
+from tracker.method.lifecycle import Status
+from tracker.models import Check, Explanation, Hypothesis, Investigation, Workspace
+from tracker.queries.lookup import Id, find
+
+PHASES = ("recall", "propose", "test", "rule out", "converge")
+
+
+def failed(cell: dict[str, Any]) -> bool:
+    """Only a prediction can fail. A rating given after the fact rules nothing out by itself."""
+    return cell["rating"] == ranking.Rating.II and not cell["after_the_fact"]
+
+
+def is_refuted(hypothesis: Hypothesis) -> bool:
+    return hypothesis.verdict == Status.REFUTED and not hypothesis.voided_at
+
+
+def is_withdrawn(hypothesis: Hypothesis) -> bool:
+    """Out of the running, without having been ruled out."""
+    decided = hypothesis.verdict in (Status.SUPPORTED, Status.REFUTED) and not hypothesis.voided_at
+    return not (hypothesis.is_open or decided)
+
+
+@dataclass
+class Row:
+    explanation: Explanation
+    hypothesis: Hypothesis
+    cost: float = 0
+    ratings: int = 0
+    in_favour: bool = False
+    failures: list[Check] = field(default_factory=list)
+    rank: int | None = None
+
+    @property
+    def key(self) -> str:
+        return self.explanation.key
+
+    @property
+    def inconsistency(self) -> float:
+        return settled(self.cost)
+
+    @property
+    def band(self) -> str:
+        return reading(self.hypothesis.confidence).band
+
+    @property
+    def untested(self) -> bool:
+        return not self.ratings
+
+    @property
+    def out_regardless(self) -> bool:
+        """Out whatever becomes of any one check."""
+        hypothesis = self.hypothesis
+        return bool(self.explanation.ruling) or is_refuted(hypothesis) or is_withdrawn(hypothesis)
+
+    @property
+    def ruled_out(self) -> bool:
+        return bool(self.failures or self.explanation.ruling) or is_refuted(self.hypothesis)
+
+    @property
+    def stands(self) -> bool:
+        return not (self.failures or self.out_regardless)
+
+    @property
+    def can_be_cause(self) -> bool:
+        return self.stands and self.in_favour
+
+    @property
+    def thin(self) -> bool:
+        if len(self.failures) != 1 or self.explanation.ruling:
+            return False
+        return (self.failures[0].result or {}).get("credibility") == ranking.Level.LOW
+
+    @property
+    def ruled_out_by(self) -> list[dict[str, Any]]:
+        def ground(check: Check | None, reason: str, act: dict[str, Any]) -> dict[str, Any]:
+            who = {"created_by": act["created_by"], "created_at": act["created_at"]}
+            return {"check_id": check and check.id, "reason": reason, **who}
+
+        grounds = [ground(check, check.finding, check.result or {}) for check in self.failures]
+        if ruling := self.explanation.ruling:
+            grounds.append(ground(None, ruling["reason"], ruling))
+        if not grounds and is_refuted(hypothesis := self.hypothesis):
+            refuted = {"created_by": hypothesis.concluded_by, "created_at": hypothesis.concluded_at}
+            grounds.append(ground(None, "It was concluded as refuted.", refuted))
+        return grounds
+
+
+class Board:
+    def __init__(
+        self, investigation: Investigation, explanations: list[Explanation], checks: list[Check]
+    ) -> None:
+        self.investigation = investigation
+        self.checks = checks
+        self.by_key = {each.key: Row(each, each.hypothesis) for each in explanations}
+        for check in checks:
+            weight = check.weight
+            for key, cell in check.cells.items():
+                row, kind = self.by_key[key], ranking.EVIDENCE_TYPES.get(cell["rating"])
+                row.cost += weight * ranking.COSTS.get(cell["rating"], 0)
+                row.ratings += kind is not None
+                row.in_favour |= kind == EvidenceType.SUPPORTING
+                if failed(cell):
+                    row.failures.append(check)
+        self.scores = {
+            key: row.cost for key, row in self.by_key.items() if row.stands and row.ratings
+        }
+        for key, rank in ranking.ranks(self.scores).items():
+            self.by_key[key].rank = rank
+        self.rows = sorted(
+            self.by_key.values(),
+            key=lambda row: (not row.stands, row.rank is None, row.rank, row.explanation.number),
+        )
+        self.standing = [row for row in self.rows if row.stands]
+        self.leaders = [row for row in self.rows if row.rank == 1]
+        self.ruled_out = [row for row in self.rows if row.ruled_out]
+        self.open_checks = [check for check in checks if not check.result and check.outcomes]
+
+    @property
+    def phase(self) -> str:
+        if self.investigation.verdict or (self.ruled_out and len(self.standing) <= 1):
+            return "converge"
+        if self.ruled_out:
+            return "rule out"
+        return "test" if self.checks else "propose" if self.rows else "recall"
+
+    @property
+    def else_leads(self) -> bool:
+        share = self.investigation.something_else
+        beaten = all(
+            share is not None and share > row.hypothesis.confidence for row in self.standing
+        )
+        return bool(self.rows) and share is not None and beaten
+
+    @cached_property
+    def next_check(self) -> Check | None:
+        """The open check expected to tell most. One that couldn't be done waits its turn."""
+        if not self.investigation.takes_work:
+            return None
+        standing = {
+            row.key: row.hypothesis.confidence for row in self.standing if row.hypothesis.is_open
+        }
+        something_else = self.investigation.something_else
+        gains = {
+            check: ranking.expected_gain(
+                standing, something_else, check.predictions, check.outcomes
+            )
+            for check in self.open_checks
+        }
+        useful = [check for check, gain in gains.items() if gain > 0]
+        return max(useful, key=lambda check: (not check.note, gains[check]), default=None)
+
+    def _scores_without(self, check: Check) -> dict[str, float]:
+        scores = {}
+        for key, row in self.by_key.items():
+            rating = check.cells.get(key, {}).get("rating", "")
+            is_rated = row.ratings - (rating in ranking.EVIDENCE_TYPES) > 0
+            if is_rated and not row.out_regardless and row.failures in ([], [check]):
+                scores[key] = row.cost - check.weight * ranking.COSTS.get(rating, 0)
+        return scores
+
+    @cached_property
+    def pivotal_checks(self) -> list[Check]:
+        """Those whose removal alone changes the leader."""
+        leaders = ranking.leaders(self.scores)
+        done = (check for check in self.checks if check.result)
+        return [check for check in done if ranking.leaders(self._scores_without(check)) != leaders]
+
+    @staticmethod
+    def views_on(check: Check) -> dict[str, object]:
+        """What each explanation has said of a check: its prediction, or else its rating."""
+        ratings = {
+            key: cell["rating"] for key, cell in check.cells.items() if cell["rating"] != "NA"
+        }
+        return {**ratings, **{key: frozenset(each) for key, each in check.predictions.items()}}
+
+    @classmethod
+    def tells_apart(cls, check: Check) -> bool:
+        views = cls.views_on(check)
+        return len(views) < 2 or len(set(views.values())) > 1
+
+    @cached_property
+    def look_alikes(self) -> list[tuple[str, str]]:
+        views: dict[str, dict[UUID, object]] = defaultdict(dict)
+        for check in self.checks:
+            for key, view in self.views_on(check).items():
+                views[key][check.id] = view
+        return ranking.never_differ({row.key: views[row.key] for row in self.standing})
+
+    @property
+    def flags(self) -> list[Notice]:
+        found = {}
+        if (self.investigation.final_verdict or {}).get("leans_on_retracted"):
+            found["retracted_result"] = "The verdict leaned on a result that has been retracted."
+        if self.investigation.takes_work:
+            if len(self.rows) == 1:
+                found["one_explanation"] = (
+                    "There is only one explanation. What else would fit the same facts?"
+                )
+            if self.rows and not self.standing:
+                found["all_ruled_out"] = (
+                    "Every explanation is out. Propose another, or give the verdict Not found."
+                )
+            if self.look_alikes:
+                pairs = "; ".join(
+                    " and ".join(f"E{self.by_key[key].explanation.number}" for key in pair)
+                    for pair in self.look_alikes[:5]
+                )
+                found["never_differ"] = f"No check so far tells these apart: {pairs}."
+        return [Notice(code=code, message=message) for code, message in found.items()]
+
+
+def investigations_in(workspace: Workspace) -> QuerySet[Investigation]:
+    return workspace.investigation_set.order_by("-updated_at", "-id")
+
+
+def get_investigation(workspace: Workspace, investigation_id: Id) -> Investigation:
+    return find(investigations_in(workspace), investigation_id, "investigation")
+
+
+def board_of(investigation: Investigation) -> Board:
+    # Checks first: a cell can name only an explanation that was already there.
+    checks = list(investigation.checks.order_by("number"))
+    explanations = list(investigation.explanations.select_related("hypothesis").order_by("number"))
+    for explanation in explanations:
+        explanation.hypothesis.workspace = investigation.workspace
+    return Board(investigation, explanations, checks)
+
+
+def list_investigations(
+    workspace: Workspace,
+    statuses: Sequence[str] = (),
+    channel: str | None = None,
+    author: str | None = None,
+) -> QuerySet[Investigation]:
+    wanted = {"status__in": statuses, "channel": channel, "created_by": author}
+    return investigations_in(workspace).filter(**{name: v for name, v in wanted.items() if v})
+
+
+def count_by_status(workspace: Workspace) -> dict[str, int]:
+    return dict(workspace.investigation_set.values_list("status").annotate(count=Count("*")))

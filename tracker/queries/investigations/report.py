@@ -1,0 +1,117 @@
+"""An investigation as Markdown, fit to paste into a post-mortem."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from tracker.method.confidence import percent
+from tracker.method.markdown import inline
+from tracker.queries.investigations.board import Board, Row
+
+FIX_WORKED = {True: "It worked.", False: "It did not work.", None: "Not yet known to work."}
+
+
+def _when(moment: datetime | str) -> str:
+    moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def standing_of(row: Row) -> str:
+    if row.ruled_out:
+        return "Ruled out, thinly" if row.thin else "Ruled out"
+    if not row.hypothesis.is_open:
+        return row.hypothesis.shown_status.capitalize()
+    return "Untested" if row.untested else "Standing"
+
+
+def causal_steps(board: Board, graph: dict[str, Any]) -> list[tuple[str, str, list[int]]]:
+    """Each link as (from, to, numbers of the checks it cites)."""
+    labels = {node["id"]: node["label"] for node in graph["nodes"]}
+    numbers = {str(check.id): check.number for check in board.checks}
+    return [
+        (labels[link["from"]], labels[link["to"]], [numbers[each] for each in link["check_ids"]])
+        for link in graph["links"]
+    ]
+
+
+def _section(title: str, lines: list[str]) -> list[str]:
+    return ["", f"## {title}", "", *lines] if lines else []
+
+
+def _verdict(board: Board) -> list[str]:
+    verdict = board.investigation.verdict
+    if verdict is None:
+        return _section("Verdict", ["None yet."])
+    answer = "Found" if verdict["result"] == "found" else "Not found"
+    lines = [
+        f"**{answer}{' (provisional)' * verdict['provisional']}.** {inline(verdict['summary'])}",
+        "",
+    ]
+    lines += [f"- Cause: {inline(cause)}" for cause in verdict["causes"]]
+    lines += [f"- Still missing: {inline(gap['message'])}" for gap in verdict["missing"]]
+    lines += ["- It leaned on a result that was later retracted."] * verdict["leans_on_retracted"]
+    lines += [f"- Given by {inline(verdict['created_by'])}, {_when(verdict['created_at'])}."]
+    steps = causal_steps(board, verdict["causal_graph"]) if verdict["causal_graph"] else []
+    return [
+        *_section("Verdict", lines),
+        *_section(
+            "How it happened",
+            [
+                f"- {inline(start)} → {inline(end)}" + "".join(f" (check {n})" for n in cited)
+                for start, end, cited in steps
+            ],
+        ),
+        *_section("Could not be reached", [f"- {inline(each)}" for each in verdict["unreachable"]]),
+    ]
+
+
+def _explanations(board: Board) -> list[str]:
+    lines = [
+        f"| E{row.explanation.number} | {inline(row.hypothesis.statement)} | {standing_of(row)} "
+        f"| {percent(row.hypothesis.confidence)} | {row.inconsistency:.3g} |"
+        for row in board.rows
+    ]
+    if (rest := board.investigation.something_else) is not None and lines:
+        lines.append(f"| | Something else | | {percent(rest)} | |")
+    heading = ["| | Explanation | State | Confidence | Inconsistency |", "|---|---|---|--:|--:|"]
+    return _section("Explanations", heading + lines if lines else [])
+
+
+def _checks(board: Board) -> list[str]:
+    lines = []
+    for check in board.checks:
+        lines.append(f"{check.number}. {inline(check.finding)}")
+        notes = [f"Retracted: {inline(old['reason'])}" for old in check.retractions]
+        if result := check.result:
+            source = f" ({inline(result['source'])})" if result["source"] else ""
+            notes += [inline(result["detail"])] if result["detail"] else []
+            notes += [f"By {inline(result['created_by'])}, {_when(result['created_at'])}{source}"]
+        elif check.outcomes:
+            notes += [f"Could not check: {inline(check.note)}" if check.note else "Not checked"]
+        lines += [f"{' ' * (len(str(check.number)) + 2)}- {note}" for note in notes]
+    return _section("Checks", lines)
+
+
+def as_markdown(board: Board, url: str | None) -> str:
+    investigation, lesson = board.investigation, board.investigation.lesson or {}
+    ruled_out = [
+        f"- **{inline(row.hypothesis.statement)}**: {inline(ground['reason'])}"
+        f" ({_when(ground['created_at'])})"
+        for row in board.ruled_out
+        for ground in row.ruled_out_by[:1]
+    ]
+    learned = [f"- {inline(lesson['text'])}"] if lesson.get("text") else []
+    if lesson.get("fix"):
+        learned.append(f"- Fix: {inline(lesson['fix'])} {FIX_WORKED[lesson['fix_worked']]}")
+    lines = [
+        f"# {inline(investigation.question)}",
+        "",
+        f"Started {_when(investigation.started_at)}."
+        + (f" The full record: <{url}>" if url else ""),
+        *(["", inline(investigation.context)] if investigation.context else []),
+        *_verdict(board),
+        *_section("Lesson", learned),
+        *_explanations(board),
+        *_section("Ruled out", ruled_out),
+        *_checks(board),
+    ]
+    return "\n".join(lines) + "\n"

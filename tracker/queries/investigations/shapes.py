@@ -1,0 +1,184 @@
+"""Investigations as programs see them."""
+
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from pydantic import Field
+
+from tracker import models
+from tracker.method.hints import Notice
+from tracker.method.ranking import Level, Rating
+from tracker.queries.hypotheses import ShownStatus
+from tracker.queries.investigations.board import Board
+from tracker.queries.shapes import PageUrl, Shape, source
+
+
+class Lead(Shape):
+    kind: Literal["verdict", "lesson", "insight"]
+    text: str
+    statement: str | None = Field(description="What it suggests as an explanation to test.")
+    url: PageUrl = source("page_path")
+    is_warning: bool
+    created_at: datetime
+
+
+class Ground(Shape):
+    check_id: UUID | None
+    reason: str
+    created_by: str | None
+    created_at: datetime | None
+
+
+class Explanation(Shape):
+    id: UUID = source("hypothesis", "id")
+    number: int = source("explanation", "number")
+    statement: str = source("hypothesis", "statement")
+    status: ShownStatus = source("hypothesis", "shown_status")
+    confidence: float = source("hypothesis", "confidence")
+    band: Literal["Low", "Medium", "High"]
+    inconsistency: float
+    rank: int | None
+    untested: bool
+    ruled_out: bool
+    ruled_out_by: list[Ground]
+    thin: bool
+
+
+class Result(Shape):
+    outcome: str | None
+    detail: str | None
+    source: str | None
+    credibility: Level
+    relevance: Level
+    update_confidence: bool
+    created_by: str
+    created_at: datetime
+
+
+class RetractedResult(Result):
+    reason: str
+    retracted_by: str
+    retracted_at: datetime
+
+
+class Check(Shape):
+    id: UUID
+    number: int
+    question: str
+    outcomes: list[str]
+    predictions: dict[str, list[str]]
+    assignee: str | None
+    note: str | None
+    result: Result | None
+    ratings: dict[str, Rating]
+    rated_after_the_fact: list[UUID]
+    tells_apart: bool
+    retractions: list[RetractedResult]
+    created_by: str
+    created_at: datetime
+
+
+class GraphNode(Shape):
+    id: str
+    label: str
+
+
+class GraphLink(Shape):
+    start: str = Field(alias="from")
+    to: str
+    check_ids: list[UUID]
+
+
+class CausalGraph(Shape):
+    nodes: list[GraphNode]
+    links: list[GraphLink]
+
+
+class Gap(Shape):
+    explanation_id: UUID
+    code: str
+    message: str
+
+
+class Lesson(Shape):
+    text: str | None
+    fix: str | None
+    fix_worked: bool | None
+
+
+class Verdict(Shape):
+    result: Literal["found", "not_found"]
+    provisional: bool
+    summary: str
+    cause_ids: list[UUID]
+    causal_graph: CausalGraph | None
+    checked: list[str]
+    unreachable: list[str]
+    missing: list[Gap]
+    leans_on_retracted: bool
+    lesson: Lesson | None
+    created_by: str
+    created_at: datetime
+
+
+class Summary(Shape):
+    id: UUID
+    question: str
+    context: str | None
+    channel: str | None
+    status: models.InvestigationStatus
+    exclusive: bool
+    parent_id: UUID | None
+    verdict: Verdict | None
+    version: int
+    url: PageUrl = source("page_path")
+    started_at: datetime
+    created_by: str
+    created_at: datetime
+    updated_at: datetime
+
+
+class Investigation(Summary):
+    phase: str
+    leads: list[Lead]
+    explanations: list[Explanation]
+    something_else: float | None
+    checks: list[Check]
+    next_check_id: UUID | None
+    pivotal_check_ids: list[UUID]
+    flags: list[Notice]
+    pending_verdict: Verdict | None = Field(
+        description="A further cause, not yet through the gate."
+    )
+
+
+def describe_check(check: models.Check) -> dict[str, Any]:
+    return {
+        **vars(check),
+        "ratings": {key: cell["rating"] for key, cell in check.cells.items()},
+        "rated_after_the_fact": [
+            key for key, cell in check.cells.items() if cell["after_the_fact"]
+        ],
+        "tells_apart": Board.tells_apart(check),
+    }
+
+
+def summarise(investigation: models.Investigation) -> dict[str, Any]:
+    verdict = investigation.verdict and {**investigation.verdict, "lesson": investigation.lesson}
+    return {**vars(investigation), "page_path": investigation.page_path, "verdict": verdict}
+
+
+def describe(board: Board) -> dict[str, Any]:
+    investigation = board.investigation
+    pending = investigation.final_verdict and investigation.provisional_verdict
+    return {
+        **summarise(investigation),
+        "phase": board.phase,
+        "explanations": board.rows,
+        "checks": [describe_check(check) for check in board.checks],
+        "next_check_id": board.next_check and board.next_check.id,
+        "pivotal_check_ids": [check.id for check in board.pivotal_checks],
+        "flags": board.flags,
+        "pending_verdict": {**pending, "lesson": None} if pending else None,
+    }

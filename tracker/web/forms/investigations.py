@@ -1,0 +1,206 @@
+"""Opening an investigation, and its explanations."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+
+from tracker.actions.inputs import Reason
+from tracker.actions.investigations import checks, explanations, inputs
+from tracker.method.errors import NotFound
+from tracker.queries.clusters import cluster_of
+from tracker.queries.hypotheses import hypotheses_matching
+from tracker.queries.investigations.board import Board, Row, board_of, get_investigation
+from tracker.queries.lookup import Id
+from tracker.transfer.matrix import read_matrix
+from tracker.web.forms.base import ActionForm, HypothesisForm, ShowAgain
+from tracker.web.forms.fields import Confidence, Line, Text, Tick
+from tracker.web.requests import Request
+
+
+def several_field() -> forms.BooleanField:
+    return Tick("Several explanations may be true at once")
+
+
+def labelled(rows: Iterable[Row]) -> list[tuple[str, str]]:
+    return [
+        (row.key, f"E{row.explanation.number}. {row.hypothesis.statement[:200]}") for row in rows
+    ]
+
+
+class OpenForm(ActionForm):
+    route = "open_investigation"
+    template_name = "forms/open_investigation.html"
+    is_embedded = True
+    title = "Open an investigation"
+    question = Line("Question", required=True, hint="Why is checkout failing?")
+    context = Text("What is known so far?")
+    channel = Line("Channel")
+    several = several_field()
+    folded = {"More": ("context", "channel", "several")}
+
+    def submit(self) -> Any:
+        new = self.build(inputs.NewInvestigation, exclusive=not self.cleaned_data["several"])
+        self.destination = explanations.open_investigation(
+            self.actor, new
+        ).value.investigation.page_path
+
+
+class FromRivalsForm(HypothesisForm):
+    route = "investigate_rivals"
+    title = submit_label = "Make it an investigation"
+
+    def submit(self) -> Any:
+        cluster = cluster_of(self.hypothesis)
+        members = cluster.members if cluster else [self.hypothesis]
+        new = inputs.NewInvestigation(
+            question=f"{self.hypothesis.statement[:1900].rstrip('.')}, or something else?",
+            channel=self.hypothesis.channel,
+            exclusive=not cluster or all(link.exclusive for link in cluster.rivalries),
+            hypothesis_ids=[member.id for member in members if not member.is_archived],
+        )
+        self.destination = explanations.open_investigation(
+            self.actor, new
+        ).value.investigation.page_path
+
+
+class BoardForm(ActionForm):
+    def __init__(
+        self, request: Request, data: Any = None, files: Any = None, *, id: Id | Board, **ids: Any
+    ) -> None:
+        workspace = request.actor.workspace
+        self.board = id if isinstance(id, Board) else board_of(get_investigation(workspace, id))
+        self.investigation = self.board.investigation
+        super().__init__(request, data, files, id=self.investigation.id, **ids)
+
+    def home(self) -> str:
+        return self.investigation.page_path
+
+    def live_rows(self) -> list[Row]:
+        rows = self.board.by_key.values()
+        return [
+            row
+            for row in rows
+            if row.hypothesis.is_open and row.hypothesis.board_id == self.investigation.id
+        ]
+
+
+class EditInvestigationForm(BoardForm):
+    route = "edit_investigation"
+    title = "Edit"
+    question = Text("Question", required=True)
+    context = Text("What is known so far?")
+    channel = Line("Channel")
+    several = several_field()
+
+    def prepare(self) -> None:
+        names = ("question", "context", "channel")
+        self.initial.update({name: getattr(self.investigation, name) for name in names})
+        self.initial["several"] = not self.investigation.exclusive
+
+    def submit(self) -> Any:
+        switch = (
+            {"exclusive": not self.cleaned_data["several"]}
+            if "several" in self.changed_data
+            else {}
+        )
+        changes = self.build(inputs.InvestigationChanges, self.changed_data, **switch)
+        return explanations.update_investigation(self.actor, self.investigation.id, changes)
+
+
+class ExplanationForm(BoardForm):
+    route = "add_explanation"
+    template_name = "forms/link.html"
+    title = "Add an explanation"
+    submit_label = "Add explanation"
+    statement = Text("What could explain it?", required=True, hint="Write one, or search")
+    confidence = Confidence(help_text="Optional. Left out, it takes an even share.")
+    existing = forms.UUIDField(required=False, widget=forms.HiddenInput)
+
+    def prepare(self) -> None:
+        lead = self.request.GET.get("lead", "")
+        suggested = {str(n): each["statement"] for n, each in enumerate(self.investigation.leads)}
+        self.initial["statement"] = suggested.get(lead)
+
+    def matches(self) -> list[Any]:
+        typed = self.data.get("statement") or self.request.GET.get("statement", "")
+        found = hypotheses_matching(self.actor.workspace, typed).filter(verdict=None)
+        return list(found.exclude(explanations__investigation=self.investigation)[:5])
+
+    def submit(self) -> Any:
+        if "find" in self.data:
+            return ShowAgain()
+        if existing := self.cleaned_data["existing"]:
+            new = inputs.NewExplanation(hypothesis_id=existing)
+        else:
+            new = self.build(inputs.NewExplanation)
+        explanations.add_explanation(self.actor, self.investigation.id, new)
+        return None
+
+
+class RuleOutForm(BoardForm):
+    route = "rule_out"
+    title = "Rule it out"
+    submit_label = "Rule out"
+    reason = Text("On what ground?", required=True)
+
+    def prepare(self) -> None:
+        row = self.board.by_key.get(str(self.ids["explanation_id"]))
+        if row is None:
+            raise NotFound("That explanation is not on this board.")
+        self.intro = row.hypothesis.statement
+
+    def submit(self) -> Any:
+        explanations.rule_out(
+            self.actor, self.investigation.id, self.ids["explanation_id"], self.build(Reason)
+        )
+
+
+class ReinstateForm(RuleOutForm):
+    route = "reinstate"
+    title = submit_label = "Take the ruling back"
+
+    def submit(self) -> Any:
+        explanations.retract_ruling(
+            self.actor, self.investigation.id, self.ids["explanation_id"], self.build(Reason)
+        )
+
+
+class MatrixImportForm(BoardForm):
+    route = "import_matrix"
+    title = submit_label = "Import a matrix"
+    intro = (
+        "A CSV or xlsx file with the columns evidence, credibility and relevance, then one for each"
+        " explanation, rated CC, C, N, I, II or NA."
+    )
+    file = forms.FileField()
+
+    def submit(self) -> Any:
+        matrix = read_matrix(self.cleaned_data["file"].file)
+        return checks.import_matrix(self.actor, self.investigation.id, *matrix)
+
+
+class ReinvestigateForm(BoardForm):
+    route = "reinvestigate"
+    title = submit_label = "Re-investigate"
+    intro = "This verdict stays. What you carry over starts afresh, as a revision."
+    question = Text("Question", required=True)
+    reason = Text("What has changed?")
+    explanation_ids = forms.MultipleChoiceField(
+        label="Carry over", required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+    def prepare(self) -> None:
+        self.initial["question"] = self.investigation.question
+        rows = (
+            row
+            for row in self.board.rows
+            if row.hypothesis.shown_status not in ("revised", "archived")
+        )
+        self.offer("explanation_ids", labelled(rows))
+
+    def submit(self) -> Any:
+        opened = explanations.reinvestigate(
+            self.actor, self.investigation.id, self.build(inputs.Sequel)
+        )
+        self.destination = opened.value.investigation.page_path

@@ -1,0 +1,106 @@
+"""The list of investigations, the board, and its report."""
+
+from typing import Any
+
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.utils import timezone
+from pydantic import BaseModel
+
+from tracker.method.times import OptionalMoment, as_instant
+from tracker.models import InvestigationStatus
+from tracker.queries.investigations import board as boards
+from tracker.queries.investigations import history, report
+from tracker.queries.lookup import Id, page_of, page_of_list
+from tracker.queries.recall import recall
+from tracker.server.requests import base_url, download
+from tracker.transfer.matrix import matrix_csv
+from tracker.web import stories
+from tracker.web.drawings.causes import draw_causes
+from tracker.web.drawings.matrix import matrix_lines
+from tracker.web.forms.investigations import OpenForm
+from tracker.web.requests import Request, paging, read_query
+
+CHECKS_SHOWN = 50
+EVENTS_SHOWN = 15
+SIMILAR_SHOWN = 3
+
+
+class InStatus(BaseModel):
+    status: InvestigationStatus | None = None
+
+
+class View(BaseModel):
+    flip: bool = False
+    at: OptionalMoment = None
+
+
+def investigation_list(request: Request) -> HttpResponse:
+    workspace, status = request.actor.workspace, read_query(request, InStatus).status
+    counts = boards.count_by_status(workspace)
+    context = {
+        "form": OpenForm(request),
+        "status": status,
+        "counts": [(name.value, counts[name]) for name in InvestigationStatus if name in counts],
+        "page": page_of(
+            boards.list_investigations(workspace, [status] if status else []), paging(request)
+        ),
+    }
+    return render(request, "investigation_list.html", context)
+
+
+def _about(board: boards.Board) -> dict[str, Any]:
+    return {
+        "board": board,
+        "investigation": board.investigation,
+        "verdict": board.investigation.verdict,
+        "causes": draw_causes(board),
+    }
+
+
+def investigation_page(request: Request, id: Id) -> HttpResponse:
+    workspace, view = request.actor.workspace, read_query(request, View)
+    investigation = boards.get_investigation(workspace, id)
+    events = history.board_events(investigation).order_by("-sequence")
+    at = as_instant(view.at, timezone.get_current_timezone()) if view.at else None
+    board = history.board_at(investigation, at) if at else boards.board_of(investigation)
+    can_write = request.actor.can_write and not at
+    can_work = can_write and investigation.takes_work
+    # Open checks first, since they are the work; then results, newest first.
+    waiting = set(board.open_checks)
+    ordered = [*board.open_checks, *(check for check in board.checks[::-1] if check not in waiting)]
+    page = page_of_list(ordered, paging(request, CHECKS_SHOWN))
+    context = {
+        **_about(board),
+        "at": at,
+        "flipped": view.flip,
+        "page": page,
+        "lines": matrix_lines(board, page.items, flipped=view.flip, can_work=can_work),
+        "undecisive": [check for check in page.items if not board.tells_apart(check)],
+        "phases": boards.PHASES,
+        "can_write": can_write,
+        "can_work": can_work,
+        "sequels": investigation.sequels.order_by("created_at"),
+        "recent": stories.tell(workspace, events[:EVENTS_SHOWN]),
+    }
+    return render(request, "investigation.html", context)
+
+
+def report_page(request: Request, id: Id) -> HttpResponse:
+    board = boards.board_of(boards.get_investigation(request.actor.workspace, id))
+    markdown = report.as_markdown(board, base_url(request) + board.investigation.page_path)
+    rows = [(row, report.standing_of(row)) for row in board.rows]
+    return render(
+        request, "investigation_report.html", {**_about(board), "rows": rows, "markdown": markdown}
+    )
+
+
+def matrix_file(request: Request, id: Id) -> HttpResponseBase:
+    board = boards.board_of(boards.get_investigation(request.actor.workspace, id))
+    return download(matrix_csv(board), "matrix.csv")
+
+
+def similar_work(request: Request) -> HttpResponse:
+    typed = request.GET.get("statement") or request.GET.get("question", "")
+    leads = recall(request.actor.workspace, typed, limit=SIMILAR_SHOWN)
+    return render(request, "parts/leads.html#similar", {"leads": leads})
