@@ -39,7 +39,7 @@ def grow(furniture, team, numbers):
         api.post("/channels", name=f"c{number}", goal="x")
         make_key(team, owner=make_member(team, f"person-{number}", "member").username)
         board = furniture.board
-        if number < 2 or number % 12 == 0:
+        if number < 5 or number % 14 == 3:
             board.propose(f"Explanation {number}")
         board.observe({furniture.by_collection["explanations"]: "C"})
         if number % 5 == 0:

@@ -178,3 +178,15 @@ def test_any_past_state_is_rebuilt_from_the_events(api, board):
     for moment, state in moments:
         assert board.get(at=moment) == state
     api.get(board.path, 404, at="2001-01-01")
+
+
+def test_neither_revising_nor_archiving_games_the_board(api, board):
+    a, b, c = board.propose("A", "B", "C")
+    check = board.check({a: "yes", b: "yes", c: "no"})
+    api.delete(f"/hypotheses/{c}")
+    board.result(check, "yes")
+    api.patch(f"/hypotheses/{c}", is_archived=False)
+    shares = board.column("confidence")
+    api.revise(f"/hypotheses/{a}")
+    assert board.column("ruled_out") == [False, False, True, False]
+    assert board.column("confidence") == [*shares, shares[0]]

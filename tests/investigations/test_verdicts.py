@@ -231,3 +231,28 @@ def test_recall_follows_edits_voids_and_deletions(api, admin_api):
     admin_api.post(f"{path}/void", 200, reason="Wrong row")
     api.delete(note)
     assert recalled("cache printer") == []
+
+
+def test_a_provisional_verdict_follows_the_board_and_its_failed_fix_outlives_it(api):
+    board = Board(api)
+    a, _ = board.propose("A", "B")
+    board.observe({a: "C"})
+    board.verdict(a, lesson={"fix": "Restart the resolver", "fix_worked": False})
+    assert board.result(board.check({a: "yes"}, "no"), "yes")["verdict"]["missing"] == []
+    board.rule_out(a)
+    assert (board.get()["status"], api.get("/recall", q="resolver")["items"][0]["is_warning"]) == (
+        "open",
+        True,
+    )
+    chain = {"nodes": [{"id": "a", "label": "Abandoned"}]}
+    assert board.verdict(causal_graph=chain)["verdict"]["causal_graph"] is None
+
+
+def test_a_verdict_cannot_contradict_a_conclusion(api):
+    board = Board(api)
+    a, b = board.propose("A", "B")
+    board.result(board.check({a: "yes", b: "yes"}, "no"), "yes")
+    api.patch(f"/hypotheses/{a}", status="supported")
+    board.verdict(b, expect=409)
+    board.verdict(expect=409)
+    assert "rival_still_stands" in codes(board.verdict(a)["warnings"])

@@ -72,15 +72,17 @@ def remember_insight(insight: Insight) -> None:
 
 
 def remember_lesson(investigation: Investigation) -> None:
-    verdict, lesson = investigation.verdict, investigation.lesson or {}
-    if verdict is None:
-        return _replace([investigation.id], [])
+    """A lesson outlives a provisional verdict that lapses: a failed fix matters most just then."""
+    verdict, lesson = investigation.verdict or {}, investigation.lesson or {}
     fix, failed = lesson.get("fix"), lesson.get("fix_worked") is False
-    answer = ("Found" if verdict["result"] == "found" else "Not found") + (
-        ", provisionally" * verdict["provisional"]
-    )
+    if not (verdict or fix or lesson.get("text")):
+        return _replace([investigation.id], [])
+    answer = "Found" if verdict.get("result") == "found" else "Not found"
+    answer += ", provisionally" * verdict.get("provisional", False)
+    undermined, causes = verdict.get("leans_on_retracted", False), verdict.get("causes", [])
     said = _joined(
-        f"{investigation.question} {answer}: {verdict['summary']}",
+        _joined(investigation.question, verdict and f"{answer}: {verdict['summary']}"),
+        undermined and "A result behind this was later retracted",
         lesson.get("text"),
         fix and f"{'This fix did not work' if failed else 'Fix'}: {fix}",
         by=" — ",
@@ -91,9 +93,13 @@ def remember_lesson(investigation: Investigation) -> None:
         about=investigation.id,
         channel=investigation.channel,
         text=_joined(
-            investigation.question, verdict["summary"], *verdict["causes"], lesson.get("text"), fix
+            investigation.question, verdict.get("summary"), *causes, lesson.get("text"), fix
         ),
-        lead={"text": said, "statement": next(iter(verdict["causes"]), None), "is_warning": failed},
-        created_at=verdict["created_at"],
+        lead={
+            "text": said,
+            "statement": next(iter(causes), None),
+            "is_warning": failed or undermined,
+        },
+        created_at=verdict.get("created_at", investigation.updated_at),
     )
     return _replace([investigation.id], [memory])

@@ -225,6 +225,6 @@ def import_matrix(request: Request, id: str, query: Query[By]) -> Any:
 @routes.get("/recall", ListOf[shapes.Lead])
 def recall(request: Request, query: Query[RecallQuery]) -> Any:
     """Up to 200 past verdicts, lessons and insights, most relevant first. None is evidence."""
-    return page_of_list(
-        recalled(request.auth.workspace, query.q, query.channel, limits.PAGE_ROWS), query
-    )
+    workspace = request.auth.workspace
+    leads = recalled(workspace, query.q, query.channel, limits.PAGE_ROWS)
+    return page_of_list([shapes.describe_lead(workspace, dict(lead)) for lead in leads], query)

@@ -42,7 +42,8 @@ class Lead(BaseModel):
     # What it suggests as an explanation to test, if anything.
     statement: str | None
     is_warning: bool
-    page_path: str
+    # Within the workspace, so that a stored lead survives an export to another one.
+    page: str
     created_at: datetime
 
 
@@ -50,14 +51,13 @@ def scope_of(workspace_id: int) -> str:
     return f"workspace{workspace_id}x"
 
 
-def _lead(workspace: Workspace, memory: Memory) -> Lead:
+def _lead(memory: Memory) -> Lead:
     page = {
         "verdict": f"hypotheses/{memory.about}/",
         "lesson": f"investigations/{memory.about}/",
         "insight": f"insights/?{urlencode({'channel': memory.channel})}#insight-{memory.about}",
     }[memory.kind]
-    path = workspace.page_path + page
-    return Lead(kind=memory.kind, page_path=path, created_at=memory.created_at, **memory.lead)
+    return Lead(kind=memory.kind, page=page, created_at=memory.created_at, **memory.lead)
 
 
 def recall(
@@ -77,4 +77,4 @@ def recall(
         sql.format(channel="AND memory.channel = %s" if channel else ""),
         [query, workspace.pk, *([channel] if channel else []), limit],
     )
-    return [_lead(workspace, memory) for memory in rows]
+    return [_lead(memory) for memory in rows]

@@ -21,6 +21,7 @@ from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import EventType
 from tracker.method.gate import quoted
 from tracker.method.hints import Notice
+from tracker.method.lifecycle import OPEN
 from tracker.method.ranking import COULD_NOT_CHECK, OTHER, Rating
 from tracker.models import Check, Evidence, Explanation
 from tracker.queries.investigations.board import Board
@@ -122,7 +123,8 @@ def _rate_predictions(board: HeldBoard, check: Check, outcome: str) -> Cells:
             survived=outcome in allowed and ranking.risks_something(allowed, check.outcomes),
         )
         for key, allowed in check.predictions.items()
-        if board.is_live(board.explanations[key])
+        # Archived ones too: the archive is no shelter from a prediction.
+        if board.explanations[key].hypothesis.status in OPEN
     }
 
 
@@ -150,9 +152,9 @@ def _enter(board: HeldBoard, check: Check, cells: Cells, new: inputs.NewResult) 
     targets = board.shares.targets()
     board.keep_signals_outside()
     for key, cell in cells.items():
-        if cell["rating"] not in ranking.EVIDENCE_TYPES:
-            continue
         explanation = board.explanations[key]
+        if cell["rating"] not in ranking.EVIDENCE_TYPES or not board.is_live(explanation):
+            continue
         hypothesis = explanation.hypothesis
         if not hypothesis.falsification_criteria:
             _adopt_criteria(board, explanation, check)

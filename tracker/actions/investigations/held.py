@@ -11,8 +11,10 @@ from tracker.actions.investigations.shares import Shares
 from tracker.actions.memory import remember_lesson
 from tracker.method.errors import Conflict, NotFound
 from tracker.method.events import EventType
+from tracker.method.lifecycle import Status
 from tracker.models import Check, Explanation, Hypothesis, Investigation, InvestigationStatus
-from tracker.queries.investigations.board import Board
+from tracker.queries.gate import gate_of
+from tracker.queries.investigations.board import Board, Row
 from tracker.queries.investigations.history import TRACKED
 from tracker.queries.lookup import Id, as_uuid, not_found
 
@@ -89,14 +91,30 @@ class HeldBoard:
         investigation = self.investigation
         if provisional := investigation.provisional_verdict:
             rows = self.view().by_key
-            if not all(rows[key].can_be_cause for key in provisional["cause_ids"]):
-                investigation.provisional_verdict = None
+            causes = [rows[key] for key in provisional["cause_ids"]]
+            holds = all(row.can_be_cause for row in causes)
+            investigation.provisional_verdict = (
+                {**provisional, "missing": self.gaps(causes)} if holds else None
+            )
         if investigation.final_verdict:
             investigation.status = InvestigationStatus.CONCLUDED.value
         elif investigation.provisional_verdict:
             investigation.status = InvestigationStatus.PROVISIONAL.value
         else:
             investigation.status = InvestigationStatus.OPEN.value
+
+    def gaps(self, causes: list[Row]) -> list[dict[str, str]]:
+        """What the gate still lacks for each cause, with all that this action has done."""
+        self.journal.flush()
+        return [
+            {
+                "explanation_id": row.key,
+                "code": gap.code,
+                "message": f"E{row.explanation.number}: {gap.message}",
+            }
+            for row in causes
+            for gap in gate_of(row.hypothesis).missing_for(Status.SUPPORTED)
+        ]
 
     def flag_verdict(self) -> None:
         if verdict := self.investigation.final_verdict:

@@ -30,5 +30,7 @@ def join(board: HeldBoard, hypothesis: Hypothesis) -> Explanation:
         **journal.stamp, investigation=investigation, hypothesis=hypothesis, number=len(others) + 1
     )
     is_held = hypothesis.confidence_stated or hypothesis.has_risen or hypothesis.has_fallen
-    board.shares.state(explanation, hypothesis.confidence if is_held else None)
+    earlier = board.explanations.get(str(hypothesis.parent_id))
+    if is_held or not (earlier and board.shares.hand_on(earlier, explanation)):
+        board.shares.state(explanation, hypothesis.confidence if is_held else None)
     return explanation

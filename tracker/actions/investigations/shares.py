@@ -65,7 +65,9 @@ class Shares:
     def state(self, each: Explanation, confidence: float | None) -> None:
         """Gives it the mass that yields `confidence`, or with none that of a newcomer."""
         investigation, own_factor = self.investigation, self.factors.get(each.key, 0)
-        each.stated = confidence
+        # What is said after a result already allows for it, so it is no place to start again from.
+        if not self.factors:
+            each.stated = confidence
         self.spoke(each)
         if not investigation.exclusive:
             each.log_mass = (
@@ -82,6 +84,15 @@ class Shares:
             others = [self._log_mass(other) for other in self._standing() if other is not each]
             giving = masses.log_mass_giving(confidence, [*others, investigation.else_log_mass])
             each.log_mass = giving - own_factor
+
+    def hand_on(self, earlier: Explanation, revision: Explanation) -> bool:
+        """Rewording an explanation must not hand its share to the others."""
+        if self._is_ruled_out(earlier) or is_refuted(earlier.hypothesis):
+            return False
+        revision.stated, revision.log_mass = earlier.stated, self._log_mass(earlier)
+        self.investigation.masses_fixed |= not self._is_opening
+        self.spoke(revision)
+        return True
 
     def restart(self) -> None:
         """Masses from what was last stated, as if no result had come yet."""
@@ -141,7 +152,7 @@ class Shares:
             hypothesis = each.hypothesis
             if self.board.is_live(each) and settled(target - hypothesis.confidence):
                 cause: dict[str, Any] = {"investigation_id": self.investigation.id}
-                if each.stated is None and not hypothesis.evidence_total:
+                if not (hypothesis.confidence_stated or hypothesis.evidence_total):
                     cause["opening"] = True
                 move_confidence(self.board.journal, hypothesis, target, reason, **cause)
             self.spoke(each)

@@ -15,7 +15,6 @@ from tracker.method.events import EventType
 from tracker.method.gate import quoted
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
-from tracker.queries.gate import gate_of
 from tracker.queries.investigations.board import Board, Row
 from tracker.queries.lookup import Id
 
@@ -23,6 +22,13 @@ from tracker.queries.lookup import Id
 def _causes(board: HeldBoard, view: Board, new: inputs.NewVerdict) -> list[Row]:
     earlier = (board.investigation.final_verdict or {}).get("cause_ids", [])
     named = [board.explanation(each).key for each in new.cause_ids]
+    supported = [row for row in view.rows if row.hypothesis.standing_status == Status.SUPPORTED]
+    passed_over = [row for row in supported if row.key not in named and row.stands]
+    if passed_over and (board.investigation.exclusive or new.result == "not_found"):
+        raise Conflict(
+            f"{quoted(passed_over[0].hypothesis.statement)} is already concluded as supported. "
+            "Name it as the cause, or have an admin void that conclusion."
+        )
     if new.result == "not_found":
         if earlier:
             raise Conflict("A cause has already been found here, and that verdict is final.")
@@ -52,7 +58,9 @@ def _causes(board: HeldBoard, view: Board, new: inputs.NewVerdict) -> list[Row]:
 def _graph(
     board: HeldBoard, given: inputs.Graph | None, causes: list[Row]
 ) -> dict[str, Any] | None:
-    if given is None and causes:
+    if not causes:
+        return None
+    if given is None:
         symptom = board.investigation.question
         chains = [
             [
@@ -66,8 +74,6 @@ def _graph(
             if row.hypothesis.statement != symptom
         ]
         given = inputs.Graph.of_chains(chains or [[(symptom, [])]])
-    if given is None:
-        return None
     for link in given.links:
         for check_id in link.check_ids:
             board.check(check_id)
@@ -105,15 +111,11 @@ def give_verdict(
         board.require_open()
         investigation, view = board.investigation, board.view()
         causes = _causes(board, view, new)
-        missing = [
-            {
-                "explanation_id": row.key,
-                "code": gap.code,
-                "message": f"E{row.explanation.number}: {gap.message}",
-            }
-            for row in causes
-            for gap in gate_of(row.hypothesis).missing_for(Status.SUPPORTED)
-        ]
+        missing = board.gaps(causes)
+        level = [row for row in view.leaders if causes and row not in causes]
+        if level and investigation.exclusive:
+            message = f"{quoted(level[0].hypothesis.statement)} still stands and fits as well."
+            journal.warnings.append(Notice(code="rival_still_stands", message=message))
         done = [check for check in board.checks if check.result]
         unreached = [f"{check.question}: {check.note}" for check in view.open_checks if check.note]
         verdict = to_jsonable_python(
@@ -163,7 +165,7 @@ def _learn(board: HeldBoard, lesson: inputs.Lesson) -> None:
 def update_lesson(actor: Actor, investigation_id: Id, lesson: inputs.Lesson) -> Written[Board]:
     with writing(actor) as journal:
         board = journal.lock_board(investigation_id)
-        if not board.investigation.verdict:
+        if not (board.investigation.verdict or board.investigation.lesson):
             raise Conflict("A lesson goes with a verdict, and there is none yet.")
         _learn(board, lesson)
         board.note(EventType.LESSON_UPDATED)

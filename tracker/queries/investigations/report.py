@@ -7,7 +7,7 @@ from tracker.method.confidence import percent
 from tracker.method.markdown import inline
 from tracker.queries.investigations.board import Board, Row
 
-FIX_WORKED = {True: "It worked.", False: "It did not work.", None: "Not yet known to work."}
+FIX_WORKED = {True: "it worked", False: "it did not work", None: "not yet known to work"}
 
 
 def _when(moment: datetime | str) -> str:
@@ -81,6 +81,16 @@ def _checks(board: Board) -> list[str]:
     for check in board.checks:
         lines.append(f"{check.number}. {inline(check.finding)}")
         notes = [f"Retracted: {inline(old['reason'])}" for old in check.retractions]
+        said = {key: f"predicts {' or '.join(each)}" for key, each in check.predictions.items()}
+        for key, cell in check.cells.items():
+            said[key] = f"{cell['rating']} ({said.get(key, 'rated after the fact')})"
+        if said:
+            views = (
+                f"E{row.explanation.number} {said[key]}"
+                for key, row in board.by_key.items()
+                if key in said
+            )
+            notes.append(inline("; ".join(views)))
         if result := check.result:
             source = f" ({inline(result['source'])})" if result["source"] else ""
             notes += [inline(result["detail"])] if result["detail"] else []
@@ -101,7 +111,7 @@ def as_markdown(board: Board, url: str | None) -> str:
     ]
     learned = [f"- {inline(lesson['text'])}"] if lesson.get("text") else []
     if lesson.get("fix"):
-        learned.append(f"- Fix: {inline(lesson['fix'])} {FIX_WORKED[lesson['fix_worked']]}")
+        learned.append(f"- Fix ({FIX_WORKED[lesson['fix_worked']]}): {inline(lesson['fix'])}")
     lines = [
         f"# {inline(investigation.question)}",
         "",

@@ -153,6 +153,10 @@ class Investigation(Summary):
     )
 
 
+def describe_lead(workspace: models.Workspace, lead: dict[str, Any]) -> dict[str, Any]:
+    return {**lead, "page_path": workspace.page_path + lead["page"]}
+
+
 def describe_check(check: models.Check) -> dict[str, Any]:
     return {
         **vars(check),
@@ -175,6 +179,7 @@ def describe(board: Board) -> dict[str, Any]:
     return {
         **summarise(investigation),
         "phase": board.phase,
+        "leads": [describe_lead(investigation.workspace, lead) for lead in investigation.leads],
         "explanations": board.rows,
         "checks": [describe_check(check) for check in board.checks],
         "next_check_id": board.next_check and board.next_check.id,

@@ -7,6 +7,7 @@ from uuid import UUID
 from django import forms
 
 from tracker.actions.investigations import inputs, verdicts
+from tracker.actions.journal import Written
 from tracker.method import gate
 from tracker.method.errors import InvalidField
 from tracker.queries.gate import gate_facts
@@ -49,7 +50,8 @@ class VerdictForm(LessonForm):
     title = submit_label = "Give the verdict"
     intro = (
         "If the cause passes the gate this is permanent: it becomes supported, and what was ruled "
-        "out becomes refuted. If not, the verdict is provisional and the board stays open."
+        "out becomes refuted. If not, the verdict is provisional and the board stays open. "
+        "Not found is always permanent."
     )
     result = Choice("Result", [("found", "Found"), ("not_found", "Not found")])
     cause_ids = forms.MultipleChoiceField(
@@ -132,7 +134,8 @@ class VerdictForm(LessonForm):
             unreachable=[line for line in (typed["unreachable"] or "").split("\n") if line.strip()],
             lesson=self.lesson(),
         )
-        # What is missing shows in the verdict itself.
-        verdicts.give_verdict(
+        _, warnings = verdicts.give_verdict(
             self.actor, self.investigation.id, new, cautions_read=bool(typed.get("cautions_read"))
         )
+        # What the gate lacks shows in the verdict itself.
+        return Written(None, [each for each in warnings if not each.code.startswith("gate_")])
