@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 from tests.support.chromium import launch_options
 from tests.support.server import ROOT, Installation
 
-IN_DOCS = ("hypothesis", "lineage", "board", "heartbeat", "investigation")
+IN_DOCS = ("hypothesis", "lineage", "board", "heartbeat", "investigation", "calibration")
 WIDTHS = {"wide": 1360, "narrow": 375}
 
 
@@ -39,6 +39,8 @@ def demo_pages(page, base):
         "home": "",
         "list": "hypotheses/",
         "new": "hypotheses/new/",
+        "calibration": "calibration/",
+        "scored": "calibration/rows/?bin=7",
         "clusters": "rivals/",
         "heartbeat": "heartbeat/",
         "insights": "insights/",

@@ -44,6 +44,7 @@ def grow(furniture, team, numbers):
         board.observe({furniture.by_collection["explanations"]: "C"})
         if number % 5 == 0:
             Board(api)
+            api.concluded("refuted", confidence=0.4)
             furniture.other = api.revise(furniture.other)
             api.link(api.concluded("supported"), "competes_with", api.claim())
             api.patch(claim, status="refuted")

@@ -223,7 +223,8 @@ def test_recall_follows_edits_voids_and_deletions(api, admin_api):
         return [lead["url"] for lead in api.get("/recall", q=words)["items"]]
 
     path = api.concluded("refuted", "The caches were leaking")
-    note = f"/insights/{api.post('/insights', channel='a', insight_type='bias', content='Blaming resolvers')['id']}"
+    made = api.post("/insights", channel="a", insight_type="bias", content="Blaming resolvers")
+    note = f"/insights/{made['id']}"
     api.patch(path, outcome="Found by profiling")
     api.patch(note, content="Blaming printers")
     assert id_of(path) in recalled("leaks profile")[0]

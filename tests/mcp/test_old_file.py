@@ -3,23 +3,17 @@
 import json
 import shutil
 import sqlite3
-from io import StringIO
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 from tests.conftest import signed_in
 from tests.support.old_server import OldDatabase, at
 from tests.support.snapshot import everything_stored
+from tests.transfer.conftest import run_import
 from tracker.method.events import replay
 from tracker.method.fields import normalise_tags
 from tracker.models import Hypothesis
-
-
-def run_import(path, *flags, workspace="team"):
-    output = StringIO()
-    call_command("import", str(path), "--workspace", workspace, *flags, stdout=output)
-    return output.getvalue()
 
 
 @pytest.fixture
@@ -51,14 +45,14 @@ def test_rows_only_in_the_log_come_in_and_a_second_run_adds_only_what_is_new(mcp
     old.find("hyp_a", 0.5, 0.65, 1)
     files = {part: part.read_bytes() for part in (old.path, old.path.with_name("data.db-wal"))}
     before = everything_stored()
-    assert "Would add 1 hypotheses" in run_import(old.path, "--dry-run", workspace="unmade")
+    assert "Would add 1 hypothesis" in run_import(old.path, "--dry-run", workspace="unmade")
     assert everything_stored() == before
     run_import(old.path)
     assert {part: part.read_bytes() for part in files} == files
     old.find("hyp_a", 0.4, 0.7, 2)
     old.confirm("hyp_a", 3)
     old.create("hyp_b", second=4)
-    assert "1 hypotheses, 1 pieces of evidence, 3 confidence steps" in run_import(old.path)
+    assert "1 hypothesis, 1 piece of evidence, 3 confidence steps" in run_import(old.path)
     history = mcp.call("hypothesis_history", hypothesis_id="hyp_a")
     assert [row["id"] for row in history["timeline"]] == [
         "ch_hyp_a_0",
@@ -145,7 +139,7 @@ def test_from_settings_it_is_previewed_and_then_imported(api, admin, old):
                 "/w/team/settings/transfer/import/", {"file": file, **fields}
             )
 
-    assert "would add 1 hypotheses" in send().text
+    assert "would add 1 hypothesis" in send().text
     assert api.get("/hypotheses")["total"] == 0
     send(confirm="1", author="old-agent")
     assert api.get("/hypotheses")["items"][0]["created_by"] == "old-agent"

@@ -58,6 +58,9 @@ def state_confidence(
     in_doubt = hypothesis.leans_on_retracted or not hypothesis.confidence_stated
     if not hypothesis.confidence_stated and _is_untouched(hypothesis):
         cause["opening"] = True
+    hypothesis.fell_without_evidence |= new < hypothesis.confidence and not (
+        cause or hypothesis.leans_on_retracted
+    )
     if in_doubt or new != hypothesis.confidence:
         set_confidence(journal, hypothesis, new, reason, cause)
     hypothesis.confidence_stated = True

@@ -87,6 +87,7 @@ def attach_evidence(journal: Journal, hypothesis: Hypothesis, new: NewEvidence) 
     )
     for warning in hints.rise_on_contradiction(new.evidence_type, before, after):
         journal.warnings.append(warning)
+        hypothesis.had_bias_warning = True
         journal.record(
             EventType.CONTRADICTION_WARNING,
             hypothesis,

@@ -95,6 +95,7 @@ def edit_fields(
     if lifecycle.is_amendment(hypothesis.status, changes):
         notes["amendment"] = True
         replaces = any(changes[name]["old"] for name in lifecycle.AMENDABLE if name in changes)
+        hypothesis.criteria_amended |= bool(changes.get("falsification_criteria", {}).get("old"))
         if replaces and not reason and journal.actor.in_browser:
             raise InvalidField("reason", "Testing has begun, so say why you are amending this.")
     journal.record(EventType.UPDATED, hypothesis, **changes, **notes)

@@ -108,5 +108,6 @@ def conclude(
     hypothesis.verdict = str(verdict)
     hypothesis.concluded_at = journal.now
     hypothesis.concluded_by = journal.actor.name
+    hypothesis.passed_gate = None if verdict == Status.INCONCLUSIVE else result.passed
     hypothesis.frozen_gate = result.model_dump(mode="json")
     set_status(journal, hypothesis, verdict, gate=hypothesis.frozen_gate, reason=reason)

@@ -10,6 +10,7 @@ from ninja.openapi.schema import OpenAPISchema
 from tracker import __version__
 from tracker.api import (
     agents,
+    calibration,
     evidence,
     hypotheses,
     insights,
@@ -50,6 +51,7 @@ for module in (
     evidence,
     relationships,
     investigations,
+    calibration,
     agents,
     insights,
     keys,

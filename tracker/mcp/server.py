@@ -16,13 +16,16 @@ from pydantic import TypeAdapter, ValidationError
 
 from tracker import __version__
 from tracker.access.actor import Actor
-from tracker.mcp import compatible, investigations, method, teaching
+from tracker.mcp import calibration, compatible, investigations, method, teaching
 from tracker.mcp.tool import Json, Tool, failure
 from tracker.method import fields
 from tracker.method.hints import nearest
 from tracker.method.roles import Power
 
-TOOLS = {tool.name: tool for tool in (*compatible.tools, *method.tools, *investigations.tools)}
+TOOLS = {
+    tool.name: tool
+    for tool in (*compatible.tools, *method.tools, *investigations.tools, *calibration.tools)
+}
 
 # Given the client's own name, where it has sent one, says who is calling.
 Caller = Callable[[str | None], Actor]

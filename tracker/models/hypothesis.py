@@ -53,6 +53,8 @@ class Hypothesis(Authored):
     concluded_at = models.DateTimeField(null=True, blank=True)
     concluded_by = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True)
     frozen_gate = models.JSONField(null=True, blank=True)
+    # Null where the gate had no say: an imported verdict, or an inconclusive one.
+    passed_gate = models.BooleanField(null=True, blank=True)
     voided_at = models.DateTimeField(null=True, blank=True)
     void_reason = models.TextField(null=True, blank=True)
 
@@ -81,6 +83,9 @@ class Hypothesis(Authored):
     criteria_test_count = models.PositiveIntegerField(default=0)
     has_risen = models.BooleanField(default=False)
     has_fallen = models.BooleanField(default=False)
+    fell_without_evidence = models.BooleanField(default=False)
+    had_bias_warning = models.BooleanField(default=False)
+    criteria_amended = models.BooleanField(default=False)
     leans_on_retracted = models.BooleanField(default=False)
     recent_confidences = models.JSONField(default=list)
     # Case-folded here, since neither database folds every script by itself.

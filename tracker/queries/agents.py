@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Avg, Count, Max, Min, Q, QuerySet
+from django.db.models import Avg, Count, F, Max, Min, Q, QuerySet
 
 from tracker.method.errors import NotFound
 from tracker.method.events import EventType
 from tracker.method.lifecycle import OPEN, Status
 from tracker.models import CredentialKind, Event, Evidence, Hypothesis, Workspace
 from tracker.queries.lookup import Page, Paging, page_of
+
+# An admin's import writes under other names, which doesn't make those people.
+_IN_PERSON = Q(credential_kind=CredentialKind.USER, credential=F("created_by"))
 
 
 @dataclass
@@ -34,7 +37,7 @@ def list_agents(workspace: Workspace, paging: Paging, name: str | None = None) -
         first=Min("created_at"),
         last=Max("created_at"),
         heartbeat=Max("created_at", filter=Q(event_type=EventType.HEARTBEAT_FINISHED)),
-        in_browser=Count("sequence", filter=Q(credential_kind=CredentialKind.USER)),
+        in_browser=Count("sequence", filter=_IN_PERSON),
     )
     page = page_of(authors.order_by("-last", "created_by"), paging)
     agents = {
@@ -108,3 +111,8 @@ def last_heartbeat(workspace: Workspace, name: str) -> datetime | None:
         hypothesis=None, created_by=name, event_type=EventType.HEARTBEAT_FINISHED
     )
     return finished.aggregate(at=Max("created_at"))["at"]
+
+
+def people_among(workspace: Workspace, names: list[str]) -> set[str]:
+    events = workspace.event_set.filter(_IN_PERSON, created_by__in=names)
+    return set(events.values_list("created_by", flat=True).distinct())

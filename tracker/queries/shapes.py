@@ -256,3 +256,21 @@ class Heartbeat(Shape):
     portfolio: Portfolio
     to_do: int
     steps: list[HeartbeatStep]
+
+
+class Scores(Shape):
+    n: int
+    too_few: bool
+    brier: float | None
+    brier_interval: list[float] | None = Field(description="Its 95% interval.")
+    brier_range: list[float] | None = Field(
+        description="If tested, unscored rows all went well, or badly."
+    )
+    log_loss: float | None
+    skill: float | None
+    reliability: float | None
+    resolution: float | None
+    uncertainty: float | None
+    mean_confidence: float | None
+    hit_rate: float | None
+    leaning: Literal["overconfident", "underconfident"] | None

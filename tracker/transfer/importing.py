@@ -2,16 +2,20 @@
 
 from pathlib import Path
 
-from tracker.method.errors import Refusal
 from tracker.transfer import old_server
 from tracker.transfer.source import Options, Source
+from tracker.transfer.spreadsheet import Spreadsheet
+from tracker.transfer.workspace_file import WorkspaceFile
 
-__all__ = ["Options", "read_file"]
+# Byte-order marks, the zero halves of UTF-16, and white space.
+_BEFORE_TEXT = b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n"
 
 
 def read_file(path: Path, options: Options) -> Source:
     with path.open("rb") as file:
-        start = file.read(len(old_server.MAGIC))
-    if start != old_server.MAGIC:
-        raise Refusal("This is not a hypothesis-tracker-mcp database.")
-    return old_server.OldServerFile(path, options)
+        start = file.read(256)
+        if start.startswith(old_server.MAGIC):
+            return old_server.OldServerFile(path, options)
+        if start.lstrip(_BEFORE_TEXT).startswith(b"{"):
+            return WorkspaceFile(path)
+        return Spreadsheet(file, options)

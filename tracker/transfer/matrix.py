@@ -1,5 +1,6 @@
 """A board as a table: evidence, credibility, relevance, then a column for each explanation."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import BinaryIO
@@ -61,7 +62,8 @@ def read_matrix(file: BinaryIO) -> tuple[list[str], list[MatrixRow]]:
         try:
             rows.append(MatrixRow.model_validate({**given, "ratings": ratings}))
         except ValidationError as error:
-            raise Refusal(f"Line {number} can't be read. {describe(error)}") from None
+            told = re.sub(r"ratings\.(\d+)", lambda at: statements[int(at[1])], describe(error))
+            raise Refusal(f"Line {number} can't be read. {told}") from None
     return statements, rows
 
 

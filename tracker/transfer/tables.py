@@ -8,7 +8,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, BinaryIO
 
 from tracker.method import limits
@@ -19,6 +19,8 @@ _OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 _DELIMITERS = (",", ";", "\t", "|")
 _SAMPLE_CHARS = 64 * 1024
 _MOST_COLUMNS = 1000
+# Fed in as a last line, which no decoded text can hold. Inside a cell, it shows an open quote.
+_END = "\ud800"
 # A spreadsheet runs a cell that starts like this as a formula.
 _FORMULA = re.compile(r"'*[\s\u200b]*[=+\-@＝＋－＠]|'*[\t\r]")
 
@@ -75,8 +77,12 @@ def _text_lines(file: BinaryIO) -> Iterator[Line]:
             text.readline()
             skipped = 1
         delimiter = declared[1] if declared else _delimiter(sample)
-        reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader(chain(text, ["\n", _END]), delimiter=delimiter, skipinitialspace=True)
         for cells in reader:
+            if cells == [_END]:
+                return
+            if cells and _END in cells[-1]:
+                raise csv.Error("it runs to the end of the file")
             yield number + skipped + 1, cells
             number = reader.line_num
     except csv.Error as error:
@@ -132,9 +138,11 @@ def read_lines(file: BinaryIO) -> Iterator[Line]:
         raise Refusal("This is an old .xls or a locked workbook. Save it as .xlsx or CSV.")
     for number, cells in (_workbook_lines if start == ZIP_MAGIC else _text_lines)(file):
         cleaned = [
-            _unguarded(cell).replace("\r\n", "\n").replace("\r", "\n").strip() for cell in cells
+            re.sub(r"\r\n?", "\n", _unguarded(cell)).replace("\xa0", " ").strip() for cell in cells
         ]
-        if any(cleaned) or not number:
+        # A table pasted from a chat keeps its code fence.
+        is_fence = bool(cleaned) and re.fullmatch(r"```\w*", "".join(cleaned))
+        if (any(cleaned) and not is_fence) or not number:
             yield number, cleaned
 
 

@@ -18,7 +18,7 @@ from tracker.web.forms import (
     workspaces,
 )
 from tracker.web.forms.base import ActionForm, form_view
-from tracker.web.pages import connect, home, notes, settings_forms
+from tracker.web.pages import calibration, connect, home, notes, settings_forms
 from tracker.web.pages import heartbeat as heartbeat_pages
 from tracker.web.pages import hypotheses as hypothesis_pages
 from tracker.web.pages import investigations as investigation_pages
@@ -95,6 +95,7 @@ workspace_settings = [
     page("keys/<uuid:id>/", settings_pages.key_activity, "key", Power.ADMINISTER),
     page("log/", settings_pages.access_log, "access_log", Power.ADMINISTER),
     page("transfer/", settings_forms.transfer, "transfer", Power.ADMINISTER),
+    page("transfer/workspace.json", settings_pages.export_file, "export", Power.ADMINISTER),
     form("transfer/import/", transfer.ImportForm),
     form("change/", settings.GeneralForm),
     form("join-by-id/<slug:state>/", settings.JoinByIdForm),
@@ -121,6 +122,12 @@ one_workspace: list[URLPattern | URLResolver] = [
     page("heartbeat/", heartbeat_pages.heartbeat_page, "heartbeat"),
     page("heartbeat/count/", heartbeat_pages.heartbeat_count, "heartbeat_count"),
     form("heartbeat/finish/", heartbeat.FinishHeartbeatForm),
+    page("hypotheses.csv", hypothesis_pages.list_file, "hypotheses_file"),
+    page("calibration/", calibration.calibration_page, "calibration"),
+    page("calibration/scores.csv", calibration.scores_file, "calibration_file"),
+    page("calibration/rows/", calibration.rows_page, "calibration_rows"),
+    page("calibration/rows.csv", calibration.rows_file, "calibration_rows_file"),
+    form("insights/suggested/", insights.SaveSuggestionForm),
     page("insights/", notes.insights_page, "insights"),
     form("insights/new/", insights.NewInsightForm),
     form("insights/<uuid:id>/edit/", insights.EditInsightForm),

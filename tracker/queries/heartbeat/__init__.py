@@ -30,8 +30,7 @@ class Heartbeat:
 
     @property
     def to_do(self) -> int:
-        """Insights are for reading; every other row asks for something."""
-        return sum(step.total for step in self.steps if step.id != "insights")
+        return sum(step.to_do for step in self.steps)
 
 
 def heartbeat(review: Review) -> Heartbeat:

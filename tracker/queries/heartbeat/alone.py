@@ -13,6 +13,7 @@ from tracker.method.hints import Notice
 from tracker.method.lifecycle import DUE_SOON, FRESH, OPEN, QUIET, Status
 from tracker.models import AcknowledgedFlag, Hypothesis, InboxItem, Insight
 from tracker.queries.heartbeat.step import Note, Review, Row, Step
+from tracker.queries.heartbeat.suggestions import suggested_insights
 from tracker.queries.inbox import URGENT_FIRST, inbox_items, with_suggestions
 from tracker.queries.insights import list_channels, list_insights
 
@@ -49,7 +50,8 @@ def insights(review: Review) -> Step:
         Note(insight.insight_type, insight.channel, insight.content, insight.id, insight.metadata)
         for insight in noted[: review.limit]
     ]
-    return Step("insights", goals.count() + noted.count(), notes)
+    total = goals.count() + noted.count()
+    return Step("insights", total, notes, optional=total)
 
 
 def inbox(review: Review) -> Step:
@@ -128,4 +130,9 @@ def lessons(review: Review) -> Step:
     fresh = Q(concluded_at__gte=review.now - FRESH, voided_at=None, imported_at=None, board=None)
     rules: Rules = {"no_insight": (fresh, "Concluded, with no insight yet: what did it teach?")}
     unlearned = review.hypotheses.filter(~Exists(learned)).order_by("-concluded_at", "id")
-    return _flagged("lessons", unlearned, rules, review.limit)
+    step = _flagged("lessons", unlearned, rules, review.limit)
+    # They are offers, not tasks, so counting what is left to do can pass them over.
+    offers = suggested_insights(review) if review.limit and not review.only else []
+    return Step(
+        step.id, step.total + len(offers), [*step.items, *offers[: review.limit]], len(offers)
+    )

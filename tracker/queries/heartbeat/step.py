@@ -65,3 +65,9 @@ class Step:
     id: str
     total: int
     items: Sequence[Row | Note]
+    # How many of the total are only for reading.
+    optional: int = 0
+
+    @property
+    def to_do(self) -> int:
+        return self.total - self.optional

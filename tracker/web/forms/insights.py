@@ -8,6 +8,8 @@ from django.urls import reverse
 from tracker.actions import inputs, insights
 from tracker.method.errors import Conflict
 from tracker.models import InsightType
+from tracker.queries.heartbeat import Review
+from tracker.queries.heartbeat.suggestions import suggested_insights
 from tracker.queries.hypotheses import get_hypothesis
 from tracker.queries.insights import get_insight
 from tracker.queries.lookup import find
@@ -136,3 +138,16 @@ class EditGoalForm(VersionedForm):
             return insights.update_channel(self.actor, self.channel.name, changes)
         except Conflict:
             raise self.refuse_as_stale(self.channel.version, self.channel.goal) from None
+
+
+class SaveSuggestionForm(NotesForm):
+    route = "save_suggestion"
+    title = submit_label = "Save as an insight"
+    confirmation = "Insight recorded."
+
+    def submit(self) -> Any:
+        for note in suggested_insights(Review(self.actor.workspace)):
+            if (note.metadata or {}).get("suggested") == self.request.GET.get("which"):
+                new = inputs.NewInsight.model_validate({**vars(note), "insight_type": note.kind})
+                return insights.create_insight(self.actor, new)
+        raise Conflict("That suggestion was already saved, or no longer holds.")

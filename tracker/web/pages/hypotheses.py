@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from pydantic import BaseModel, ValidationError
 
@@ -11,11 +11,14 @@ from tracker.method.errors import plain_message
 from tracker.method.lifecycle import ARCHIVED, VERDICTS
 from tracker.models import Hypothesis
 from tracker.queries import hypotheses as queries
+from tracker.queries.calibration import record_near
 from tracker.queries.events import confidence_history
 from tracker.queries.gate import gate_of
 from tracker.queries.insights import channel_names, newest_prior
 from tracker.queries.lookup import Id, page_of
 from tracker.queries.relationships import neighbourhood
+from tracker.server.requests import download
+from tracker.transfer.exporting import hypotheses_csv
 from tracker.web import stories
 from tracker.web.drawings.confidence_chart import confidence_chart
 from tracker.web.forms.evidence import EvidenceForm
@@ -62,6 +65,13 @@ def hypothesis_list(request: Request) -> HttpResponse:
         "is_filtered": bool(wanted.model_fields_set - {"sort_by", "sort_order"}),
     }
     return render(request, "hypothesis_list.html", context)
+
+
+def list_file(request: Request) -> HttpResponseBase:
+    rows = queries.list_hypotheses(
+        request.actor.workspace, read_query(request, queries.HypothesisFilter)
+    )
+    return download(hypotheses_csv(rows), "hypotheses.csv")
 
 
 def _gate_context(request: Request, hypothesis: Hypothesis) -> dict[str, Any]:
@@ -112,6 +122,8 @@ def evidence_preview(request: Request, id: Id) -> HttpResponse:
     if form.is_valid():
         try:
             context["after"], context["method"] = form.new_evidence().applied_to(before)
+            if (stated := form.cleaned_data["confidence"]) is not None:
+                context["record"] = record_near(request.actor.workspace, request.actor.name, stated)
         except ValidationError as error:
             context["problem"] = plain_message(error.errors()[0])
     elif "evidence_type" not in form.errors:
@@ -132,7 +144,8 @@ def confidence_reading(request: Request) -> HttpResponse:
     context: dict[str, Any] = {}
     try:
         if text := typed.confidence or typed.sureness or typed.prior:
-            context["value"] = confidence.parse_typed(text)
+            context["value"] = value = confidence.parse_typed(text)
+            context["record"] = record_near(request.actor.workspace, request.actor.name, value)
         elif typed.channel and "confidence" in request.GET:
             context["prior"] = newest_prior(request.actor.workspace, typed.channel)
     except ValueError as error:

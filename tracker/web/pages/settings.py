@@ -2,13 +2,15 @@
 
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
 from tracker.actions.keys import IssuedKey
 from tracker.models import AccessEvent, CredentialKind
 from tracker.queries import people
 from tracker.queries.lookup import Id, find, page_of
+from tracker.server.requests import download
+from tracker.transfer.exporting import workspace_json
 from tracker.web import stories
 from tracker.web.requests import Request, paging
 
@@ -41,6 +43,10 @@ def key_activity(request: Request, id: Id) -> HttpResponse:
     page = page_of(stories.worth_telling(events), paging(request))
     context = {"key": key, "page": page, "recent": stories.tell(workspace, page.items)}
     return render(request, "settings/key.html", context)
+
+
+def export_file(request: Request) -> HttpResponseBase:
+    return download(workspace_json(request.actor.workspace), "workspace.json")
 
 
 def _shown(value: Any) -> str:

@@ -1,0 +1,29 @@
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import CommandError
+
+from tracker.management.base import ProductCommand
+from tracker.models import Workspace
+from tracker.transfer.exporting import hypotheses_csv, workspace_json
+
+
+class Command(ProductCommand):
+    help = "Write a workspace to stdout: whole as JSON, or its hypotheses as CSV."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--workspace", metavar="SLUG", default=Workspace.DEFAULT_SLUG)
+        parser.add_argument("--format", choices=("json", "csv"), default="json")
+
+    def run(self, **options: Any) -> None:
+        workspace = Workspace.objects.filter(slug=options["workspace"].lower()).first()
+        if workspace is None:
+            known = ", ".join(Workspace.objects.values_list("slug", flat=True)[:20]) or "none yet"
+            raise CommandError(f"There is no workspace {options['workspace']}. There are: {known}.")
+        if options["format"] == "json":
+            chunks = workspace_json(workspace)
+        else:
+            chunks = hypotheses_csv(workspace.hypothesis_set.order_by("created_at", "id"))
+        # As bytes, since a console's own encoding and line endings would corrupt the file.
+        sys.stdout.buffer.writelines(chunk.encode() for chunk in chunks)

@@ -1,0 +1,44 @@
+from typing import Any
+
+from tracker.access.actor import Actor
+from tracker.mcp.method import without_blanks
+from tracker.mcp.tool import Json, Toolbox
+from tracker.method.scoring import Score
+from tracker.queries.calibration import CalibrationFilter, Grouping, calibration
+
+tools = Toolbox()
+
+_FIGURES = ("key", "n", "too_few", "brier", "skill", "mean_confidence", "hit_rate", "leaning")
+MOST_GROUPS = 50
+
+
+class Asked(CalibrationFilter):
+    group_by: Grouping | None = None
+
+
+def _figures(source: Any, names: tuple[str, ...] = _FIGURES) -> Json:
+    values = {name: getattr(source, name) for name in names}
+    return without_blanks(
+        {n: round(v, 4) if isinstance(v, float) else v for n, v in values.items()}
+    )
+
+
+@tools.add("reads")
+def calibration_get(actor: Actor, arguments: Asked) -> Json:
+    """How well past confidences matched outcomes. Brier 0 is perfect, 0.25 a coin toss."""
+    grouping = arguments.group_by
+    found = calibration(actor.workspace, arguments, *([grouping] if grouping else []))
+    groups: list[Score] = found.grouped(grouping) if grouping else []
+    return without_blanks(
+        {
+            **_figures(found.overall),
+            "bins": [
+                _figures(b, ("n", "mean_forecast", "observed")) for b in found.overall.bins if b.n
+            ],
+            "left_out": dict(found.left_out),
+            "groups": [
+                _figures(score) for score in sorted(groups, key=lambda s: -s.n)[:MOST_GROUPS]
+            ],
+            "smaller_groups_not_shown": len(groups[MOST_GROUPS:]) or None,
+        }
+    )

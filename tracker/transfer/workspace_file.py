@@ -1,0 +1,191 @@
+"""Reads an exported workspace, a row at a time."""
+
+import json
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+import ijson
+from django.core.exceptions import ValidationError
+from django.db.models import JSONField, Model
+
+from tracker.access.actor import Actor
+from tracker.actions.restore import restore_rows, rows_not_here
+from tracker.actions.workspaces import WorkspaceChanges, update_workspace
+from tracker.method import fields
+from tracker.method.errors import Conflict, Refusal
+from tracker.models import Event, Hypothesis, Investigation, Workspace
+from tracker.transfer.exporting import FORMAT, SETTINGS, TABLES, VERSION
+from tracker.transfer.source import Progress, Report, batches
+from tracker.transfer.tables import encoding_of
+
+NAME = "workspace export"
+_BATCH = 250
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_UNSTORABLE_ESCAPE = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
+
+
+class _AsUtf8:
+    """The parser takes UTF-8 alone, and a shell may have saved the export as UTF-16."""
+
+    def __init__(self, text: Any) -> None:
+        self.text = text
+
+    def read(self, size: int) -> bytes:
+        return self.text.read(size).encode()
+
+
+def _entries(path: Path) -> Iterator[tuple[str, Any]]:
+    """Each top-level value by its name, a table's rows one at a time."""
+    with path.open("rb") as file:
+        encoding = encoding_of(file)
+    with path.open(encoding=encoding) as text:
+        builder, depth, name = ijson.ObjectBuilder(), 0, ""
+        try:
+            for prefix, event, value in ijson.parse(_AsUtf8(text)):
+                if not prefix:
+                    name = value if event == "map_key" else name
+                elif not (prefix in TABLES and event.endswith("_array")):
+                    builder.event(event, float(value) if isinstance(value, Decimal) else value)
+                    depth += event.startswith("start_") - event.startswith("end_")
+                    if not depth:
+                        yield name, builder.value
+                        builder = ijson.ObjectBuilder()
+        except (ijson.JSONError, UnicodeError) as error:
+            reason = str(error).splitlines()[0]
+            raise Refusal(f"This JSON file is damaged or cut short ({reason}).") from None
+
+
+def _row(name: str, values: Any, workspace: Workspace | None) -> Any:
+    table = TABLES[name]
+    row: Any = table.model()
+    for field in table.fields:
+        value = (
+            values[field.attname]
+            if field.attname in values or not field.has_default()
+            else field.get_default()
+        )
+        if value is None and not field.null:
+            raise ValueError(f"{field.name} is missing")
+        if value is not None and field.name == "event":
+            value = UUID(value)
+        elif value is not None and not isinstance(field, JSONField):
+            value = field.to_python(value)
+            field.run_validators(value)
+            if field.choices and value not in dict(field.flatchoices):
+                raise ValueError(f"{field.name} can't be {value}")
+        setattr(row, field.attname, value)
+    if workspace and table.workspace == "workspace":
+        row.workspace = workspace
+    return row
+
+
+class WorkspaceFile:
+    def __init__(self, path: Path) -> None:
+        self.path, self.total = path, 0
+        self.ids: set[int] = set()
+        self.heading: dict[str, Any] = {}
+        for name, values in _entries(path):
+            if name not in TABLES:
+                self.heading[name] = values
+                continue
+            self._check_heading()
+            self.total += 1
+            try:
+                self._check_row(name, values)
+            except (AttributeError, KeyError, TypeError, ValueError, ValidationError) as error:
+                raise Refusal(f"A row of {name} in this export can't be read: {error!r}.") from None
+        self._check_heading()
+        self.settings = WorkspaceChanges.model_validate(self.heading.get("workspace"))
+
+    def _check_heading(self) -> None:
+        if self.heading.get("format") != FORMAT:
+            raise Refusal("This JSON file is not a Hypothesis Tracker export.")
+        if self.heading.get("version") != VERSION:
+            raise Refusal(
+                "This export is from a newer release. Upgrade this server, then import it."
+            )
+
+    def _check_row(self, name: str, values: dict[str, Any]) -> None:
+        text = json.dumps(values, ensure_ascii=False, allow_nan=False)
+        if _UNSTORABLE_ESCAPE.search(text):
+            raise ValueError("it holds a NUL character")
+        fields.storable(text)
+        row = _row(name, values, None)
+        for field in TABLES[name].fields:
+            target = field.is_relation and getattr(row, field.attname)
+            if target and target.int not in self.ids:
+                raise ValueError(f"its {field.name} is not in the file")
+        if "id" in values:
+            self.ids.add(row.id.int)
+
+    def _batches(self, workspace: Workspace | None, mask: int) -> Iterator[tuple[str, list[Any]]]:
+        def moved(found: re.Match[str]) -> str:
+            number = UUID(found[0]).int
+            return str(UUID(int=number ^ mask)) if number in self.ids else found[0]
+
+        rows = (entry for entry in _entries(self.path) if entry[0] in TABLES)
+        for name, entries in groupby(rows, key=lambda entry: entry[0]):
+            for batch in batches((values for _, values in entries), _BATCH):
+                values = json.loads(_UUID.sub(moved, json.dumps(batch))) if mask else batch
+                yield name, [_row(name, each, workspace) for each in values]
+
+    def _mask(self, workspace: Workspace | None) -> int:
+        """Ids are kept, unless another workspace here has them. Then each is changed alike."""
+        mask = (workspace.pk * 0x9E3779B97F4A7C15 if workspace else 1) % 2**62
+        for name, rows in self._batches(None, 0):
+            if name == "events":
+                ours = Event.objects.filter(workspace=workspace, id=UUID(int=rows[0].id.int ^ mask))
+                theirs = Event.objects.filter(id__in=[row.id for row in rows]).exclude(
+                    workspace=workspace
+                )
+                return mask if ours.exists() or theirs.exists() else 0
+            if hasattr(rows[0], "created_at"):
+                same = TABLES[name].model._default_manager.filter(id__in=[row.id for row in rows])
+                if same.exclude(workspace=workspace).exists():
+                    return mask
+        return 0
+
+    def _check_not_later(self, model: type[Model], rows: list[Any]) -> None:
+        here = dict(
+            model._default_manager.filter(id__in=[row.id for row in rows]).values_list(
+                "id", "updated_at"
+            )
+        )
+        if any(row.updated_at > here.get(row.id, row.updated_at) for row in rows):
+            raise Conflict(
+                "This export holds later changes to work that is already in this workspace, and "
+                "two histories can't be merged. Import it into a new workspace."
+            )
+
+    def preview(self, workspace: Workspace | None) -> Report:
+        report = Report(NAME)
+        for name, rows in self._batches(workspace, self._mask(workspace)):
+            model = TABLES[name].model
+            if model in (Hypothesis, Investigation):
+                self._check_not_later(model, rows)
+            if hasattr(model, "created_at"):
+                report.added[name] += len(new := rows_not_here(model, rows))
+                report.already_here += (len(rows) - len(new)) * (model is Hypothesis)
+        return report
+
+    def store(self, actor: Actor, progress: Progress | None = None) -> Report:
+        workspace, done = actor.workspace, 0
+        report = self.preview(workspace)
+        if not (workspace.event_set.exists() or workspace.hypothesis_set.exists()):
+            update_workspace(
+                actor,
+                WorkspaceChanges(
+                    **self.settings.model_dump(include=set(SETTINGS), exclude_unset=True)
+                ),
+            )
+        for name, rows in self._batches(workspace, self._mask(workspace)):
+            restore_rows(actor, TABLES[name].model, rows)
+            done += len(rows)
+            if progress:
+                progress(done, self.total)
+        return report
