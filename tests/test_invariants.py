@@ -20,13 +20,15 @@ from tests.conftest import configure, make_workspace
 from tests.support.snapshot import everything_stored
 from tracker.access.actor import Actor
 from tracker.actions import evidence, heartbeat, hypotheses, inputs, insights, relationships
+from tracker.actions.investigations import checks, explanations, verdicts
+from tracker.actions.investigations import inputs as board_inputs
 from tracker.actions.revisions import revise_hypothesis
 from tracker.method.errors import Refusal
 from tracker.method.events import replay
 from tracker.method.lifecycle import VERDICTS, Status
 from tracker.method.rivals import clusters
 from tracker.method.signals import RelationshipType
-from tracker.models import Event, Evidence, Hypothesis, Relationship, Tag
+from tracker.models import Check, Event, Evidence, Hypothesis, Relationship, Tag
 
 authors = st.sampled_from(["one", "two"])
 confidences = st.sampled_from([0, 0.2, 0.5, 0.95, 1])
@@ -47,6 +49,7 @@ class Record(RuleBasedStateMachine):
     claims = Bundle("claims")
     findings = Bundle("findings")
     links = Bundle("links")
+    boards = Bundle("boards")
     seen = Counter()
 
     def __init__(self):
@@ -115,6 +118,9 @@ class Record(RuleBasedStateMachine):
     @rule(claim=claims)
     def archive_and_restore(self, claim):
         before = list(Hypothesis.objects.order_by("id").values())
+        if Hypothesis.objects.get(id=claim.id).board_id:
+            # A board shares confidence out again among whatever still stands.
+            return self.update("one", claim, {"is_archived": len(before) % 2 == 0})
         was = Hypothesis.objects.get(id=claim.id).is_archived
         for state in (not was, was):
             self.update("one", claim, {"is_archived": state})
@@ -122,6 +128,49 @@ class Record(RuleBasedStateMachine):
                 {**row, "is_archived": state} if row["id"] == claim.id else row for row in before
             ]
             assert list(Hypothesis.objects.order_by("id").values()) == expected
+        return None
+
+    @rule(target=boards, members=st.lists(claims, min_size=1, max_size=3), exclusive=st.booleans())
+    def investigate(self, members, exclusive):
+        new = board_inputs.NewInvestigation(
+            question="Why?", exclusive=exclusive, hypothesis_ids=[each.id for each in members]
+        )
+        return self.attempt(explanations.open_investigation, "one", new)
+
+    @rule(
+        board=boards,
+        expects=st.lists(st.sampled_from("xy"), min_size=3, max_size=3),
+        retract=st.booleans(),
+    )
+    def run_check(self, board, expects, retract):
+        where, predictions = board.investigation.id, dict(zip(board.by_key, expects, strict=False))
+        new = board_inputs.NewCheck(question="Which?", outcomes=["x", "y"], predictions=predictions)
+        if isinstance(check := self.attempt(checks.add_check, "two", where, new), Check):
+            self.attempt(
+                checks.record_result, "two", where, check.id, board_inputs.NewResult(outcome="x")
+            )
+            if retract:
+                self.attempt(
+                    checks.retract_result, "one", where, check.id, inputs.Reason(reason="x")
+                )
+
+    @rule(board=boards, act=st.sampled_from(["rule out", "found", "not_found", "again"]))
+    def converge(self, board, act):
+        where, first = board.investigation.id, board.rows[0].key
+        if act == "rule out":
+            self.attempt(explanations.rule_out, "one", where, first, inputs.Reason(reason="x"))
+        elif act == "again":
+            self.attempt(
+                explanations.reinvestigate,
+                "one",
+                where,
+                board_inputs.Sequel(explanation_ids=[first]),
+            )
+        else:
+            new = board_inputs.NewVerdict(
+                result=act, summary="x", cause_ids=[first] * (act == "found")
+            )
+            self.attempt(verdicts.give_verdict, "one", where, new)
 
     @rule(
         target=findings,
@@ -244,7 +293,7 @@ class Record(RuleBasedStateMachine):
 @pytest.mark.django_db
 def test_the_record_stays_consistent():
     quick = settings(
-        max_examples=25, stateful_step_count=30, suppress_health_check=list(HealthCheck)
+        max_examples=35, stateful_step_count=30, suppress_health_check=list(HealthCheck)
     )
     run_state_machine_as_test(Record, settings=quick)
     rare = (
@@ -253,5 +302,7 @@ def test_the_record_stays_consistent():
         "unlink_hypotheses",
         "revise_hypothesis",
         "apply_ceiling",
+        "record_result",
+        "give_verdict",
     )
     assert all(Record.seen[name] for name in rare), Record.seen
