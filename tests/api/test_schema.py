@@ -1,6 +1,8 @@
 """schemathesis against the OpenAPI document, with real ids mixed in so that it gets past 404."""
 
 import json
+from collections import Counter
+from typing import get_args
 
 import pytest
 import schemathesis
@@ -9,6 +11,7 @@ from django.core.wsgi import get_wsgi_application
 from django.db import close_old_connections
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from pydantic import BaseModel
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
@@ -60,3 +63,26 @@ def test_no_500_and_no_answer_outside_the_schema(schema, furniture, method, path
         case.validate_response(response, checks=CHECKS)
 
     holds()
+
+
+def test_no_two_models_share_a_name_in_the_document():
+    """The document keeps one schema for each name, so a namesake would be described wrongly."""
+    models = set()
+
+    def collect(annotation):
+        if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+            if annotation not in models:
+                models.add(annotation)
+                for field in annotation.model_fields.values():
+                    collect(field.annotation)
+        else:
+            for part in get_args(annotation):
+                collect(part)
+
+    for _, router in ninja._routers:
+        for view in router.path_operations.values():
+            for operation in view.operations:
+                for model in filter(None, (*operation.models, *operation.response_models.values())):
+                    collect(model)
+    names = Counter(model.__name__ for model in models if model.__module__.startswith("tracker."))
+    assert (len(names) > 50, [name for name, count in names.items() if count > 1]) == (True, [])

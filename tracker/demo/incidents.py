@@ -54,7 +54,7 @@ class Case:
             summary=summary,
             cause_ids=causes,
             causal_graph=inputs.Graph.of_chains(steps) if steps else None,
-            lesson=inputs.Lesson(**lesson),
+            lesson=inputs.LessonChanges(**lesson),
         )
         verdicts.give_verdict(self.player.actor, self.id, new, cautions_read=True)
 

@@ -249,7 +249,7 @@ class Verdict(Within):
         None, description="Steps from trigger to symptom"
     )
     unreachable: list[str] | None = None
-    lesson: inputs.Lesson | None = None
+    lesson: inputs.LessonChanges | None = None
 
 
 @tools.add("permanent")

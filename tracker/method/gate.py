@@ -34,7 +34,7 @@ class Amendment(BaseModel):
     created_at: datetime
 
 
-class Check(BaseModel):
+class GateCheck(BaseModel):
     id: str
     passed: bool
     detail: str
@@ -43,7 +43,7 @@ class Check(BaseModel):
 class Gate(BaseModel):
     can_support: bool
     can_refute: bool
-    checks: list[Check]
+    checks: list[GateCheck]
     cautions: list[Notice]
     refutation_grounds: list[str]
     amendments: list[Amendment]
@@ -208,7 +208,7 @@ def evaluate(facts: Facts, verdict: str = Status.SUPPORTED) -> Gate:
         # The checks guard against never having risked being wrong. This shows it directly.
         if facts.survived_test and check_id != "rivals":
             passed, detail = True, f"Survived a test: {quoted(facts.survived_test)}"
-        checks.append(Check(id=check_id, passed=passed, detail=detail))
+        checks.append(GateCheck(id=check_id, passed=passed, detail=detail))
     grounds = _refutation_grounds(facts)
     return Gate(
         can_support=facts.can_conclude and all(check.passed for check in checks),

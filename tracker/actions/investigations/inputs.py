@@ -133,7 +133,7 @@ class NewResult(BaseModel):
         return self
 
 
-class Node(BaseModel):
+class CausalStep(BaseModel):
     id: fields.Name
     label: fields.Statement
 
@@ -145,7 +145,7 @@ class Arrow(BaseModel):
 
 
 class Graph(BaseModel):
-    nodes: Annotated[list[Node], Field(min_length=1, max_length=limits.GRAPH_NODES)]
+    nodes: Annotated[list[CausalStep], Field(min_length=1, max_length=limits.GRAPH_NODES)]
     links: Annotated[list[Arrow], Field(max_length=2 * limits.GRAPH_NODES)] = []
 
     @model_validator(mode="after")
@@ -174,7 +174,7 @@ class Graph(BaseModel):
         return cls.model_validate({"nodes": nodes, "links": links})
 
 
-class Lesson(BaseModel):
+class LessonChanges(BaseModel):
     text: fields.OptionalText = None
     fix: fields.OptionalText = None
     fix_worked: bool | None = None
@@ -190,7 +190,7 @@ class NewVerdict(BaseModel):
     unreachable: Annotated[
         list[fields.Statement], Field(max_length=limits.GRAPH_NODES), BeforeValidator(_one_or_many)
     ] = []
-    lesson: Lesson | None = None
+    lesson: LessonChanges | None = None
 
 
 class MatrixRow(BaseModel):

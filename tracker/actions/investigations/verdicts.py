@@ -156,13 +156,15 @@ def give_verdict(
         return finished(board)
 
 
-def _learn(board: HeldBoard, lesson: inputs.Lesson) -> None:
-    names = set(inputs.Lesson.model_fields)
+def _learn(board: HeldBoard, lesson: inputs.LessonChanges) -> None:
+    names = set(inputs.LessonChanges.model_fields)
     known = board.investigation.lesson or dict.fromkeys(names)
     board.investigation.lesson = {**known, **lesson.model_dump(include=names, exclude_unset=True)}
 
 
-def update_lesson(actor: Actor, investigation_id: Id, lesson: inputs.Lesson) -> Written[Board]:
+def update_lesson(
+    actor: Actor, investigation_id: Id, lesson: inputs.LessonChanges
+) -> Written[Board]:
     with writing(actor) as journal:
         board = journal.lock_board(investigation_id)
         if not (board.investigation.verdict or board.investigation.lesson):

@@ -38,8 +38,10 @@ class LessonForm(BoardForm):
         worked = next(word for word, value in _WORKED.items() if value is lesson.get("fix_worked"))
         self.initial.update(lesson, fix_worked=worked)
 
-    def lesson(self) -> inputs.Lesson:
-        return self.build(inputs.Lesson, fix_worked=_WORKED.get(self.cleaned_data["fix_worked"]))
+    def lesson(self) -> inputs.LessonChanges:
+        return self.build(
+            inputs.LessonChanges, fix_worked=_WORKED.get(self.cleaned_data["fix_worked"])
+        )
 
     def submit(self) -> Any:
         return verdicts.update_lesson(self.actor, self.investigation.id, self.lesson())
