@@ -34,7 +34,8 @@ def pytest_runtest_makereport():
 def postgres():
     if not postgres_support.programs():
         pytest.skip("PostgreSQL's server programs are not installed")
-    with postgres_support.Postgres() as server:
+    # No test cuts the power, and waiting for the disk only slows them.
+    with postgres_support.Postgres(durable=False) as server:
         yield server
 
 

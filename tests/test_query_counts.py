@@ -22,6 +22,9 @@ def grow(furniture, team, numbers):
     """One more of everything that a list or a page can show, for each number."""
     api, hub = furniture.api, furniture.path
     for number in numbers:
+        if number % 25 == 0:
+            # Inside one long transaction PostgreSQL never learns that the tables have grown.
+            connection.cursor().execute("ANALYZE")
         other = api.named(f"agent-{number}")
         kind = ("competes_with", "decomposes_into", "depends_on")[number % 3]
         claim = api.testing(tags=[f"t{number}"], channel=f"c{number}", deadline="2001-01-01")

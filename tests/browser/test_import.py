@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import press
 from tests.browser.test_every_page import faults
+
+pytestmark = pytest.mark.once
 
 
 def test_preview_map_and_confirm_then_read_the_scores(visit, admin, tmp_path):

@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import fill_in, press
 from tests.support.board import Board
+
+pytestmark = pytest.mark.once
 
 RIVALS = {
     "The release is faulty": "Only the new version",

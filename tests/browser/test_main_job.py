@@ -3,12 +3,15 @@
 The facts are the book's; the confidences are illustrative.
 """
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import fill_in, press
 from tests.conftest import PASSWORD
 from tracker.access.setup import setup_token
 from tracker.models import Hypothesis
+
+pytestmark = pytest.mark.once
 
 INDEX = "A datastore index is missing"
 SCAN = "The app scans a grown list on each request"

@@ -10,6 +10,8 @@ from tests.browser.conftest import fill_in, press
 from tests.conftest import PASSWORD, page_of
 from tests.support.agent import Agent
 
+pytestmark = pytest.mark.once
+
 
 def test_an_invited_colleague_comments(visit, admin, admin_api):
     path = admin_api.claim()

@@ -19,7 +19,8 @@ def programs():
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, durable=True):
+        self.durable = durable
         self.folder = Path(tempfile.mkdtemp(prefix="tracker-postgres-"))
         self.port = free_port()
         # PostgreSQL refuses to run as root.
@@ -34,7 +35,7 @@ class Postgres:
         subprocess.run(command, user=self.user, cwd=self.folder, check=True, capture_output=True)
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder}"
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync={self.durable}"
         self._run("pg_ctl", "start", "-w", "-l", self.folder / "log", "-o", options)
 
     def stop(self):

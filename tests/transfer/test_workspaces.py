@@ -52,7 +52,8 @@ def test_beside_its_source_a_copy_gets_new_ids_and_reads_the_same(exported, api)
     def reading(agent):
         board = agent.get(f"/investigations/{agent.get('/investigations')['items'][0]['id']}")
         return (
-            agent.get("/hypotheses/stats"),
+            {**agent.get("/hypotheses/stats"), "avg_confidence": None},
+            sorted(each["confidence"] for each in agent.get("/hypotheses")["items"]),
             agent.get("/hypotheses", search="classified!", tags="classified")["total"],
             agent.get("/recall", q="classified")["total"],
             [item["event_type"] for item in agent.inbox()],
