@@ -12,6 +12,7 @@ COLUMN, ROW = BOX_WIDTH + 64, BOX_HEIGHT + 14
 MARGIN = 8
 LABEL_CHARS = 31
 _SPACING = 10
+_CENTRED_ROWS = 12
 
 Point = tuple[float, float]
 Pair = tuple[int, int]
@@ -85,10 +86,12 @@ def _places(positions: dict[int, Point], top: float) -> dict[int, Point]:
     for node, (across, layer) in positions.items():
         layers[-layer].append((across, node))
     first = min(across for across, _ in positions.values())
+    # Centring each box on its children would put a tall graph's neighbours screens apart.
+    spread = ROW / _SPACING if max(map(len, layers.values())) <= _CENTRED_ROWS else 0
     places: dict[int, Point] = {}
     for column, layer in enumerate(sorted(layers)):
         free = top
         for across, node in sorted(layers[layer]):
-            y = max(free, round(top + (across - first) / _SPACING * ROW))
+            y = max(free, round(top + (across - first) * spread))
             places[node], free = (MARGIN + column * COLUMN, y), y + ROW
     return places
