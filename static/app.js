@@ -138,6 +138,16 @@
     canvas.scrollBy(box.x - frame.x - (frame.width - box.width) / 2, box.y - frame.y - frame.height / 2);
   });
 
+  // Pointing at a box in a drawing picks its own lines out from the rest.
+  function trace({ target }) {
+    const box = target.closest?.("[data-box]");
+    for (const wire of document.querySelectorAll(".wire.traced")) wire.classList.remove("traced");
+    const wires = box?.ownerSVGElement.querySelectorAll(`[data-ends~="${box.dataset.box}"]`);
+    for (const wire of wires ?? []) wire.classList.add("traced");
+  }
+  on("mouseover", trace);
+  on("focusin", trace);
+
   on("click", (event) => {
     const clicked = event.target.closest("[data-cancel], [data-dismiss], [data-copy], [data-fill], [data-print]");
     for (const menu of document.querySelectorAll("details.menu[open]")) {

@@ -1,7 +1,6 @@
 """Making a retried request safe."""
 
 from collections.abc import Callable
-from datetime import timedelta
 
 from django.utils import timezone
 
@@ -9,8 +8,6 @@ from tracker.access.secrets import hash_secret
 from tracker.method.errors import Conflict
 from tracker.models import ApiKey, StoredAnswer
 from tracker.models.locking import lock_name, write_transaction
-
-KEPT_FOR = timedelta(hours=48)
 
 
 def once(key: ApiKey, request: str, body: str, answer: Callable[[], str]) -> tuple[str, bool]:

@@ -7,6 +7,8 @@ from textwrap import wrap
 
 from fast_sugiyama import from_edges
 
+from tracker.method.rivals import clusters
+
 BOX_WIDTH, BOX_HEIGHT = 210, 62
 COLUMN, ROW = BOX_WIDTH + 64, BOX_HEIGHT + 14
 MARGIN = 8
@@ -46,38 +48,40 @@ def _path(stops: list[Point]) -> str:
     return path
 
 
+def _lay_out_piece(lanes: list[Pair], top: float, layout: Layout) -> float:
+    """Adds one connected piece to `layout` below `top`, and returns where the next can start."""
+    nodes = sorted({node for lane in lanes for node in lane})
+    dense = {node: index for index, node in enumerate(nodes)}
+    numbered = [(dense[start], dense[end]) for start, end in lanes]
+    [(positions, _, _, segments)] = from_edges(numbered, vertex_spacing=_SPACING)
+    places = _places({int(node): xy for node, xy in positions}, top)
+    layout.corners |= {node: places[index] for node, index in dense.items()}
+    # The library numbers the bends that it adds after the nodes.
+    steps = [(int(start), int(end)) for start, end in segments or ()]
+    after_bend = {start: end for start, end in steps if start >= len(nodes)}
+    for route in ([start, end] for start, end in steps if start < len(nodes)):
+        while route[-1] in after_bend:
+            route.append(after_bend[route[-1]])
+        first, last = nodes[route[0]], nodes[route[-1]]
+        layout.paths[first, last] = _path([places[stop] for stop in route])
+        layout.paths[last, first] = _path([places[stop] for stop in reversed(route)])
+    return max(y for _, y in places.values()) + ROW
+
+
 def lay_out(count: int, edges: list[Pair]) -> Layout:
     """Nodes are numbered from 0. Two nodes joined both ways share one lane."""
     lanes = list({frozenset(edge): edge for edge in reversed(edges)}.values())
-    linked = sorted({node for edge in lanes for node in edge})
-    # The library numbers the bends it adds from the count of linked nodes up.
-    dense = {node: index for index, node in enumerate(linked)}
-    corners: dict[int, Point] = {}
-    paths: dict[Pair, str] = {}
+    layout = Layout({}, {}, 0, 0)
     top: float = MARGIN
-    dense_lanes = [(dense[start], dense[end]) for start, end in lanes]
-    for positions, _, _, segments in (
-        from_edges(dense_lanes, vertex_spacing=_SPACING) if lanes else ()
-    ):
-        places = _places({int(node): xy for node, xy in positions}, top)
-        top = max(y for _, y in places.values()) + ROW
-        corners |= {linked[node]: xy for node, xy in places.items() if node < len(linked)}
-        following = {
-            int(start): int(end) for start, end in segments or () if int(start) >= len(linked)
-        }
-        for start, end in segments or ():
-            route = [int(start), int(end)]
-            while route[-1] in following:
-                route.append(following[route[-1]])
-            if route[0] < len(linked):
-                first, last = linked[route[0]], linked[route[-1]]
-                paths[first, last] = _path([places[node] for node in route])
-                paths[last, first] = _path([places[node] for node in reversed(route)])
+    # One piece at a time: given several, the library can give a bend a real node's number.
+    for piece in sorted(clusters(lanes), key=min):
+        top = _lay_out_piece([lane for lane in lanes if lane[0] in piece], top, layout)
     for node in range(count):
-        if node not in corners:
-            corners[node], top = (MARGIN, top), top + ROW
-    width = max(x for x, _ in corners.values()) + BOX_WIDTH + MARGIN
-    return Layout(corners, paths, width, top - ROW + BOX_HEIGHT + MARGIN)
+        if node not in layout.corners:
+            layout.corners[node], top = (MARGIN, top), top + ROW
+    layout.width = max(x for x, _ in layout.corners.values()) + BOX_WIDTH + MARGIN
+    layout.height = top - ROW + BOX_HEIGHT + MARGIN
+    return layout
 
 
 def _places(positions: dict[int, Point], top: float) -> dict[int, Point]:

@@ -20,7 +20,7 @@ class Box:
 @dataclass
 class Drawing:
     boxes: list[Box]
-    lines: list[tuple[str, str]]
+    lines: list[tuple[str, str, Pair]]
     sentences: list[tuple[Hypothesis, str, Hypothesis]]
     width: float
     height: float
@@ -53,7 +53,7 @@ def draw_network(network: Network) -> Drawing:
     contents = [*labelled, *((None, [hub]) for hub in hubs)]
     return Drawing(
         [Box(node, *layout.corners[index], lines) for index, (node, lines) in enumerate(contents)],
-        [(layout.paths[pair], kind) for pair, kind in edges],
+        [(layout.paths[pair], kind, pair) for pair, kind in edges],
         [
             (
                 network.nodes[number[e.source_id]],

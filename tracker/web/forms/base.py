@@ -46,6 +46,7 @@ class ActionForm(forms.Form):
     is_destructive = False
     # Always on its page, as opposed to opened on request.
     is_embedded = False
+    changes_navigation = False
     # Optional fields, tucked under a heading until someone uses one.
     folded: ClassVar[dict[str, tuple[str, ...]]] = {}
 
@@ -177,7 +178,8 @@ def _succeed(request: Request, form: ActionForm, result: Any) -> HttpResponseBas
         if warning.code not in _SHOWN_BY_THE_GATE:
             messages.warning(request, warning.message)
     url = form.destination or form.back()
-    if request.htmx and urlsplit(url).path != urlsplit(request.htmx.current_url or "").path:
+    leaves_page = urlsplit(url).path != urlsplit(request.htmx.current_url or "").path
+    if request.htmx and (leaves_page or form.changes_navigation):
         return HttpResponseClientRedirect(url)
     return HttpResponseRedirect(url)
 

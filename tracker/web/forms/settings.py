@@ -40,6 +40,7 @@ class GeneralForm(AdminForm):
     route = "change_settings"
     title = "Workspace"
     is_embedded = True
+    changes_navigation = True
     confirmation = "Settings saved."
     name = Line("Name", required=True)
     time_zone = forms.ChoiceField(
