@@ -104,8 +104,10 @@ class WorkspaceFile:
 
     def _check_heading(self) -> None:
         if self.heading.get("format") != FORMAT:
-            raise Refusal("This JSON file is not a Hypothesis Tracker export.")
-        if self.heading.get("version") != VERSION:
+            raise Refusal(
+                "This JSON file is not a Hypothesis Tracker export, or its keys were reordered."
+            )
+        if str(self.heading.get("version")) != str(VERSION):
             raise Refusal(
                 "This export is from a newer release. Upgrade this server, then import it."
             )
