@@ -1,0 +1,78 @@
+"""Generated installations of each size, and a running server for one."""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from benchmarks.client import Client
+from tests.support.agent import Agent
+from tests.support.person import sign_in
+from tests.support.server import Installation
+
+SIZES = (1_000, 10_000, 100_000)
+WITH_BASELINE = [sys.executable, "-m", "benchmarks.site"]
+
+
+def generate(folder, postgres):
+    """Each size starts as a copy of the one before. One that is there already is kept."""
+    made = []
+    for size in SIZES:
+        data, settings = folder / str(size), {"REQUESTS_PER_MINUTE": "0"}
+        is_new = not data.exists()
+        if is_new and made:
+            shutil.copytree(made[-1].folder, data)
+        if postgres:
+            settings["DATABASE_URL"] = postgres.new_database(made and made[-1].env["DATABASE_URL"])
+        made.append(Installation(data, WITH_BASELINE, **settings))
+        if is_new or postgres:
+            print(f"Generating {size:,} hypotheses …", file=sys.stderr)
+            assert made[-1].start("generate", size).wait() == 0
+    return made
+
+
+class Site:
+    def __init__(self, server):
+        self.server, installation = server, server.installation
+        settings = {n: v for n, v in installation.env.items() if n == "DATABASE_URL"}
+        self.product = Installation(installation.folder, **settings)
+        key = installation.key("large")
+        self.api = Agent(key, url=server.url)
+        cookies = sign_in(server, "lead")[0].cookies.items()
+        self.headers = {"X-API-Key": key, "Cookie": "; ".join(map("=".join, cookies))}
+
+    def time(self, path):
+        client = Client(self.server.port, self.headers)
+        seconds, went_well = client.time(path)
+        client.connection.close()
+        assert went_well, path
+        return seconds
+
+    def ids(self, **filters):
+        return [each["id"] for each in self.api.get("/hypotheses", limit=200, **filters)["items"]]
+
+    def pages(self):
+        """As the busiest author sees them. Every size holds the rows of the smallest."""
+        steps = {step["id"]: step["items"] for step in self.api.get("/agents/lead/status")["steps"]}
+        rival, whole = (steps[name][0]["hypothesis_id"] for name in ("rivals", "parents"))
+        board = self.api.get("/investigations", status="concluded")["items"][0]["id"]
+        return {
+            "home": "/w/large/",
+            "list": "/w/large/hypotheses/",
+            "hypothesis": f"/w/large/hypotheses/{rival}/",
+            "lineage": f"/w/large/hypotheses/{whole}/lineage/",
+            "board": f"/w/large/hypotheses/{rival}/rivals/",
+            "heartbeat": "/w/large/heartbeat/",
+            "team heartbeat": "/w/large/heartbeat/?whose=team",
+            "inbox": "/api/v1/inbox?agent=lead",
+            "investigation": f"/w/large/investigations/{board}/",
+            "recall": "/w/large/similar/?question=Why+does+checkout+have+timeouts",
+        }
+
+    def worker_megabytes(self):
+        """The largest resident size among the server's workers. Linux only."""
+        sizes = (
+            re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
+            for pid in self.server.workers
+        )
+        return max(int(size[1]) for size in sizes if size) / 1024
