@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from tracker.method import limits
+from tracker.server import logs
 
 from . import environment as env
 
@@ -64,7 +65,8 @@ if "sqlite" in _database["ENGINE"]:
 else:
     _database["CONN_HEALTH_CHECKS"] = True
     _options = {
-        "pool": {"min_size": 1, "max_size": 8, "timeout": 5},
+        # Left to itself the pool would retry ever more rarely, and notice a recovery minutes late.
+        "pool": {"min_size": 1, "max_size": 8, "timeout": 5, "reconnect_timeout": 2},
         "connect_timeout": 5,
         "options": f"-c lock_timeout={int(LOCK_WAIT_SECONDS * 1000)}",
     }
@@ -99,6 +101,7 @@ MIDDLEWARE = [
     "tracker.api.middleware.json_everywhere",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "tracker.server.middleware.watch_requests",
     "tracker.web.middleware.PageMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -188,11 +191,21 @@ EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.read("EMAIL_FROM", str, f"tracker@{public_host or 'localhost'}", "text")
 globals().update(_mail)
 
+_logs_requests = env.read("LOG_REQUESTS", env.flag, True, "true or false")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"json": {"()": logs.JsonFormatter}},
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": "json",
+            "filters": [logs.has_something_to_add],
+        }
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "tracker.requests": {"level": "INFO" if _logs_requests else "WARNING"},
+    },
 }

@@ -1,6 +1,8 @@
 """The cast: a team with an admin, a member, a viewer and an agent, and an outsider's workspace."""
 
 import os
+import shutil
+from functools import partial
 from pathlib import Path
 
 import hypothesis
@@ -11,12 +13,11 @@ from django.test import Client
 
 from tests.support import postgres as postgres_support
 from tests.support.agent import Agent
+from tests.support.person import PASSWORD
 from tests.support.server import Installation
 from tracker.access.actor import Actor
 from tracker.actions import keys, people, workspaces
 from tracker.models import User
-
-PASSWORD = "correct horse battery"
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -46,15 +47,27 @@ def django_db_modify_db_settings(request):
 
 
 @pytest.fixture(scope="session")
-def install(request, tmp_path_factory):
+def install_empty(request, tmp_path_factory):
     """Makes an empty installation for separate processes, on the database under test."""
 
-    def make(**settings):
-        if django_settings.ON_POSTGRES:
-            settings.setdefault("DATABASE_URL", request.getfixturevalue("postgres").new_database())
-        return Installation(tmp_path_factory.mktemp("installation") / "data", **settings)
+    def make(copy_of=None, **settings):
+        folder = tmp_path_factory.mktemp("installation") / "data"
+        if django_settings.ON_POSTGRES and "DATABASE_URL" not in settings:
+            original = copy_of and copy_of.env["DATABASE_URL"]
+            settings["DATABASE_URL"] = request.getfixturevalue("postgres").new_database(original)
+        if copy_of:
+            shutil.copytree(copy_of.folder, folder)
+        return Installation(folder, **settings)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def install(install_empty):
+    """The same with the first run behind it, which would take each test some seconds."""
+    original = install_empty()
+    original.serve("--workers", 1).stop()
+    return partial(install_empty, original)
 
 
 @pytest.fixture(scope="session")

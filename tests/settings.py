@@ -17,6 +17,7 @@ atexit.register(shutil.rmtree, os.environ["DATA_DIR"], ignore_errors=True)
 if ON_POSTGRES:
     # conftest.py starts the server and fills in its port.
     os.environ["DATABASE_URL"] = "postgres://postgres@127.0.0.1/postgres"
+os.environ["LOG_REQUESTS"] = "false"
 # Playwright keeps an event loop running in the tests' thread.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 

@@ -29,6 +29,7 @@ from tracker.method.lifecycle import VERDICTS, Status
 from tracker.method.rivals import clusters
 from tracker.method.signals import RelationshipType
 from tracker.models import Check, Event, Evidence, Hypothesis, Relationship, Tag
+from tracker.queries.verification import discrepancies
 
 authors = st.sampled_from(["one", "two"])
 confidences = st.sampled_from([0, 0.2, 0.5, 0.95, 1])
@@ -269,7 +270,9 @@ class Record(RuleBasedStateMachine):
         self.history = log
         for claim in Hypothesis.objects.all():
             state = replay(event[1:] for event in log if event[0] == claim.id)
-            assert vars(state) == {name: getattr(claim, name) for name in vars(state)}
+            replayed = ("status", "verdict", "confidence", "is_archived")
+            assert all(getattr(state, name) == getattr(claim, name) for name in replayed)
+        assert list(discrepancies(self.workspace)) == []
 
     @invariant()
     def cluster_labels_match_the_rivalries(self):

@@ -1,5 +1,6 @@
 """`hypothesis-tracker X` and `manage.py X` both start here."""
 
+import gc
 import os
 import sys
 from importlib.util import find_spec
@@ -12,4 +13,7 @@ def main() -> None:
     site = "tracker._site.config" if find_spec("tracker._site") else "config"
     # Set outright: a variable left over from another Django project would break this one.
     os.environ["DJANGO_SETTINGS_MODULE"] = f"{site}.settings"
+    if sys.argv[1:2] == ["mcp"]:
+        # Collecting while modules load finds nothing, and a client is waiting. `mcp` turns it on.
+        gc.disable()
     execute_from_command_line(sys.argv)

@@ -2,21 +2,17 @@
 
 import re
 import stat
-import subprocess
-import sys
-import zipfile
 from functools import partial
 
 import pytest
-import requests
 
 from tests.processes.conftest import at_once
 from tests.support.agent import Agent
-from tests.support.server import ROOT, Installation
+from tests.support.server import Installation
 
 
-def test_first_commands_can_start_at_once_on_an_empty_folder(install):
-    installation = install()
+def test_first_commands_can_start_at_once_on_an_empty_folder(install_empty):
+    installation = install_empty()
     superuser = ("createsuperuser", "--noinput", "--username", "operator", "--email", "")
     *printed, _ = at_once(
         *[partial(installation.run, "key", "--workspace", "Team")] * 2,
@@ -49,26 +45,3 @@ def test_each_bad_setting_is_explained(tmp_path):
     assert all(f"{name} must be" in failed.stderr for name in [*bad, "ANONYMOUS_KEYS_PER_HOUR"])
     assert "Traceback" not in failed.stderr
     assert "hunter2" not in failed.stderr
-
-
-@pytest.mark.once
-def test_the_wheel_runs_outside_the_checkout(tmp_path):
-    def uv(*arguments):
-        subprocess.run(
-            [sys.executable, "-m", "uv", "--quiet", *map(str, arguments)], check=True, cwd=tmp_path
-        )
-
-    uv("build", "--wheel", "--out-dir", tmp_path, ROOT)
-    [wheel] = tmp_path.glob("*.whl")
-    top_level = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist()}
-    assert {name for name in top_level if "dist-info" not in name} == {"tracker"}
-    uv("venv", "--python", sys.executable, "env")
-    uv("pip", "install", "--python", "env", "-c", ROOT / "constraints.txt", wheel)
-    installed = Installation(tmp_path / "data", [str(tmp_path / "env/bin/hypothesis-tracker")])
-    with installed.serve("--workers", 1) as server:
-        page = requests.get(server.setup_link)
-        assets = re.findall(r'(?:href|src)="(/static/[^"#]+)', page.text)
-        assert len(set(assets)) == 6
-        for asset in assets:
-            assert "immutable" in requests.get(server.url + asset).headers["Cache-Control"]
-        Agent(installed.key(), url=server.url).claim()

@@ -81,11 +81,11 @@ def test_four_stdio_processes_and_the_server_lose_no_update(two_servers, pair):
     )
 
 
-def test_as_a_first_command_it_prints_only_protocol_and_loads_no_web(install, tmp_path):
+def test_as_a_first_command_it_prints_only_protocol_and_loads_no_web(install_empty, tmp_path):
     old = OldDatabase(tmp_path / ".hypothesis-tracker/data.db")
     old.create("hyp_a")
     old.close()
-    installation = install(HOME=str(tmp_path), PYTHONPROFILEIMPORTTIME="1")
+    installation = install_empty(HOME=str(tmp_path), PYTHONPROFILEIMPORTTIME="1")
     hello = {
         "protocolVersion": "2025-06-18",
         "capabilities": {},

@@ -11,6 +11,9 @@ class Agent:
         self.key, self.name, self.url = key, name, url
         self.http = requests.Session() if url else Client()
 
+    def at(self, server):
+        return Agent(self.key, self.name, server.url)
+
     def named(self, name):
         return Agent(self.key, name, self.url)
 

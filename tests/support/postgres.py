@@ -19,9 +19,9 @@ def programs():
 
 
 class Postgres:
-    def __init__(self, durable=True):
+    def __init__(self, durable=True, within=None):
         self.durable = durable
-        self.folder = Path(tempfile.mkdtemp(prefix="tracker-postgres-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="tracker-postgres-", dir=within))
         self.port = free_port()
         # PostgreSQL refuses to run as root.
         self.user = "postgres" if os.geteuid() == 0 else None
@@ -44,10 +44,11 @@ class Postgres:
     def url(self, database="postgres"):
         return f"postgres://postgres@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
+    def new_database(self, copy_of=None):
         name = f"db_{uuid4().hex}"
+        template = copy_of.rpartition("/")[2] if copy_of else "template1"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
     def __enter__(self):

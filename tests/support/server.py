@@ -25,6 +25,7 @@ SETTINGS = [
     "ANONYMOUS_KEYS_PER_HOUR",
     "REQUESTS_PER_MINUTE",
     "LOCK_WAIT_SECONDS",
+    "LOG_REQUESTS",
     "DJANGO_SETTINGS_MODULE",
 ]
 
@@ -85,6 +86,16 @@ class Server:
     @property
     def setup_link(self):
         return re.search(r"http\S+/setup/\S+", self.log.read_text())[0]
+
+    @property
+    def workers(self):
+        """Their process ids. Linux only."""
+        lists = Path(f"/proc/{self.process.pid}/task").glob("*/children")
+        return sorted(int(pid) for file in lists for pid in file.read_text().split())
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(60)
 
     def kill(self):
         with suppress(ProcessLookupError):

@@ -8,7 +8,13 @@ from datetime import datetime
 from tracker.method.errors import NotAllowed, Refusal
 from tracker.method.gate import GateMode
 from tracker.method.roles import Power, Scope
-from tracker.models import ApiKey, CredentialKind, Membership, User, Workspace
+from tracker.models import ApiKey, CredentialKind, User, Workspace
+from tracker.models.direct import fetch
+
+_MEMBERS = """
+    SELECT u.id, u.username FROM tracker_membership m JOIN tracker_user u ON u.id = m.user_id
+    WHERE m.workspace_id = %s
+"""
 
 
 def _folded(name: str) -> str:
@@ -78,9 +84,8 @@ class Actor:
         """A key may claim any name but that of a member who doesn't own it."""
         if self.key is None:
             return
-        members = Membership.objects.filter(workspace=self.workspace)
         claimed = _folded(self.name)
-        for user_id, username in members.values_list("user_id", "user__username"):
+        for user_id, username in fetch(_MEMBERS, self.workspace.pk):
             if user_id != self.key.owner_id and _folded(username) == claimed:
                 raise refusal(
                     f"{self.name} is a member of this workspace and doesn't own this key. "

@@ -13,10 +13,18 @@ from tracker.access.secrets import hash_secret
 from tracker.access.throttle import throttle
 from tracker.method.errors import Unauthenticated, Unavailable
 from tracker.method.roles import Scope, power_of_key
-from tracker.models import ApiKey, Workspace
+from tracker.models import ApiKey, User, Workspace
+from tracker.models.direct import Columns, fetch
 from tracker.models.locking import write_transaction
 
 LAST_USE_PRECISION = timedelta(minutes=1)
+
+_KEY, _WORKSPACE, _OWNER = Columns(ApiKey, "k"), Columns(Workspace, "w"), Columns(User, "u")
+_BY_HASH = f"""
+    SELECT {_KEY}, {_WORKSPACE}, {_OWNER} FROM tracker_apikey k
+    JOIN tracker_workspace w ON w.id = k.workspace_id LEFT JOIN tracker_user u ON u.id = k.owner_id
+    WHERE k.secret_hash = %s
+"""
 
 
 def presented_key(headers: Mapping[str, str]) -> str | None:
@@ -26,11 +34,14 @@ def presented_key(headers: Mapping[str, str]) -> str | None:
 
 
 def find_key(secret: str) -> ApiKey:
-    keys = ApiKey.objects.select_related("workspace", "owner")
-    try:
-        key = keys.get(secret_hash=hash_secret(secret))
-    except ApiKey.DoesNotExist:
-        raise Unauthenticated("This key is not known. Check that it was copied whole.") from None
+    found = fetch(_BY_HASH, hash_secret(secret))
+    if not found:
+        raise Unauthenticated("This key is not known. Check that it was copied whole.")
+    values = iter(found[0])
+    key = _KEY.take(values)
+    key.workspace = _WORKSPACE.take(values)
+    if key.owner_id:
+        key.owner = _OWNER.take(values)
     if key.revoked_at:
         raise Unauthenticated("This key was revoked. Ask a workspace admin for a new one.")
     if key.is_expired:
@@ -44,7 +55,7 @@ def actor_of_key(secret: str | None) -> Actor:
             "Send a key in X-API-Key or Authorization: Bearer. POST /api/v1/keys makes one."
         )
     key = find_key(secret)
-    throttle.count(key.id)
+    throttle.admit(key.id)
     owner_role = None
     if key.owner:
         owner_role = role_in(key.workspace, key.owner) if key.owner.is_active else None

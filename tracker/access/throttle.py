@@ -1,23 +1,29 @@
-"""The per-key request limit. It counts in this process, because a read must not write."""
+"""What one key may take of this process. It counts in memory, because a read must not write."""
 
 import math
-import threading
 import time
 from collections import Counter
+from threading import Lock, get_ident
 from uuid import UUID
 
 from django.conf import settings
 
 from tracker.method.errors import TooManyRequests
 
+# A few dozen exports could take every thread without nearing the limit on requests.
+SLOW_SECONDS = 1
+SLOW_AT_ONCE = 2
+
 
 class Throttle:
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = Lock()
         self._counts: Counter[UUID] = Counter()
         self._resets_at = 0.0
+        self._key_by_thread: dict[int, UUID] = {}
+        self._slow_until: dict[UUID, float] = {}
 
-    def count(self, key_id: UUID) -> None:
+    def admit(self, key_id: UUID) -> None:
         limit = settings.REQUESTS_PER_MINUTE
         if not limit:
             return
@@ -25,6 +31,7 @@ class Throttle:
         with self._lock:
             if now >= self._resets_at:
                 self._counts.clear()
+                self._slow_until = {key: end for key, end in self._slow_until.items() if end > now}
                 self._resets_at = now + 60
             self._counts[key_id] += 1
             if self._counts[key_id] > limit:
@@ -32,6 +39,20 @@ class Throttle:
                 raise TooManyRequests(
                     f"This key is past its {limit} requests a minute. Wait {wait} s.", wait
                 )
+            running = list(self._key_by_thread.values()).count(key_id)
+            if running >= SLOW_AT_ONCE and self._slow_until.get(key_id, 0) > now:
+                raise TooManyRequests(
+                    f"This key's reads are slow ones, so it may have {SLOW_AT_ONCE} requests "
+                    "under way at once. Wait for one to finish.",
+                    SLOW_SECONDS,
+                )
+            self._key_by_thread[get_ident()] = key_id
+
+    def finish(self, seconds_reading: float) -> None:
+        with self._lock:
+            key_id = self._key_by_thread.pop(get_ident(), None)
+            if key_id and seconds_reading > SLOW_SECONDS:
+                self._slow_until[key_id] = time.monotonic() + 60
 
 
 throttle = Throttle()

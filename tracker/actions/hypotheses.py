@@ -16,6 +16,7 @@ from tracker.actions.inputs import (
     Reason,
 )
 from tracker.actions.journal import Journal, Written, assign, check_version, writing
+from tracker.actions.memory import remember_verdicts
 from tracker.method import hints, lifecycle
 from tracker.method.confidence import UNSTATED
 from tracker.method.errors import Conflict, InvalidField
@@ -47,6 +48,14 @@ def tag_rows(hypothesis: Hypothesis) -> list[Tag]:
         Tag(workspace_id=hypothesis.workspace_id, hypothesis=hypothesis, name=name)
         for name in hypothesis.tags
     ]
+
+
+def index_in_bulk(journal: Journal, hypotheses: list[Hypothesis]) -> None:
+    """For rows that an import stored itself: what filters, counts and recall need of them."""
+    Tag.objects.bulk_create(tag for hypothesis in hypotheses for tag in tag_rows(hypothesis))
+    remember_verdicts(hypotheses)
+    for hypothesis in hypotheses:
+        journal.tallies.count(vars(hypothesis))
 
 
 def insert_hypothesis(journal: Journal, new: NewHypothesis, **inherited: Any) -> Hypothesis:

@@ -9,16 +9,15 @@ from pydantic_core import to_jsonable_python
 
 from tracker.access.actor import Actor
 from tracker.actions.confidence import SPARKLINE_POINTS
-from tracker.actions.hypotheses import tag_rows
+from tracker.actions.hypotheses import index_in_bulk
 from tracker.actions.journal import Journal, writing
-from tracker.actions.memory import remember_verdicts
 from tracker.method import fields
 from tracker.method.confidence import UNSTATED
 from tracker.method.events import EventType
 from tracker.method.lifecycle import Status
 from tracker.method.roles import Power
 from tracker.method.times import OptionalMoment, as_deadline, as_instant
-from tracker.models import Event, Hypothesis, Tag, Workspace
+from tracker.models import Event, Hypothesis, Workspace
 from tracker.models.base import new_id
 from tracker.queries.hypotheses import hypotheses_in, search_text_of
 
@@ -130,7 +129,6 @@ def store_forecasts(actor: Actor, batch: list[Forecast]) -> dict[str | None, str
         here = imported_before(actor.workspace, batch)
         made = [(_hypothesis(journal, row), row) for row in batch if row.import_id not in here]
         hypotheses = Hypothesis.objects.bulk_create(hypothesis for hypothesis, _ in made)
-        Tag.objects.bulk_create(tag for hypothesis in hypotheses for tag in tag_rows(hypothesis))
+        index_in_bulk(journal, hypotheses)
         Event.objects.bulk_create(event for pair in made for event in _events(journal, *pair))
-        remember_verdicts(hypotheses)
         return here

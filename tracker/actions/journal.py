@@ -13,14 +13,15 @@ from pydantic_core import to_jsonable_python
 from tracker.access.actor import Actor
 from tracker.actions.investigations.held import HeldBoard
 from tracker.actions.memory import REMEMBERED_COLUMNS, remember_verdicts
+from tracker.actions.tallies import Tallies
 from tracker.method.errors import Conflict, Unavailable
 from tracker.method.events import EventType
 from tracker.method.hints import Notice
 from tracker.method.roles import Power
 from tracker.method.signals import SIGNAL_TYPES, priority_of
-from tracker.models import Event, Evidence, Hypothesis, InboxItem, Relationship
+from tracker.models import Event, Evidence, Hypothesis, InboxItem, Relationship, direct
 from tracker.models.locking import BUSY, lock_workspace, write_transaction
-from tracker.queries.hypotheses import hypotheses_in
+from tracker.queries.hypotheses import hypotheses_in, lock_unless_on_board
 from tracker.queries.lookup import Id, as_uuid, find, not_found
 
 Value = TypeVar("Value")
@@ -52,6 +53,7 @@ class Journal:
         # Current links by hypothesis, for as long as this action changes none.
         self.links: dict[UUID, list[Relationship]] = {}
         self.new_evidence: list[Evidence] = []
+        self.tallies = Tallies()
         self._versioned: set[UUID] = set()
         self._events: list[Event] = []
         self._deliveries: list[InboxItem] = []
@@ -74,18 +76,24 @@ class Journal:
 
     def lock_all(self, hypothesis_ids: Iterable[Id]) -> list[Hypothesis]:
         ids = [as_uuid(hypothesis_id, "hypothesis") for hypothesis_id in hypothesis_ids]
-        self._lock_rows(id__in=set(ids) - set(self._held), board=None)
-        # A change to one explanation can move all the others, so its whole board is held.
-        elsewhere = hypotheses_in(self.workspace).filter(id__in=set(ids) - set(self._held))
-        for board_id in sorted(set(elsewhere.exclude(board=None).values_list("board", flat=True))):
-            self.lock_board(board_id)
-        if not self._held.keys() >= set(ids):
-            # It moved to another board while this action waited, or was never there.
-            raise Unavailable(BUSY) if elsewhere.exists() else not_found("hypothesis")
+        for wanted in sorted(set(ids) - set(self._held)):
+            if hypothesis := lock_unless_on_board(self.workspace, wanted):
+                self._hold(hypothesis)
+        if missing := set(ids) - set(self._held):
+            self._lock_boards_of(missing)
         return [self._held[hypothesis_id][0] for hypothesis_id in ids]
 
-    def _lock_rows(self, **which: Any) -> list[Hypothesis]:
-        rows = hypotheses_in(self.workspace).filter(**which).select_for_update(no_key=True)
+    def _lock_boards_of(self, ids: set[UUID]) -> None:
+        # A change to one explanation can move all the others, so its whole board is held.
+        elsewhere = hypotheses_in(self.workspace).filter(id__in=ids)
+        for board_id in sorted(set(elsewhere.exclude(board=None).values_list("board", flat=True))):
+            self.lock_board(board_id)
+        if not self._held.keys() >= ids:
+            # It moved to another board while this action waited, or was never there.
+            raise Unavailable(BUSY) if elsewhere.count() == len(ids) else not_found("hypothesis")
+
+    def _lock_members(self, board_id: UUID) -> list[Hypothesis]:
+        rows = hypotheses_in(self.workspace).filter(board=board_id).select_for_update(no_key=True)
         locked = list(rows.order_by("id"))
         for hypothesis in locked:
             self._hold(hypothesis)
@@ -96,7 +104,7 @@ class Journal:
         if wanted not in self.boards:
             rows = self.workspace.investigation_set.select_for_update(no_key=True)
             investigation = find(rows, wanted, "investigation")
-            self.boards[wanted] = HeldBoard(self, investigation, self._lock_rows(board=wanted))
+            self.boards[wanted] = HeldBoard(self, investigation, self._lock_members(wanted))
         return self.boards[wanted]
 
     def close_boards(self) -> None:
@@ -104,7 +112,8 @@ class Journal:
             self.boards.popitem()[1].close()
 
     def insert(self, hypothesis: Hypothesis) -> None:
-        hypothesis.save(force_insert=True)
+        direct.insert([hypothesis])
+        self.tallies.count(vars(hypothesis))
         self._versioned.add(hypothesis.id)
         self._hold(hypothesis)
 
@@ -161,12 +170,14 @@ class Journal:
             if REMEMBERED_COLUMNS.intersection(changed):
                 to_remember.append(hypothesis)
         remember_verdicts(to_remember)
-        Evidence.objects.bulk_create(self.new_evidence)
+        direct.insert(self.new_evidence)
         if changed_by_author:
             unread = InboxItem.objects.filter(hypothesis__in=changed_by_author, read_at=None)
             unread.update(read_at=self.now)
-        Event.objects.bulk_create(self._events)
-        InboxItem.objects.bulk_create(self._deliveries)
+        direct.insert(self._events)
+        for item in self._deliveries:
+            item.event_id = item.event.pk
+        direct.insert(self._deliveries)
         self._events, self._deliveries, self.new_evidence = [], [], []
 
     def _save(self, hypothesis: Hypothesis, before: dict[str, Any]) -> list[str]:
@@ -179,7 +190,9 @@ class Journal:
             hypothesis.version += 1
             hypothesis.updated_at = self.now
             changed += ["version", "updated_at"]
-        hypothesis.save(update_fields=changed)
+        direct.update(hypothesis, changed)
+        self.tallies.count(before, -1)
+        self.tallies.count(vars(hypothesis))
         self._hold(hypothesis)
         return changed
 
@@ -193,6 +206,7 @@ def writing(actor: Actor, needs: Power = Power.WRITE) -> Iterator[Journal]:
         yield journal
         journal.close_boards()
         journal.flush()
+        journal.tallies.save(actor.workspace)
 
 
 def check_version(current: int, expected: int | None) -> None:

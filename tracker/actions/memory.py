@@ -4,6 +4,7 @@ from collections.abc import Collection
 from uuid import UUID
 
 from django.db import connection
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import QuerySet
 
 from tracker.models import Hypothesis, Insight, Investigation, Memory
@@ -11,6 +12,7 @@ from tracker.queries.recall import scope_of
 
 # A change to one of these changes what recall should say of a concluded hypothesis.
 REMEMBERED_COLUMNS = frozenset({"verdict", "voided_at", "outcome", "channel"})
+_INDEX = "INSERT OR REPLACE INTO tracker_memory_index (rowid, text, scope) VALUES (%s, %s, %s)"
 
 
 def forget(memories: QuerySet[Memory]) -> None:
@@ -26,10 +28,20 @@ def _replace(about: Collection[UUID], memories: list[Memory]) -> None:
     if connection.vendor == "sqlite" and memories:
         with connection.cursor() as cursor:
             cursor.executemany(
-                "INSERT OR REPLACE INTO tracker_memory_index (rowid, text, scope) VALUES (%s,"
-                " %s, %s)",
+                _INDEX,
                 [(each.id, each.text, scope_of(each.workspace_id)) for each in memories],
             )
+
+
+def rebuild_index(database: BaseDatabaseWrapper) -> None:
+    """After rows were copied in. PostgreSQL's index follows them by itself."""
+    if database.vendor != "sqlite":
+        return
+    rows = Memory.objects.using(database.alias).values_list("id", "text", "workspace")
+    with database.cursor() as cursor:
+        cursor.execute("DELETE FROM tracker_memory_index")
+        for row_id, text, workspace_id in rows.iterator():
+            cursor.execute(_INDEX, [row_id, text, scope_of(workspace_id)])
 
 
 def _joined(*parts: object, by: str = " ") -> str:

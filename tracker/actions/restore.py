@@ -7,11 +7,11 @@ from django.db.models import Model
 
 from tracker.access.actor import Actor
 from tracker.actions import memory
-from tracker.actions.hypotheses import tag_rows
+from tracker.actions.hypotheses import index_in_bulk
 from tracker.actions.journal import writing
 from tracker.method.errors import Conflict
 from tracker.method.roles import Power
-from tracker.models import Channel, Event, Hypothesis, InboxItem, Insight, Investigation, Tag
+from tracker.models import Channel, Event, Hypothesis, InboxItem, Insight, Investigation
 from tracker.queries.hypotheses import search_text_of
 
 
@@ -55,8 +55,7 @@ def restore_rows(actor: Actor, model: type[Model], rows: list[Any]) -> int:
                 new, ignore_conflicts=not hasattr(model, "created_at")
             )
             if model is Hypothesis:
-                Tag.objects.bulk_create(tag for row in new for tag in tag_rows(row))
-                memory.remember_verdicts(new)
+                index_in_bulk(journal, new)
             for row in new:
                 if isinstance(row, Insight):
                     memory.remember_insight(row)

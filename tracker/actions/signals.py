@@ -1,24 +1,35 @@
 """Telling related hypotheses, one hop away, that something happened."""
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
 from tracker.actions.journal import Journal
 from tracker.method.signals import SIGNALS, RelationshipType, other_end_hears
 from tracker.models import Hypothesis, Relationship
-from tracker.queries.relationships import links_touching
+from tracker.models.direct import Columns, fetch
 
+_LINK = Columns(Relationship, "link", ("id", "source", "target", "relationship_type", "metadata"))
 # All that a signal needs of its hearer. A hypothesis can have hundreds of neighbours.
-_HEARER = [
-    f"{end}__{name}" for end in ("source", "target") for name in ("created_by", "is_archived")
-]
+_HEARER = Columns(Hypothesis, "hearer", ("id", "created_by", "is_archived"))
+_CURRENT = f"""
+    SELECT {_LINK}, {_HEARER} FROM tracker_relationship link JOIN tracker_hypothesis hearer
+    ON hearer.id = CASE link.source_id WHEN %s THEN link.target_id ELSE link.source_id END
+    WHERE (link.source_id = %s OR link.target_id = %s) AND NOT link.superseded ORDER BY link.id
+"""
+
+
+def _with_ends(speaker: Hypothesis, values: Iterator[Any]) -> Relationship:
+    link, hearer = _LINK.take(values), _HEARER.take(values)
+    link.source, link.target = (
+        (speaker, hearer) if link.source_id == speaker.id else (hearer, speaker)
+    )
+    return link
 
 
 def current_links(journal: Journal, hypothesis: Hypothesis) -> list[Relationship]:
     if hypothesis.id not in journal.links:
-        links = links_touching([hypothesis.id]).filter(superseded=False).order_by("id")
-        journal.links[hypothesis.id] = list(
-            links.select_related("source", "target").only("relationship_type", "metadata", *_HEARER)
-        )
+        found = fetch(_CURRENT, *[hypothesis.id] * 3)
+        journal.links[hypothesis.id] = [_with_ends(hypothesis, iter(each)) for each in found]
     return journal.links[hypothesis.id]
 
 

@@ -33,7 +33,7 @@ class ActivityQuery(BaseModel):
 
 class StatusQuery(InChannel):
     format: Literal["json", "markdown"] | None = None
-    limit: Limit = Field(20, description="Rows in each step. `total` counts them all.")
+    limit: Limit = Field(20, description="Rows in each step. `total` counts up to 100, or this.")
 
 
 class FinishHeartbeat(InChannel, MaybeBy): ...

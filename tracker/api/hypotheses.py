@@ -89,7 +89,7 @@ def create_hypothesis(request: Request, body: CreateHypothesis) -> Any:
 @routes.get("/hypotheses", ListOf[shapes.Hypothesis])
 def list_hypotheses(request: Request, query: Query[HypothesisQuery]) -> Any:
     """Archived ones are left out unless asked for. Empty values sort last."""
-    return page_of(queries.list_hypotheses(request.auth.workspace, query), query)
+    return queries.page_of_hypotheses(request.auth.workspace, query, query)
 
 
 @routes.get("/hypotheses/stats", Stats)

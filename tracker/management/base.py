@@ -32,6 +32,12 @@ class ProductCommand(BaseCommand):
             raise CommandError(refusal.message) from refusal
         except ValidationError as error:
             raise CommandError(describe(error)) from error
+        except BrokenPipeError:
+            raise SystemExit(1) from None
+        except OSError as error:
+            raise CommandError(
+                f"{error.strerror or error}: {error.filename or ''}".rstrip(": ")
+            ) from error
         except OperationalError as error:
             raise CommandError(f"The database can't be used: {error}") from error
 

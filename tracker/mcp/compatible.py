@@ -13,7 +13,7 @@ from tracker.method import fields, limits
 from tracker.method.confidence import CAP, DEFAULT_STRENGTH, FLOOR, EvidenceType
 from tracker.method.lifecycle import OPEN, Status
 from tracker.method.times import OptionalMoment
-from tracker.queries.hypotheses import HypothesisFilter, list_hypotheses, tagged
+from tracker.queries.hypotheses import HypothesisFilter, list_hypotheses, page_of_hypotheses, tagged
 from tracker.queries.lookup import Paging, page_of
 
 tools = Toolbox()
@@ -163,10 +163,12 @@ def hypothesis_list(actor: Actor, arguments: Listing) -> Listed:
             "channel": arguments.channel,
         }
     )
-    rows = list_hypotheses(actor.workspace, wanted)
+    workspace, paging = actor.workspace, Paging(offset=arguments.offset, limit=arguments.limit)
     if arguments.tags:
-        rows = rows.filter(tagged(actor.workspace, arguments.tags))
-    page = page_of(rows, Paging(offset=arguments.offset, limit=arguments.limit))
+        rows = list_hypotheses(workspace, wanted).filter(tagged(workspace, arguments.tags))
+        page = page_of(rows, paging)
+    else:
+        page = page_of_hypotheses(workspace, wanted, paging, "import_id", "retracted_count")
     return Listed(
         count=len(page.items),
         hypotheses=[CountedH.counted(row) for row in page.items],

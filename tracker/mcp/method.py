@@ -154,11 +154,20 @@ def heartbeat_review(actor: Actor, arguments: InChannel) -> Json:
     """
     found = review.heartbeat(review.Review(actor.workspace, actor.name, arguments.channel))
     steps = {
-        step.id: {"total": step.total, "items": [_item(item) for item in step.items]}
+        step.id: {
+            "total": step.total,
+            **({"truncated": True} if step.truncated else {}),
+            "items": [_item(item) for item in step.items],
+        }
         for step in found.steps
         if step.total
     }
-    return {"agent": found.agent, "open": found.portfolio["open"], "to_do": found.to_do, **steps}
+    return {
+        "agent": found.review.author,
+        "open": found.portfolio["open"],
+        "to_do": found.to_do,
+        **steps,
+    }
 
 
 class Acknowledge(InChannel):

@@ -25,7 +25,7 @@ def endpoint(request: HttpRequest) -> HttpResponse:
     try:
         check_size(request)
         _check_origin(request)
-        actor = actor_of_key(presented_key(request.headers))
+        actor = request.actor = actor_of_key(presented_key(request.headers))  # type: ignore[attr-defined]
     except Exception as error:
         if refusal := as_refusal(error):
             return _refused(refusal)

@@ -1,7 +1,7 @@
 """The kinds of event, and what the events alone say about a hypothesis."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -78,6 +78,15 @@ class Replayed:
     verdict: str | None = None
     confidence: float | None = None
     is_archived: bool = False
+    # The type of each piece of evidence by its id, or "retracted".
+    evidence: dict[str, str] = field(default_factory=dict)
+
+
+REPLAYED = (
+    *(EventType.CREATED, EventType.STATUS_CHANGED, EventType.CONFIDENCE_CHANGED),
+    *(EventType.ARCHIVED, EventType.UNARCHIVED),
+    *(EventType.EVIDENCE_ADDED, EventType.EVIDENCE_RETRACTED),
+)
 
 
 def replay(events: Iterable[tuple[str, dict[str, Any]]]) -> Replayed:
@@ -95,4 +104,8 @@ def replay(events: Iterable[tuple[str, dict[str, Any]]]) -> Replayed:
                 state.confidence = data["new_confidence"]
             case EventType.ARCHIVED | EventType.UNARCHIVED:
                 state.is_archived = event_type == EventType.ARCHIVED
+            case EventType.EVIDENCE_ADDED:
+                state.evidence[data["evidence_id"]] = data["evidence_type"]
+            case EventType.EVIDENCE_RETRACTED:
+                state.evidence[data["evidence_id"]] = "retracted"
     return state

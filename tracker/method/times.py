@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, tzinfo
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
-from pydantic import PlainValidator, WithJsonSchema
+from pydantic import PlainSerializer, PlainValidator, WithJsonSchema
 
 from tracker.method.fields import BlankIsUnset
 
@@ -50,6 +50,8 @@ def find_zone(name: str) -> ZoneInfo | None:
 Moment = Annotated[
     date,
     PlainValidator(parse_moment),
+    # Left to itself, pydantic warns that a datetime is not the date it expected.
+    PlainSerializer(lambda moment: moment),
     WithJsonSchema(
         {"anyOf": [{"type": "string", "format": "date-time"}, {"type": "string", "format": "date"}]}
     ),

@@ -10,6 +10,7 @@ from tracker.models.investigation import Check, Explanation, Investigation, Inve
 from tracker.models.key import ApiKey
 from tracker.models.memory import Memory
 from tracker.models.relationship import Relationship
+from tracker.models.tally import Tally
 from tracker.models.workspace import Invitation, Membership, User, Workspace
 
 __all__ = [
@@ -34,6 +35,7 @@ __all__ = [
     "Relationship",
     "StoredAnswer",
     "Tag",
+    "Tally",
     "User",
     "Workspace",
 ]

@@ -59,9 +59,18 @@ class Event(LogEntry):
                 name="event_by_investigation",
                 condition=models.Q(investigation__isnull=False),
             ),
-            models.Index(fields=["hypothesis", "sequence"], name="event_by_hypothesis"),
+            models.Index(
+                fields=["hypothesis", "sequence"],
+                name="event_by_hypothesis",
+                condition=models.Q(hypothesis__isnull=False),
+            ),
             models.Index(fields=["workspace", "sequence"], name="event_by_workspace"),
             models.Index(fields=["workspace", "created_by", "created_at"], name="event_by_author"),
+            models.Index(
+                fields=["workspace", "created_by", "event_type", "created_at"],
+                condition=models.Q(hypothesis=None),
+                name="event_about_no_hypothesis",
+            ),
         ]
 
 

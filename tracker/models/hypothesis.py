@@ -13,6 +13,9 @@ _VERDICTS = [status.value for status in VERDICTS]
 
 # Marks an `import_id` as one of hypothesis-tracker-mcp's own ids, which MCP clients keep using.
 OLD_ID_PREFIX = "mcp:"
+# All that a heartbeat could flag. SQLite uses a partial index only for a query that repeats its
+# condition, and only if that holds no parameter.
+UNSETTLED = Q(verdict=None) | Q(leans_on_retracted=True)
 
 
 class Hypothesis(Authored):
@@ -68,7 +71,7 @@ class Hypothesis(Authored):
 
     # The investigation it last joined. Being one column, it can't name two open ones.
     board = models.ForeignKey(
-        "Investigation", models.SET_NULL, null=True, blank=True, related_name="+"
+        "Investigation", models.SET_NULL, null=True, blank=True, related_name="+", db_index=False
     )
 
     imported_at = models.DateTimeField(null=True, blank=True)
@@ -119,9 +122,36 @@ class Hypothesis(Authored):
             models.Index(fields=["workspace", "created_at", "id"], name="hypothesis_by_creation"),
             models.Index(fields=["workspace", "updated_at", "id"], name="hypothesis_by_update"),
             models.Index(fields=["workspace", "confidence", "id"], name="hypothesis_by_confidence"),
-            models.Index(fields=["workspace", "status", "deadline"], name="hypothesis_by_status"),
-            models.Index(fields=["workspace", "created_by", "status"], name="hypothesis_by_author"),
-            models.Index(fields=["workspace", "channel"], name="hypothesis_by_channel"),
+            models.Index(
+                fields=["workspace", "status", "deadline", "id"], name="hypothesis_by_status"
+            ),
+            models.Index(
+                fields=["workspace", "created_by", "status", "deadline", "id"],
+                name="hypothesis_by_author",
+            ),
+            models.Index(
+                fields=["workspace", "channel", "created_at", "id"], name="hypothesis_by_channel"
+            ),
+            models.Index(
+                fields=["workspace", "updated_at", "id"],
+                condition=UNSETTLED,
+                name="unsettled_by_update",
+            ),
+            models.Index(
+                fields=["workspace", "created_by", "updated_at", "id"],
+                condition=UNSETTLED,
+                name="unsettled_by_author",
+            ),
+            models.Index(
+                fields=["workspace", "created_by", "updated_at", "id"],
+                condition=Q(verdict__isnull=False),
+                name="concluded_by_author",
+            ),
+            # Partial, or SQLite would take "has no board" for a quick way to few rows.
+            models.Index(fields=["board"], condition=Q(board__isnull=False), name="on_a_board"),
+            models.Index(
+                fields=["workspace", "id"], condition=Q(is_archived=True), name="archived"
+            ),
         ]
 
     def __str__(self) -> str:

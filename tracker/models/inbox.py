@@ -18,9 +18,16 @@ class InboxItem(models.Model):
 
     class Meta:
         indexes = [
+            models.Index(fields=["workspace", "recipient", "read_at"], name="inbox_by_recipient"),
             models.Index(
-                fields=["workspace", "recipient", "read_at", "priority", "event"],
-                name="inbox_by_recipient",
+                fields=["workspace", "recipient", "priority", "event"],
+                condition=models.Q(read_at=None),
+                name="unread_by_recipient",
+            ),
+            models.Index(
+                fields=["workspace", "priority", "event"],
+                condition=models.Q(read_at=None),
+                name="unread_by_priority",
             ),
             models.Index(fields=["hypothesis", "read_at"], name="inbox_by_hypothesis"),
         ]

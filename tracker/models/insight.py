@@ -48,7 +48,9 @@ class Insight(Authored):
     class Meta:
         constraints = [one_of("insight_type", "insight_type", InsightType)]
         indexes = [
-            models.Index(fields=["workspace", "channel", "updated_at"], name="insight_by_channel")
+            models.Index(fields=["workspace", "channel", "updated_at"], name="insight_by_channel"),
+            models.Index(fields=["workspace", "updated_at", "id"], name="insight_by_update"),
+            models.Index(fields=["workspace", "insight_type"], name="insight_by_type"),
         ]
 
     def __str__(self) -> str:

@@ -1,10 +1,10 @@
-"""One way to open a write, on either database."""
+"""One way to open a write, and one to read a snapshot, on either database."""
 
 import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 
 from django.conf import settings
@@ -50,15 +50,18 @@ def _queue(database: str, process: int) -> WriterQueue:
     return WriterQueue(database)
 
 
+def writers_turn(wait: float | None = None) -> AbstractContextManager[None]:
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return nullcontext()
+    queue = _queue(str(connection.settings_dict["NAME"]), os.getpid())
+    return queue.turn(settings.LOCK_WAIT_SECONDS if wait is None else wait)
+
+
 @contextmanager
 def write_transaction(wait: float | None = None) -> Iterator[None]:
     """All or nothing. Nested inside another write, it becomes part of that one."""
-    with ExitStack() as stack:
-        if connection.vendor == "sqlite" and not connection.in_atomic_block:
-            queue = _queue(str(connection.settings_dict["NAME"]), os.getpid())
-            stack.enter_context(queue.turn(settings.LOCK_WAIT_SECONDS if wait is None else wait))
-        with transaction.atomic():
-            yield
+    with writers_turn(wait), transaction.atomic():
+        yield
 
 
 def lock_workspace(workspace: Workspace) -> Workspace:
@@ -71,3 +74,21 @@ def lock_name(name: str) -> None:
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Every table as of one moment, without holding up any writer."""
+    if connection.in_atomic_block:
+        yield
+    elif connection.vendor == "sqlite":
+        # Django's own transactions here are immediate, and would take the write lock.
+        connection.cursor().execute("BEGIN DEFERRED")
+        try:
+            yield
+        finally:
+            connection.cursor().execute("ROLLBACK")
+    else:
+        with transaction.atomic():
+            connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield

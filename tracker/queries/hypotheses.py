@@ -2,8 +2,10 @@
 
 from datetime import timedelta
 from typing import Annotated, Any, Literal
+from uuid import UUID
 
-from django.db.models import Avg, Count, F, Q, QuerySet, Sum
+from django.db import connection
+from django.db.models import Aggregate, Avg, Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
@@ -11,13 +13,28 @@ from tracker.method import fields
 from tracker.method.lifecycle import ARCHIVED, Status
 from tracker.method.times import OptionalMoment, as_deadline, as_instant
 from tracker.models import Evidence, Hypothesis, Tag, Workspace
-from tracker.queries.lookup import Id, find
+from tracker.models.direct import Columns, fetch, instance
+from tracker.queries.lookup import Id, Page, Paging, as_uuid, not_found
 
 ShownStatus = Literal[
     "draft", "active", "testing", "supported", "refuted", "inconclusive", "revised", "archived"
 ]
 SEARCHED_FIELDS = ("statement", "context", "falsification_criteria", "null_hypothesis")
 TOP_TAGS = 10
+_BRIEF = (
+    *("statement", "status", "is_archived", "verdict", "voided_at", "confidence"),
+    *("deadline", "channel", "created_by", "updated_at", "version"),
+    *("supporting_count", "contradicting_count", "neutral_count"),
+)
+_LISTED = (
+    *_BRIEF,
+    *("description", "context", "falsification_criteria", "disconfirmation_search"),
+    *("null_hypothesis", "experimental_design", "significance_level", "outcome", "metadata"),
+    *("initial_confidence", "confidence_stated", "tags", "parent_id", "rationale"),
+    *("created_at", "concluded_at", "imported_at"),
+)
+_WHOLE = Columns(Hypothesis, "h")
+_BY_ID = f"SELECT {_WHOLE} FROM tracker_hypothesis h WHERE h.id = %s AND h.workspace_id = %s"
 
 
 class HypothesisFilter(BaseModel):
@@ -37,12 +54,46 @@ class HypothesisFilter(BaseModel):
     sort_order: Literal["asc", "desc"] = "desc"
 
 
+_TALLIED = {"status", "is_archived", "channel", "sort_by", "sort_order"}
+_UNTALLIED = HypothesisFilter.model_fields.keys() - _TALLIED
+
+
 def hypotheses_in(workspace: Workspace) -> QuerySet[Hypothesis]:
     return workspace.hypothesis_set.all()
 
 
+def _load(workspace: Workspace, rows: QuerySet[Hypothesis], *names: str) -> list[Hypothesis]:
+    names = ("id", "workspace_id", *names, *rows.query.annotations)
+    loaded = [
+        instance(Hypothesis, zip(names, row, strict=True)) for row in rows.values_list(*names)
+    ]
+    for hypothesis in loaded:
+        Hypothesis.workspace.field.set_cached_value(hypothesis, workspace)
+    return loaded
+
+
+def briefly(workspace: Workspace, rows: QuerySet[Hypothesis]) -> list[Hypothesis]:
+    """With only the columns that a row in a review needs, which is three times as quick."""
+    return _load(workspace, rows, *_BRIEF)
+
+
+def _one(workspace: Workspace, hypothesis_id: UUID, more_sql: str = "") -> Hypothesis | None:
+    for values in fetch(_BY_ID + more_sql, hypothesis_id, workspace.pk):
+        hypothesis = _WHOLE.take(iter(values))
+        hypothesis.workspace = workspace
+        return hypothesis
+    return None
+
+
 def get_hypothesis(workspace: Workspace, hypothesis_id: Id) -> Hypothesis:
-    return find(hypotheses_in(workspace), hypothesis_id, "hypothesis")
+    if hypothesis := _one(workspace, as_uuid(hypothesis_id, "hypothesis")):
+        return hypothesis
+    raise not_found("hypothesis")
+
+
+def lock_unless_on_board(workspace: Workspace, hypothesis_id: UUID) -> Hypothesis | None:
+    lock = " FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
+    return _one(workspace, hypothesis_id, f" AND h.board_id IS NULL{lock}")
 
 
 def search_text_of(hypothesis: Hypothesis) -> str:
@@ -91,12 +142,32 @@ def list_hypotheses(workspace: Workspace, wanted: HypothesisFilter) -> QuerySet[
     return rows.order_by(order, "-id" if descending else "id")
 
 
+def _counted(workspace: Workspace, wanted: HypothesisFilter) -> tuple[QuerySet[Any], Aggregate]:
+    """Rows to count in any status, and how: the tallies, unless a filter goes beyond them."""
+    if any(getattr(wanted, name) not in (None, []) for name in _UNTALLIED):
+        return _in_any_status(workspace, wanted), Count("*")
+    tallies = workspace.tallies.all()
+    return tallies.filter(channel=wanted.channel) if wanted.channel else tallies, Sum("count")
+
+
+def page_of_hypotheses(
+    workspace: Workspace, wanted: HypothesisFilter, paging: Paging, *more_columns: str
+) -> Page[Hypothesis]:
+    rows, how_many = _counted(workspace, wanted)
+    total = rows.filter(_in_status(wanted)).aggregate(total=how_many)["total"]
+    shown = list_hypotheses(workspace, wanted)[paging.offset : paging.offset + paging.limit]
+    items = _load(workspace, shown, *_LISTED, *more_columns)
+    return Page(items, total or 0, paging.offset, paging.limit)
+
+
 def count_by_status(workspace: Workspace, wanted: HypothesisFilter) -> dict[str, int]:
     """How many rows each status would show, with the other filters kept."""
     counts = dict.fromkeys([*map(str, Status), ARCHIVED], 0)
-    groups = _in_any_status(workspace, wanted).values_list("status", "is_archived")
-    for status, is_archived, count in groups.annotate(count=Count("*")):
-        counts[ARCHIVED if is_archived else status] += count
+    rows, how_many = _counted(workspace, wanted)
+    for status, is_archived, total in rows.values_list("status", "is_archived").annotate(
+        total=how_many
+    ):
+        counts[ARCHIVED if is_archived else status] += total
     return counts
 
 
@@ -112,8 +183,12 @@ def stats(workspace: Workspace, channel: str | None) -> dict[str, Any]:
             F("supporting_count") + F("contradicting_count") + F("neutral_count"), default=0
         ),
     )
-    tags = Tag.objects.filter(workspace=workspace, hypothesis__in=rows).values(tag=F("name"))
-    top_tags = tags.annotate(count=Count("*")).order_by("-count", "tag")[:TOP_TAGS]
+    tags = Tag.objects.filter(workspace=workspace)
+    archived = hypotheses_in(workspace).filter(is_archived=True)
+    tags = tags.filter(hypothesis__in=rows) if channel else tags.exclude(hypothesis__in=archived)
+    top_tags = (
+        tags.values(tag=F("name")).annotate(count=Count("*")).order_by("-count", "tag")[:TOP_TAGS]
+    )
     return {
         "total": sum(by_status.values()),
         "by_status": by_status,

@@ -44,7 +44,7 @@ def get_channel(channels: QuerySet[Channel], name: str) -> Channel:
 
 def channel_names(workspace: Workspace) -> list[str]:
     """Every channel in use, defined or not."""
-    used = workspace.hypothesis_set.exclude(channel=None).values_list("channel", flat=True)
+    used = workspace.tallies.filter(count__gt=0).values_list("channel", flat=True)
     names = used.union(
         workspace.insight_set.values_list("channel"), workspace.channel_set.values_list("name")
     )

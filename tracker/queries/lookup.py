@@ -1,6 +1,8 @@
 """Finding one row by id, and one page of many."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Annotated, Generic, TypeVar
 from uuid import UUID
 
@@ -58,9 +60,17 @@ class Page(Generic[Item]):
         return self.offset + len(self.items)
 
 
-def page_of(rows: QuerySet[Row, Item], paging: Paging, total: int | None = None) -> Page[Item]:
+def page_of(rows: QuerySet[Row, Item], paging: Paging) -> Page[Item]:
     items = list(rows[paging.offset : paging.offset + paging.limit])
-    return Page(items, rows.count() if total is None else total, paging.offset, paging.limit)
+    return Page(items, rows.count(), paging.offset, paging.limit)
+
+
+def in_chunks(rows: QuerySet[Row, Item], size: int) -> Iterator[list[Item]]:
+    """For a reader who may stop early. Outside a snapshot, PostgreSQL would find them all first."""
+    remaining = rows.iterator(size)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
+        size = min(2 * size, limits.LONG_PAGE_ROWS)
 
 
 def page_of_list(items: list[Item], paging: Paging) -> Page[Item]:

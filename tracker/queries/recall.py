@@ -60,21 +60,31 @@ def _lead(memory: Memory) -> Lead:
     return Lead(kind=memory.kind, page=page, created_at=memory.created_at, **memory.lead)
 
 
-def recall(
-    workspace: Workspace, question: str, channel: str | None = None, limit: int = LEADS
-) -> list[Lead]:
-    """Only letters and digits reach the search engine, so quotes and operators are just text."""
-    found = dict.fromkeys(re.findall(r"[^\W_]+", question.lower()))
-    words = [word for word in found if word not in _FILLER][:_WORDS]
-    if not words:
-        return []
+def _ranked(
+    workspace: Workspace, words: list[str], channel: str | None, limit: int, *, every: bool
+) -> list[Memory]:
     if connection.vendor == "sqlite":
-        any_word = " OR ".join(f'"{word}"' for word in words)
-        sql, query = _SQLITE, f"scope:{scope_of(workspace.pk)} AND text:({any_word})"
+        terms = (" AND " if every else " OR ").join(f'"{word}"' for word in words)
+        sql, query = _SQLITE, f"scope:{scope_of(workspace.pk)} AND text:({terms})"
     else:
-        sql, query = _POSTGRES, " | ".join(f"'{word}'" for word in words)
+        sql, query = _POSTGRES, (" & " if every else " | ").join(f"'{word}'" for word in words)
     rows = Memory.objects.raw(
         sql.format(channel="AND memory.channel = %s" if channel else ""),
         [query, workspace.pk, *([channel] if channel else []), limit],
     )
-    return [_lead(memory) for memory in rows]
+    return list(rows)
+
+
+def recall(
+    workspace: Workspace, question: str, channel: str | None = None, limit: int = LEADS
+) -> list[Lead]:
+    """Only letters and digits reach the search engine, so quotes and operators are just text."""
+    typed = dict.fromkeys(re.findall(r"[^\W_]+", question.lower()))
+    words = [word for word in typed if word not in _FILLER][:_WORDS]
+    if not words:
+        return []
+    # Those with every word come first. Enough of them spares ranking all that have only one.
+    found = _ranked(workspace, words, channel, limit, every=True)
+    if len(found) < limit and len(words) > 1:
+        found += _ranked(workspace, words, channel, limit, every=False)
+    return [_lead(memory) for memory in dict.fromkeys(found)][:limit]

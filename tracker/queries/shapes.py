@@ -240,6 +240,7 @@ class HeartbeatNote(Shape):
 class HeartbeatStep(Shape):
     id: str
     total: int
+    truncated: bool = Field(description="Counting stopped at `total`, and there are more.")
     items: list[HeartbeatRow | HeartbeatNote]
 
 
@@ -251,8 +252,8 @@ class Portfolio(Shape):
 
 
 class Heartbeat(Shape):
-    agent: str | None
-    channel: str | None
+    agent: str | None = source("review", "author")
+    channel: str | None = source("review", "channel")
     portfolio: Portfolio
     to_do: int
     steps: list[HeartbeatStep]

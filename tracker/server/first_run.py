@@ -1,18 +1,20 @@
 """Bringing an empty or older data folder up to date, safely when two commands start at once."""
 
 import hashlib
-import pkgutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
+from django.utils import timezone
 from filelock import FileLock
 
-from tracker.method.errors import Conflict
+from tracker import __version__
+from tracker.server import schema
+from tracker.server.backups import back_up
 
 _MIGRATION_LOCK = 0x48595054
 
@@ -37,34 +39,22 @@ def _lock_across_machines() -> Iterator[None]:
             cursor.execute("RESET lock_timeout")
 
 
-def _known_migrations() -> set[tuple[str, str]]:
-    # By file name, since importing them all would slow every command's start.
-    return {
-        (app.label, module.name)
-        for app in apps.get_app_configs()
-        for module in pkgutil.iter_modules([str(Path(app.path) / "migrations")])
-    }
-
-
-def _applied_migrations() -> set[tuple[str, str]]:
-    with connection.cursor() as cursor:
-        if "django_migrations" not in connection.introspection.table_names(cursor):
-            return set()
-        cursor.execute("SELECT app, name FROM django_migrations")
-        return set(cursor.fetchall())
+def _back_up_before_upgrade() -> None:
+    folder = settings.DATA_DIR / "backups"
+    folder.mkdir(exist_ok=True)
+    file = folder / f"before-{__version__}-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
+    back_up(file)
+    print(f"Upgrading the database. A copy from before is in {file}", file=sys.stderr)
 
 
 def prepare_database() -> None:
     with _setup_lock():
-        known, applied = _known_migrations(), _applied_migrations()
-        if any(app == "tracker" for app, _ in applied - known):
-            raise Conflict(
-                "This database was written by a newer release of Hypothesis Tracker. "
-                "Install that release, or restore a backup from before the upgrade."
-            )
-        if known - applied:
-            with _lock_across_machines():
-                call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        if not schema.is_behind(connection):
+            return
+        if connection.vendor == "sqlite" and schema.is_set_up(connection):
+            _back_up_before_upgrade()
+        with _lock_across_machines():
+            schema.migrate(connection)
 
 
 def prepare_static_files() -> None:

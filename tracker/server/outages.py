@@ -1,5 +1,6 @@
 """Turning a database's failure into a refusal that a caller can act on."""
 
+import errno
 import logging
 
 from django.db import InterfaceError, OperationalError
@@ -11,12 +12,19 @@ logger = logging.getLogger(__name__)
 
 _LOCKED = ("database is locked", "lock timeout", "deadlock detected")
 _FULL = ("disk is full", "no space left", "disk i/o error")
+DISK_FULL = (
+    "The server can't write to its disk, which may be full. Nothing was changed. "
+    "Tell whoever runs it."
+)
 
 
 def as_refusal(error: BaseException | None) -> Refusal | None:
     """None where `error` is a fault in the product, which should surface as one."""
     if isinstance(error, Refusal):
         return error
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        logger.error("The disk is full: %s", error)
+        return Unavailable(DISK_FULL)
     if not isinstance(error, OperationalError | InterfaceError):
         return None
     logger.error("The database failed: %s", error)
@@ -24,8 +32,5 @@ def as_refusal(error: BaseException | None) -> Refusal | None:
     if any(sign in text for sign in _LOCKED):
         return Unavailable(BUSY)
     if any(sign in text for sign in _FULL):
-        return Unavailable(
-            "The database can't write to its disk, which may be full. Nothing was changed. "
-            "Tell whoever runs this server."
-        )
+        return Unavailable(DISK_FULL)
     return Unavailable("The database can't be reached just now. Try again in a moment.")

@@ -2,16 +2,15 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from django.db import connection, transaction
 from django.db.models import Field, Model, QuerySet
 from pydantic_core import to_jsonable_python
 
 from tracker import models
+from tracker.models.locking import snapshot
 from tracker.transfer.source import batches
 from tracker.transfer.tables import csv_chunks
 
@@ -64,32 +63,15 @@ TABLES = {
 }
 
 
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """Every table as of one moment, without holding up any writer."""
-    if connection.in_atomic_block:
-        yield
-    elif connection.vendor == "sqlite":
-        # Django's own transactions here are immediate, and would take the write lock.
-        connection.cursor().execute("BEGIN DEFERRED")
-        try:
-            yield
-        finally:
-            connection.cursor().execute("ROLLBACK")
-    else:
-        with transaction.atomic():
-            connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            yield
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, sort_keys=True, default=to_jsonable_python)
+_json = json.JSONEncoder(
+    ensure_ascii=False, sort_keys=True, check_circular=False, default=to_jsonable_python
+).encode
 
 
 def workspace_json(workspace: models.Workspace) -> Iterator[str]:
     settings = {name: getattr(workspace, name) for name in SETTINGS}
     yield f'{{"format": "{FORMAT}", "version": {VERSION}, "workspace": {_json(settings)}'
-    with _snapshot():
+    with snapshot():
         for name, table in TABLES.items():
             yield f',\n"{name}": ['
             for number, batch in enumerate(batches(table.rows(workspace), 200)):

@@ -27,6 +27,10 @@ class AccountAdapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
 
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
+        # allauth counts for each Host header, so a guesser could start afresh by changing its port.
+        return credentials.get("username", "").lower()
+
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("root")
 

@@ -1,3 +1,4 @@
+import gc
 from argparse import ArgumentParser
 from typing import Any
 
@@ -33,4 +34,6 @@ class Command(ProductCommand):
             )
         # Tools run on another thread, with a connection of its own.
         connection.close()
+        gc.freeze()
+        gc.enable()
         serve_stdio(slug, agent)

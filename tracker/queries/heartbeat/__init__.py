@@ -1,6 +1,7 @@
 """The heartbeat: seven steps that show an author, or the team, what they have let slip."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from tracker.queries.agents import portfolio
@@ -23,16 +24,21 @@ STEPS = {
 
 @dataclass
 class Heartbeat:
-    agent: str | None
-    channel: str | None
-    portfolio: dict[str, Any]
+    review: Review
     steps: list[Step]
+
+    @cached_property
+    def portfolio(self) -> dict[str, Any]:
+        return portfolio(self.review.hypotheses)
 
     @property
     def to_do(self) -> int:
         return sum(step.to_do for step in self.steps)
 
+    @property
+    def truncated(self) -> bool:
+        return any(step.truncated for step in self.steps)
+
 
 def heartbeat(review: Review) -> Heartbeat:
-    steps = [step(review) for step in STEPS.values()]
-    return Heartbeat(review.author, review.channel, portfolio(review.hypotheses), steps)
+    return Heartbeat(review, [step(review) for step in STEPS.values()])

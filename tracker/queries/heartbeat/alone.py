@@ -2,30 +2,36 @@
 
 from collections import defaultdict
 from functools import reduce
+from itertools import chain
 from operator import or_
 from uuid import UUID
 
-from django.db.models import Exists, ExpressionWrapper, F, Max, OuterRef, Q, QuerySet
+from django.db.models import Exists, ExpressionWrapper, F, OuterRef, Q, QuerySet
 from django.db.models.fields import BooleanField
 
 from tracker.method.confidence import NEAR_CERTAIN
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import DUE_SOON, FRESH, OPEN, QUIET, Status
 from tracker.models import AcknowledgedFlag, Hypothesis, InboxItem, Insight
+from tracker.models.locking import snapshot
 from tracker.queries.heartbeat.step import Note, Review, Row, Step
 from tracker.queries.heartbeat.suggestions import suggested_insights
+from tracker.queries.hypotheses import briefly
 from tracker.queries.inbox import URGENT_FIRST, inbox_items, with_suggestions
 from tracker.queries.insights import list_channels, list_insights
+from tracker.queries.lookup import in_chunks
 
 Rules = dict[str, tuple[Q, str]]
 
 
-def _flagged(step_id: str, rows: QuerySet[Hypothesis], rules: Rules, limit: int) -> Step:
+def _flagged(step_id: str, rows: QuerySet[Hypothesis], rules: Rules, review: Review) -> Step:
     """Each rule is written once, as a condition that both picks rows and labels them."""
     acknowledged = AcknowledgedFlag.objects.filter(
         hypothesis=OuterRef("pk"), step=step_id, state=OuterRef("version")
     )
     rows = rows.filter(reduce(or_, (test for test, _ in rules.values())), ~Exists(acknowledged))
+    found = list(rows.values_list("id", flat=True)[: review.most + 1])
+    shown = Hypothesis.objects.filter(id__in=found[: review.limit]).order_by(*rows.query.order_by)
     labels = {code: ExpressionWrapper(test, BooleanField()) for code, (test, _) in rules.items()}
     items = [
         Row(
@@ -37,9 +43,9 @@ def _flagged(step_id: str, rows: QuerySet[Hypothesis], rules: Rules, limit: int)
             ],
             state=hypothesis.version,
         )
-        for hypothesis in rows.annotate(**labels)[:limit]
+        for hypothesis in briefly(review.workspace, shown.annotate(**labels))
     ]
-    return Step(step_id, rows.count(), items)
+    return review.step(step_id, len(found), items)
 
 
 def insights(review: Review) -> Step:
@@ -57,15 +63,22 @@ def insights(review: Review) -> Step:
 def inbox(review: Review) -> Step:
     """One row for each hypothesis, led by its most urgent item."""
     unread = inbox_items(review.workspace, review.author, channel=review.channel)
-    groups = unread.values_list("hypothesis").annotate(top=Max("priority"), newest=Max("event"))
-    newest = {row[0]: row[2] for row in groups.order_by("-top", "-newest")[: review.limit]}
-    event_ids = defaultdict(list)
+    urgent = unread.order_by(*URGENT_FIRST).values_list("hypothesis", "event")
     leading: dict[UUID, int] = {}
-    items = unread.filter(hypothesis__in=list(newest)).order_by(*URGENT_FIRST)
+    with snapshot():
+        for hypothesis_id, sequence in chain.from_iterable(in_chunks(urgent, 200)):
+            leading.setdefault(hypothesis_id, sequence)
+            if len(leading) > review.most:
+                break
+    shown = list(leading)[: review.limit]
+    event_ids, newest = defaultdict(list), defaultdict[UUID, int](int)
+    items = InboxItem.objects.filter(hypothesis__in=shown, read_at=None).order_by(*URGENT_FIRST)
     for hypothesis_id, sequence, event_id in items.values_list("hypothesis", "event", "event__id"):
         event_ids[hypothesis_id].append(event_id)
-        leading.setdefault(hypothesis_id, sequence)
-    leaders = InboxItem.objects.filter(event__in=list(leading.values())).order_by(*URGENT_FIRST)
+        newest[hypothesis_id] = max(newest[hypothesis_id], sequence)
+    leaders = InboxItem.objects.filter(event__in=[leading[each] for each in shown]).order_by(
+        *URGENT_FIRST
+    )
     rows = [
         Row(
             entry.hypothesis,
@@ -79,7 +92,7 @@ def inbox(review: Review) -> Step:
             review.workspace, list(leaders.select_related("event", "hypothesis"))
         )
     ]
-    return Step("inbox", groups.count(), rows)
+    return review.step("inbox", len(leading), rows)
 
 
 def deadlines(review: Review) -> Step:
@@ -97,7 +110,7 @@ def deadlines(review: Review) -> Step:
     }
     testing = review.hypotheses.filter(status=Status.TESTING)
     soonest = testing.order_by(F("deadline").asc(nulls_last=True), "id")
-    return _flagged("deadlines", soonest, rules, review.limit)
+    return _flagged("deadlines", soonest, rules, review)
 
 
 def audit(review: Review) -> Step:
@@ -121,7 +134,7 @@ def audit(review: Review) -> Step:
             "It leaned on evidence that was retracted: check that it still holds.",
         ),
     }
-    return _flagged("audit", review.hypotheses.order_by("-confidence", "id"), rules, review.limit)
+    return _flagged("audit", review.unsettled, rules, review)
 
 
 def lessons(review: Review) -> Step:
@@ -129,10 +142,10 @@ def lessons(review: Review) -> Step:
     # An explanation is left out, since its investigation keeps the lesson.
     fresh = Q(concluded_at__gte=review.now - FRESH, voided_at=None, imported_at=None, board=None)
     rules: Rules = {"no_insight": (fresh, "Concluded, with no insight yet: what did it teach?")}
-    unlearned = review.hypotheses.filter(~Exists(learned)).order_by("-concluded_at", "id")
-    step = _flagged("lessons", unlearned, rules, review.limit)
+    lately = review.hypotheses.filter(updated_at__gte=review.now - FRESH, verdict__isnull=False)
+    unlearned = lately.filter(~Exists(learned)).order_by("-updated_at", "-id")
+    step = _flagged("lessons", unlearned, rules, review)
     # They are offers, not tasks, so counting what is left to do can pass them over.
     offers = suggested_insights(review) if review.limit and not review.only else []
-    return Step(
-        step.id, step.total + len(offers), [*step.items, *offers[: review.limit]], len(offers)
-    )
+    items = [*step.items, *offers[: review.limit]]
+    return Step(step.id, step.total + len(offers), items, len(offers), step.truncated)

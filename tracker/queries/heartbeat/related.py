@@ -1,59 +1,97 @@
 """The steps that read a hypothesis together with its parts or its rivals."""
 
-from django.db.models import Q
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
+from uuid import UUID
 
-from tracker.method.hints import Notice
-from tracker.method.lifecycle import OPEN
+from django.db.models import Exists, OuterRef, QuerySet
+
 from tracker.method.signals import RelationshipType
-from tracker.models import AcknowledgedFlag, Relationship
+from tracker.models import AcknowledgedFlag, Hypothesis, Relationship
+from tracker.models.locking import snapshot
 from tracker.queries.clusters import Cluster
 from tracker.queries.heartbeat.step import Review, Row, Step
-from tracker.queries.relationships import rivalries_by_cluster, sort_links, with_ends
+from tracker.queries.hypotheses import briefly
+from tracker.queries.lookup import in_chunks
+from tracker.queries.relationships import links_touching, sort_links
 
 
-def _unacknowledged(step_id: str, review: Review, rows: list[Row]) -> Step:
-    flags = AcknowledgedFlag.objects.filter(step=step_id, hypothesis__in=review.hypotheses)
+def _unacknowledged(step_id: str, rows: list[Row]) -> list[Row]:
+    ids = [row.hypothesis.id for row in rows]
+    flags = AcknowledgedFlag.objects.filter(step=step_id, hypothesis__in=ids)
     acknowledged = set(flags.values_list("hypothesis", "state"))
-    rows = [row for row in rows if (row.hypothesis.id, row.state) not in acknowledged]
-    return Step(step_id, len(rows), rows[: review.limit])
+    return [row for row in rows if (row.hypothesis.id, row.state) not in acknowledged]
+
+
+def _step(step_id: str, review: Review, batches: Iterator[list[Row]]) -> Step:
+    with snapshot():
+        rows = review.enough_of(
+            chain.from_iterable(_unacknowledged(step_id, each) for each in batches)
+        )
+    return review.step(step_id, len(rows), rows)
+
+
+def _with_brief_ends(review: Review, links: QuerySet[Relationship]) -> list[Relationship]:
+    loaded = list(links.defer("workspace", "created_by", "created_at").order_by("id"))
+    ids = {end for link in loaded for end in (link.source_id, link.target_id)}
+    ends = {end.id: end for end in briefly(review.workspace, Hypothesis.objects.filter(id__in=ids))}
+    for link in loaded:
+        link.source, link.target = ends[link.source_id], ends[link.target_id]
+    return loaded
+
+
+def _parent_rows(review: Review) -> Iterator[list[Row]]:
+    splits = Relationship.objects.filter(
+        relationship_type=RelationshipType.DECOMPOSES_INTO, superseded=False
+    )
+    wholes = review.open.filter(Exists(splits.filter(source=OuterRef("pk"))))
+    for ids in in_chunks(wholes.values_list("id", flat=True), 2 * review.most):
+        links = _with_brief_ends(review, splits.filter(source__in=ids))
+        yield [
+            Row(
+                around.hypothesis,
+                flags,
+                state=around.hypothesis.version + sum(link.target.version for link in around.parts),
+                ceiling=around.ceiling,
+                related_ids=[link.target_id for link in around.parts],
+            )
+            for around in sort_links([link.source for link in links], links).values()
+            if (flags := around.parent_flags)
+        ]
 
 
 def parents(review: Review) -> Step:
-    splits = Relationship.objects.filter(
-        source__in=review.hypotheses.filter(status__in=OPEN),
-        relationship_type=RelationshipType.DECOMPOSES_INTO,
-        superseded=False,
+    return _step("parents", review, _parent_rows(review))
+
+
+def _cluster_rows(review: Review, cluster: Cluster) -> Iterator[Row]:
+    """A row for each open loser. A flag on the whole cluster goes to its leading member."""
+    shared = cluster.flags(review.now)
+    for member in filter(review.covers, cluster.open):
+        if flags := cluster.loser_flags(member) + shared:
+            others = [other.id for other in cluster.members if other.id != member.id]
+            yield Row(member, flags, state=cluster.state, related_ids=others)
+        shared = []
+
+
+def _rival_rows(review: Review) -> Iterator[list[Row]]:
+    rivalries = Relationship.objects.exclude(cluster=None)
+    in_cluster = Exists(rivalries.filter(source=OuterRef("pk"))) | Exists(
+        rivalries.filter(target=OuterRef("pk"))
     )
-    links = with_ends(review.workspace, splits)
-    wholes = {link.source_id: link.source for link in links}
-    rows = [
-        Row(
-            around.hypothesis,
-            flags,
-            state=around.hypothesis.version + sum(link.target.version for link in around.parts),
-            ceiling=around.ceiling,
-            related_ids=[link.target_id for link in around.parts],
-        )
-        for around in sort_links(wholes.values(), links).values()
-        if (flags := around.parent_flags)
-    ]
-    return _unacknowledged("parents", review, rows)
+    seen: set[UUID | None] = set()
+    for ids in in_chunks(
+        review.open.filter(in_cluster).values_list("id", flat=True), 2 * review.most
+    ):
+        links = Relationship.objects.filter(cluster__in=links_touching(ids).values("cluster"))
+        clusters = defaultdict(list)
+        for link in _with_brief_ends(review, links):
+            if link.cluster not in seen:
+                clusters[link.cluster].append(link)
+        seen.update(clusters)
+        yield [row for each in clusters.values() for row in _cluster_rows(review, Cluster(each))]
 
 
 def rivals(review: Review) -> Step:
-    """A row for each open loser. A flag on a whole cluster goes to its leading member."""
-    mine = review.hypotheses.filter(status__in=OPEN)
-    links = review.workspace.relationship_set.filter(Q(source__in=mine) | Q(target__in=mine))
-    my_ids = set(mine.values_list("id", flat=True))
-    rows = []
-    for rivalries in rivalries_by_cluster(review.workspace, links.values("cluster")).values():
-        cluster = Cluster(rivalries)
-        shared: list[Notice] = cluster.flags(review.now)
-        for member in cluster.members:
-            if member.id not in my_ids:
-                continue
-            if flags := cluster.loser_flags(member) + shared:
-                others = [other.id for other in cluster.members if other.id != member.id]
-                rows.append(Row(member, flags, state=cluster.state, related_ids=others))
-            shared = []
-    return _unacknowledged("rivals", review, rows)
+    return _step("rivals", review, _rival_rows(review))

@@ -1,17 +1,23 @@
 """What every step of the heartbeat takes and gives."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from functools import cached_property
+from itertools import islice
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from tracker.method.hints import Notice
+from tracker.method.lifecycle import OPEN
 from tracker.models import Event, Hypothesis, Workspace
+from tracker.models.hypothesis import UNSETTLED
 from tracker.queries.hypotheses import hypotheses_in
+
+Item = TypeVar("Item")
 
 
 @dataclass
@@ -22,14 +28,44 @@ class Review:
     author: str | None = None
     channel: str | None = None
     limit: int = 20
+    # A step stops looking once it has found this many rows, so a backlog doesn't slow it.
+    counted: int = 100
     only: UUID | None = None
     now: datetime = field(default_factory=timezone.now)
 
+    @cached_property
+    def _scope(self) -> dict[str, Any]:
+        wanted = {"created_by": self.author, "channel": self.channel, "id": self.only}
+        return {"is_archived": False, **{name: value for name, value in wanted.items() if value}}
+
+    def covers(self, hypothesis: Hypothesis) -> bool:
+        return all(getattr(hypothesis, name) == value for name, value in self._scope.items())
+
     @property
     def hypotheses(self) -> QuerySet[Hypothesis]:
-        wanted = {"created_by": self.author, "channel": self.channel, "id": self.only}
-        rows = hypotheses_in(self.workspace).filter(is_archived=False)
-        return rows.filter(**{name: value for name, value in wanted.items() if value})
+        return hypotheses_in(self.workspace).filter(**self._scope)
+
+    @property
+    def unsettled(self) -> QuerySet[Hypothesis]:
+        """The latest change first."""
+        return self.hypotheses.filter(UNSETTLED).order_by("-updated_at", "-id")
+
+    @property
+    def open(self) -> QuerySet[Hypothesis]:
+        return self.unsettled.filter(status__in=OPEN)
+
+    @property
+    def most(self) -> int:
+        return max(self.counted, self.limit)
+
+    def enough_of(self, found: Iterable[Item]) -> list[Item]:
+        """One more than are counted, to tell whether there are more."""
+        return list(islice(found, self.most + 1))
+
+    def step(self, step_id: str, found: int, items: Sequence["Row"]) -> "Step":
+        return Step(
+            step_id, min(found, self.most), items[: self.limit], truncated=found > self.most
+        )
 
 
 @dataclass
@@ -67,6 +103,8 @@ class Step:
     items: Sequence[Row | Note]
     # How many of the total are only for reading.
     optional: int = 0
+    # There are more than `total`.
+    truncated: bool = False
 
     @property
     def to_do(self) -> int:

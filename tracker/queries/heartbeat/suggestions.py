@@ -1,6 +1,10 @@
 """Insights that the scored record suggests, for someone to save."""
 
-from django.db.models import Avg, Count, Q
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import timedelta
+from statistics import fmean
+from typing import Any
 
 from tracker.method import scoring
 from tracker.method.confidence import percent
@@ -9,51 +13,70 @@ from tracker.models import InsightType
 from tracker.queries.calibration import SCORED, CalibrationFilter, forecasts
 from tracker.queries.heartbeat.step import Note, Review
 
-# One that was saved is offered again only when its rows have grown by this much.
+LATEST = 1_000
+# One that was saved is offered again when its rows have grown by this much, or it is this old.
 GROWTH = 1.5
+STALE = timedelta(days=90)
 NO_CHANNEL = "general"
 
 
+def _records(review: Review, author: str | None) -> dict[tuple[str, str | None], list[Any]]:
+    """The latest scored forecasts, as (forecast, came true), by author and channel."""
+    wanted = CalibrationFilter(channel=review.channel, created_by=author)
+    scored = forecasts(review.workspace, wanted).filter(standing=SCORED, verdict__isnull=False)
+    scored = scored.order_by("-updated_at")
+    records = defaultdict(list)
+    for *key, forecast, verdict in scored.values_list(
+        "created_by", "channel", "forecast", "verdict"
+    )[:LATEST]:
+        records[tuple(key)].append((forecast, verdict == Status.SUPPORTED))
+    return records
+
+
+def _priors(records: dict[tuple[str, str | None], list[Any]]) -> Iterator[Note]:
+    outcomes: dict[str, list[bool]] = defaultdict(list)
+    for (_, channel), record in records.items():
+        if channel:
+            outcomes[channel] += [came_true for _, came_true in record]
+    for channel, found in sorted(outcomes.items()):
+        if (n := len(found)) >= scoring.ENOUGH_ROWS:
+            rate = fmean(found)
+            content = (
+                f"{percent(rate)} of the last {n} settled claims here came true: start from that."
+            )
+            metadata = {"suggested": f"prior {channel}", "n": n, "prior": round(rate, 2)}
+            yield Note(InsightType.PRIOR, channel, content, metadata=metadata)
+
+
+def _leanings(records: dict[tuple[str, str | None], list[Any]]) -> Iterator[Note]:
+    for (author, where), record in sorted(records.items(), key=lambda each: str(each[0])):
+        n, hits = len(record), sum(came_true for _, came_true in record)
+        mean, channel = fmean(forecast for forecast, _ in record), where or NO_CHANNEL
+        if n >= scoring.ENOUGH_ROWS and (leaning := scoring.leaning(mean, hits, n)):
+            content = (
+                f"{author} is {leaning} here: {percent(mean)} on average, "
+                f"and {percent(hits / n)} of the last {n} came true."
+            )
+            metadata = {"suggested": f"calibration {channel} {author}", "n": n}
+            yield Note(InsightType.CALIBRATION, channel, content, metadata=metadata)
+
+
 def _candidates(review: Review) -> list[Note]:
-    rows = forecasts(review.workspace, CalibrationFilter(channel=review.channel)).filter(
-        standing=SCORED
-    )
-    totals = {"n": Count("id"), "hits": Count("id", filter=Q(verdict=Status.SUPPORTED))}
-    notes = []
-    enough = {"n__gte": scoring.ENOUGH_ROWS}
     if not review.hypotheses.exists():
         return []
-    for row in (
-        rows.exclude(channel=None)
-        .values("channel")
-        .annotate(**totals)
-        .filter(**enough)
-        .order_by("channel")
-    ):
-        rate = row["hits"] / row["n"]
-        content = (
-            f"{percent(rate)} of the {row['n']} settled claims here came true: start from that."
-        )
-        metadata = {"suggested": f"prior {row['channel']}", "n": row["n"], "prior": round(rate, 2)}
-        notes.append(Note(InsightType.PRIOR, row["channel"], content, metadata=metadata))
-    authors = rows.filter(created_by=review.author) if review.author else rows
-    records = authors.values("created_by", "channel").annotate(**totals, mean=Avg("forecast"))
-    for row in records.filter(**enough).order_by("created_by", "channel"):
-        if leaning := scoring.leaning(row["mean"], row["hits"], row["n"]):
-            author, channel = row["created_by"], row["channel"] or NO_CHANNEL
-            content = (
-                f"{author} is {leaning} here: {percent(row['mean'])} on average, "
-                f"and {percent(row['hits'] / row['n'])} of {row['n']} came true."
-            )
-            metadata = {"suggested": f"calibration {channel} {author}", "n": row["n"]}
-            notes.append(Note(InsightType.CALIBRATION, channel, content, metadata=metadata))
-    return notes
+    everyone = _records(review, None)
+    return [
+        *_priors(everyone),
+        *_leanings(_records(review, review.author) if review.author else everyone),
+    ]
 
 
 def suggested_insights(review: Review) -> list[Note]:
-    earlier = review.workspace.insight_set.filter(metadata__has_key="suggested").order_by(
-        "created_at"
-    )
+    earlier = review.workspace.insight_set.filter(
+        insight_type__in=(InsightType.PRIOR, InsightType.CALIBRATION),
+        metadata__has_key="suggested",
+        created_at__gte=review.now - STALE,
+    ).order_by("created_at")
     saved = {
         str(each["suggested"]): each.get("n")
         for each in earlier.values_list("metadata", flat=True)

@@ -21,15 +21,19 @@ def _lines(item: Row | Note) -> list[str]:
 
 
 def as_markdown(heartbeat: Heartbeat) -> str:
-    portfolio = heartbeat.portfolio
-    where = f" in {inline(heartbeat.channel)}" if heartbeat.channel else ""
+    portfolio, review = heartbeat.portfolio, heartbeat.review
+    where = f" in {inline(review.channel)}" if review.channel else ""
     lines = [
-        f"# Heartbeat for {inline(heartbeat.agent or 'the team')}{where}",
+        f"# Heartbeat for {inline(review.author or 'the team')}{where}",
         "",
         f"{portfolio['open']} open of {portfolio['total']} hypotheses. {heartbeat.to_do} to do.",
     ]
     for number, step in enumerate(heartbeat.steps, start=1):
-        lines += ["", f"## {number}. {step.id.capitalize()} ({step.total})", ""]
+        lines += [
+            "",
+            f"## {number}. {step.id.capitalize()} ({step.total}{'+' * step.truncated})",
+            "",
+        ]
         lines += [line for item in step.items for line in _lines(item)] or ["Nothing here."]
         if unseen := step.total - len(step.items):
             lines.append(f"- … and {unseen} more.")

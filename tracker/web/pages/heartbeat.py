@@ -11,6 +11,7 @@ from tracker.queries.insights import channel_names
 from tracker.web import stories
 from tracker.web.requests import Request, read_query
 
+ROWS, COUNTED = 10, 20
 STEP_WORDS = {
     "insights": ("Insights", "Read what this team has learned before you start."),
     "inbox": ("Inbox", "What others did, and what happened next door."),
@@ -33,9 +34,8 @@ def heartbeat_page(request: Request) -> HttpResponse:
     # Someone who only reviews has no work of their own to show.
     if "whose" not in request.GET and not Review(workspace, actor.name).hypotheses.exists():
         query.whose = "team"
-    found = heartbeat(
-        Review(workspace, actor.name if query.whose == "mine" else None, query.channel)
-    )
+    author = actor.name if query.whose == "mine" else None
+    found = heartbeat(Review(workspace, author, query.channel, ROWS, counted=COUNTED))
     steps = {step.id: step for step in found.steps}
     context = {
         "query": query,
@@ -50,5 +50,5 @@ def heartbeat_page(request: Request) -> HttpResponse:
 
 def heartbeat_count(request: Request) -> HttpResponse:
     """Fetched after the page, so that no page waits for seven steps to be counted."""
-    to_do = heartbeat(Review(request.actor.workspace, request.actor.name, limit=0)).to_do
-    return HttpResponse(str(to_do or ""))
+    found = heartbeat(Review(request.actor.workspace, request.actor.name, limit=0, counted=COUNTED))
+    return HttpResponse(f"{found.to_do or ''}{'+' * found.truncated}")

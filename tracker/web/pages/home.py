@@ -4,8 +4,6 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from tracker.access.people import workspaces_of
-from tracker.method.lifecycle import OPEN
-from tracker.models import Hypothesis
 from tracker.queries import heartbeat
 from tracker.queries.investigations.board import list_investigations
 from tracker.queries.lookup import page_of
@@ -31,15 +29,11 @@ def workspaces(request: Request) -> HttpResponse:
     return render(request, "workspaces.html", {"page": page_of(mine, paging(request))})
 
 
-def _latest_open(review: heartbeat.Review) -> list[Hypothesis]:
-    return list(review.hypotheses.filter(status__in=OPEN).order_by("-updated_at")[:ROWS])
-
-
 def home(request: Request) -> HttpResponse:
     actor, workspace = request.actor, request.actor.workspace
     mine = heartbeat.Review(workspace, actor.name, limit=ROWS)
     team = heartbeat.Review(workspace, limit=ROWS)
-    my_open = _latest_open(mine)
+    my_open = list(mine.open[:ROWS])
     inbox = heartbeat.STEPS["inbox"](mine)
     context = {
         "capture": CaptureForm(request),
@@ -48,7 +42,7 @@ def home(request: Request) -> HttpResponse:
         "investigations": list_investigations(workspace, ("open", "provisional"))[:ROWS],
         "inbox": inbox,
         "inbox_rows": stories.with_stories(workspace, inbox.items),
-        "open": my_open or _latest_open(team),
+        "open": my_open or list(team.open[:ROWS]),
         "open_are_mine": bool(my_open),
         "recent": stories.tell(workspace, stories.news(workspace.event_set.all())[:RECENT_EVENTS]),
         "base_url": base_url(request),

@@ -56,7 +56,9 @@ def hypothesis_list(request: Request) -> HttpResponse:
     counts = queries.count_by_status(workspace, wanted)
     context = {
         "wanted": wanted,
-        "page": page_of(queries.list_hypotheses(workspace, wanted), paging(request)),
+        "page": queries.page_of_hypotheses(
+            workspace, wanted, paging(request), "recent_confidences", "retracted_count"
+        ),
         "counts": counts,
         "unarchived": sum(counts.values()) - counts[ARCHIVED],
         "channels": channel_names(workspace),

@@ -8,7 +8,6 @@ from django.shortcuts import render
 from pydantic import BaseModel
 
 from tracker.method import fields
-from tracker.method.lifecycle import OPEN
 from tracker.models import InsightType
 from tracker.queries import agents, insights
 from tracker.queries.heartbeat import Review
@@ -56,12 +55,12 @@ def agent_list(request: Request) -> HttpResponse:
 def agent_page(request: Request) -> HttpResponse:
     workspace = request.actor.workspace
     agent = agents.get_agent(workspace, read_query(request, Named).name)
-    theirs = Review(workspace, agent.name).hypotheses
+    theirs = Review(workspace, agent.name)
     events = stories.news(workspace.event_set.filter(created_by=agent.name))
     context = {
         "agent": agent,
-        "portfolio": agents.portfolio(theirs),
-        "open": theirs.filter(status__in=OPEN).order_by("-updated_at")[:OPEN_SHOWN],
+        "portfolio": agents.portfolio(theirs.hypotheses),
+        "open": theirs.open[:OPEN_SHOWN],
         "recent": stories.tell(
             workspace, events.order_by("-created_at", "-sequence")[:EVENTS_SHOWN]
         ),

@@ -1,0 +1,42 @@
+"""Deleting what has expired. None of it is part of the record."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.sessions.models import Session
+from django.db import connection
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from tracker.models import Invitation, StoredAnswer
+from tracker.models.locking import write_transaction
+
+# Twice the day that is promised.
+ANSWERS_KEPT = timedelta(hours=48)
+_BATCH = 500
+
+
+def _delete_in_turns(rows: QuerySet[Any]) -> None:
+    """In short transactions, so that no request waits long behind it."""
+    while ids := list(rows.values_list("pk", flat=True)[:_BATCH]):
+        with write_transaction():
+            rows.filter(pk__in=ids).delete()
+
+
+def _refresh_statistics() -> None:
+    """SQLite picks its indexes by these. Sampling keeps it to milliseconds at any size."""
+    with write_transaction(), connection.cursor() as cursor:
+        cursor.execute("PRAGMA analysis_limit = 1000")
+        cursor.execute("ANALYZE")
+
+
+def sweep() -> None:
+    now = timezone.now()
+    _delete_in_turns(StoredAnswer.objects.filter(created_at__lt=now - ANSWERS_KEPT))
+    _delete_in_turns(Session.objects.filter(expire_date__lt=now))
+    _delete_in_turns(Invitation.objects.filter(expires_at__lt=now))
+    with write_transaction(), connection.cursor() as cursor:
+        stored_now = connection.ops.adapt_datetimefield_value(now)
+        cursor.execute("DELETE FROM tracker_cache WHERE expires < %s", [stored_now])
+    if connection.vendor == "sqlite":
+        _refresh_statistics()

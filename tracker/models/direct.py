@@ -1,0 +1,102 @@
+"""Plain SQL for the few queries that nearly every request makes.
+
+Building one of those with the ORM takes several times as long as running it. Use this only where
+the benchmark shows the gain.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+from uuid import UUID
+
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.models import Field, Model
+from django.db.models.base import ModelState
+
+Row = TypeVar("Row", bound=Model)
+_BATCH = 500
+
+
+def _stored(value: Any) -> Any:
+    """Both databases read an id as plain hex digits."""
+    return value.hex if isinstance(value, UUID) else value
+
+
+def fetch(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [_stored(each) for each in parameters])
+        return cursor.fetchall()
+
+
+def instance(model: type[Row], values: Iterable[tuple[str, Any]]) -> Row:
+    """As unpickling makes one. A column that is left out is loaded if it is ever read."""
+    row, state = model.__new__(model), ModelState()
+    state.adding, state.db = False, DEFAULT_DB_ALIAS
+    vars(row).update(values, _state=state)
+    return row
+
+
+class Columns(Generic[Row]):
+    """The columns of one table in a SELECT, and the way from their values back to a row."""
+
+    def __init__(self, model: type[Row], alias: str, only: Sequence[str] = ()) -> None:
+        self.model, self.alias = model, alias
+        self.fields = [f for f in model._meta.concrete_fields if not only or f.name in only]
+
+    def __str__(self) -> str:
+        return ", ".join(f'{self.alias}."{field.column}"' for field in self.fields)
+
+    @cached_property
+    def _converters(self) -> list[tuple[str, Any, Any]]:
+        columns: dict[str, Any] = {f.attname: f.get_col(self.alias) for f in self.fields}
+        return [
+            (name, column, convert)
+            for name, column in columns.items()
+            for convert in connection.ops.get_db_converters(column)
+            + column.get_db_converters(connection)
+        ]
+
+    def take(self, values: Iterator[Any]) -> Row:
+        """Uses up as many of `values` as it has columns."""
+        found = {field.attname: next(values) for field in self.fields}
+        database = connections[DEFAULT_DB_ALIAS]
+        for name, column, convert in self._converters:
+            if found[name] is not None:
+                found[name] = convert(found[name], column, database)
+        return instance(self.model, found.items())
+
+
+def _values(row: Model, fields: Sequence[Field]) -> list[Any]:
+    database = connections[DEFAULT_DB_ALIAS]
+    return [field.get_db_prep_save(getattr(row, field.attname), database) for field in fields]
+
+
+def insert(rows: Sequence[Model]) -> None:
+    """Like `bulk_create`. A key that the database assigns is set on its row."""
+    for start in range(0, len(rows), _BATCH):
+        batch = rows[start : start + _BATCH]
+        table = batch[0]._meta
+        fields = [field for field in table.concrete_fields if field is not table.auto_field]
+        columns = ", ".join(f'"{field.column}"' for field in fields)
+        blanks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(batch))
+        sql = f"INSERT INTO {table.db_table} ({columns}) VALUES {blanks}"
+        values = [value for row in batch for value in _values(row, fields)]
+        with connection.cursor() as cursor:
+            if table.auto_field:
+                cursor.execute(f'{sql} RETURNING "{table.auto_field.column}"', values)
+                for row, [key] in zip(batch, sorted(cursor.fetchall()), strict=True):
+                    row.pk = key
+            else:
+                cursor.execute(sql, values)
+        for row in batch:
+            row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+
+
+def update(row: Model, names: Sequence[str]) -> None:
+    """Like `save(update_fields=names)`."""
+    table = row._meta
+    fields = [field for field in table.concrete_fields if field.attname in names]
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+    with connection.cursor() as cursor:
+        sql = f"UPDATE {table.db_table} SET {changes} WHERE id = %s"
+        cursor.execute(sql, [*_values(row, fields), _stored(row.pk)])
