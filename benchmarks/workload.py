@@ -8,7 +8,7 @@ from django.utils import timezone
 from tracker.actions import heartbeat
 from tracker.actions.evidence import retract_evidence
 from tracker.actions.inputs import Retraction
-from tracker.actions.investigations import checks, explanations, inputs, verdicts
+from tracker.actions.investigations import checks, explanations, inputs, results, verdicts
 from tracker.demo.stage import Stage
 from tracker.queries.inbox import inbox_items
 
@@ -94,7 +94,9 @@ class Team:
             )
             check = checks.add_check(author.actor, board, new).value
             if is_finished or number < 3:
-                checks.record_result(author.actor, board, check.id, inputs.NewResult(outcome="yes"))
+                results.record_result(
+                    author.actor, board, check.id, inputs.NewResult(outcome="yes")
+                )
         if is_finished:
             verdict = inputs.NewVerdict(
                 result="found", summary=self.sentence(), cause_ids=rivals[:1]

@@ -68,6 +68,25 @@ def count(text: str) -> int:
     return int(text)
 
 
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError
+    return int(text)
+
+
+def model_name(text: str) -> str:
+    provider, _, name = text.partition(":")
+    if provider not in ("anthropic", "openai") or not name:
+        raise ValueError
+    return text
+
+
+def web_address(text: str) -> str:
+    if urlsplit(text).scheme not in ("http", "https") or not urlsplit(text).hostname:
+        raise ValueError
+    return text
+
+
 def flag(text: str) -> bool:
     words = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
     return words[text.lower()]

@@ -47,6 +47,23 @@ REQUESTS_PER_MINUTE = env.read("REQUESTS_PER_MINUTE", env.count, 6000, "0 or mor
 LOCK_WAIT_SECONDS = env.read("LOCK_WAIT_SECONDS", env.count, 10, "0 or more") or 0.001
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.BODY_BYTES
 
+# The investigator
+
+PROBE_SECONDS = env.read("PROBE_SECONDS", env.positive, 30, "1 or more")
+INVESTIGATOR_MODEL = env.read(
+    "INVESTIGATOR_MODEL", env.model_name, "", "like anthropic:NAME or openai:NAME"
+)
+INVESTIGATOR_URL = env.read("INVESTIGATOR_URL", env.web_address, "", "like http://host:8080/v1")
+INVESTIGATOR_API_KEY = env.read("INVESTIGATOR_API_KEY", str, "", "text")
+INVESTIGATOR_ANSWER_SECONDS = env.read(
+    "INVESTIGATOR_ANSWER_SECONDS", env.positive, 120, "1 or more"
+)
+INVESTIGATOR_BUDGET = {
+    name: env.read(f"INVESTIGATOR_{name.upper()}", env.positive, default, "1 or more")
+    for name, default in {"rounds": 3, "seconds": 600, "tokens": 300_000}.items()
+}
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
+
 # Database
 
 _database: dict[str, Any] = env.read(
@@ -95,6 +112,7 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "django_htmx",
+    "django_tasks_db",
     "template_partials.apps.SimpleAppConfig",
 ]
 MIDDLEWARE = [

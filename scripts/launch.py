@@ -29,7 +29,13 @@ def install(for_tests):
     if have == digest + " dev" or (have == digest and not for_tests):
         return
     print("Installing into .venv …", file=sys.stderr)
-    packages = ["--quiet", "-c", "constraints.txt", "-e", ".[dev]" if for_tests else "."]
+    packages = [
+        "--quiet",
+        "-c",
+        "constraints.txt",
+        "-e",
+        ".[dev,investigator]" if for_tests else ".",
+    ]
     uv = shutil.which("uv")
     if uv:
         if not PYTHON.exists():

@@ -16,7 +16,7 @@ from tests.support.agent import Agent
 from tests.support.person import PASSWORD
 from tests.support.server import Installation
 from tracker.access.actor import Actor
-from tracker.actions import keys, people, workspaces
+from tracker.actions import keys, people, sources, workspaces
 from tracker.models import User
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -91,6 +91,11 @@ def make_member(workspace, username, role):
     return user
 
 
+def add_source(workspace, name, kind, location, **more):
+    definition = sources.SourceDefinition(name=name, kind=kind, location=str(location), **more)
+    return sources.define_source(definition, {workspace})
+
+
 def configure(workspace, **changes):
     workspaces.update_workspace(Actor.of_command(workspace), workspaces.WorkspaceChanges(**changes))
 
@@ -143,4 +148,4 @@ def superuser(db):
 
 @pytest.fixture
 def admin_api(team, admin):
-    return Agent(make_key(team, owner=admin.username).secret, admin.username)
+    return Agent(make_key(team, owner=admin.username, can_probe=True).secret, admin.username)

@@ -20,7 +20,7 @@ from tests.conftest import configure, make_workspace
 from tests.support.snapshot import everything_stored
 from tracker.access.actor import Actor
 from tracker.actions import evidence, heartbeat, hypotheses, inputs, insights, relationships
-from tracker.actions.investigations import checks, explanations, verdicts
+from tracker.actions.investigations import checks, explanations, results, verdicts
 from tracker.actions.investigations import inputs as board_inputs
 from tracker.actions.revisions import revise_hypothesis
 from tracker.method.errors import Refusal
@@ -148,11 +148,11 @@ class Record(RuleBasedStateMachine):
         new = board_inputs.NewCheck(question="Which?", outcomes=["x", "y"], predictions=predictions)
         if isinstance(check := self.attempt(checks.add_check, "two", where, new), Check):
             self.attempt(
-                checks.record_result, "two", where, check.id, board_inputs.NewResult(outcome="x")
+                results.record_result, "two", where, check.id, board_inputs.NewResult(outcome="x")
             )
             if retract:
                 self.attempt(
-                    checks.retract_result, "one", where, check.id, inputs.Reason(reason="x")
+                    results.retract_result, "one", where, check.id, inputs.Reason(reason="x")
                 )
 
     @rule(board=boards, act=st.sampled_from(["rule out", "found", "not_found", "again"]))

@@ -1,5 +1,13 @@
 """An investigation worked over REST."""
 
+from tests.support.waiting import eventually
+
+
+def probe(source, query, **more):
+    """Its outcome is "yes" above zero, and otherwise "no"."""
+    thresholds = [{"outcome": "yes", "op": ">", "value": 0}]
+    return {"source": source, "query": query, "thresholds": thresholds, "otherwise": "no", **more}
+
 
 class Board:
     def __init__(self, api, question="Why is checkout failing?", **fields):
@@ -49,6 +57,16 @@ class Board:
 
     def rule_out(self, explanation, reason="It can't be"):
         return self.api.post(f"{self.path}/explanations/{explanation}/rule-out", 200, reason=reason)
+
+    def start_run(self, expect=202, **fields):
+        return self.api.post(f"{self.path}/run", expect, **fields)
+
+    def latest_run(self):
+        return self.api.get(f"{self.path}/runs")["items"][0]
+
+    def wait_for_run(self):
+        eventually(lambda: self.latest_run()["ended_at"])
+        return self.latest_run()
 
     def verdict(self, *causes, summary="That was it", **fields):
         result = "found" if causes else "not_found"

@@ -5,12 +5,16 @@ from uuid import uuid4
 
 from django.urls import URLResolver, get_resolver
 
-from tests.conftest import make_key, make_member
+from tests.conftest import add_source, make_key, make_member
 from tests.support.agent import id_of
-from tests.support.board import Board
+from tests.support.board import Board, probe
+from tests.support.server import ROOT
+from tracker.access.actor import Actor
 from tracker.access.people import actor_of_user
 from tracker.actions import people
+from tracker.actions.investigations import checks, inputs, runs
 from tracker.api.urls import api as ninja
+from tracker.investigator.queue import start_run
 
 SECRET = "Classified"
 _PARAMETER = re.compile(r"[<{](?:\w+:)?(\w+)[>}]")
@@ -89,10 +93,23 @@ class Furniture:
         )
         check = board.check({kept: text[:255]}, "no", question=text, assignee=text[:255])
         self.board = board
+        source = add_source(
+            workspace, f"logs-{uuid4().hex[:6]}", "logs", ROOT / ".ci", description=text
+        )
+        operator = Actor.of_command(workspace)
+        probed = inputs.CheckChanges(
+            probe=probe(
+                source.name, text, thresholds=[{"outcome": text[:255], "op": ">", "value": 0}]
+            )
+        )
+        checks.update_check(operator, board.id, check, probed)
+        run = start_run(operator, board.id, runs.NewRun()).value
         self.by_collection = {
             "investigations": board.id,
             "explanations": kept,
             "checks": check,
+            "runs": run.id,
+            "sources": source.name,
             "hypotheses": id_of(self.path),
             "evidence": evidence["id"],
             "relationships": link["id"],

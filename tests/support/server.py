@@ -26,6 +26,9 @@ SETTINGS = [
     "REQUESTS_PER_MINUTE",
     "LOCK_WAIT_SECONDS",
     "LOG_REQUESTS",
+    "PROBE_SECONDS",
+    *(f"INVESTIGATOR_{name}" for name in ("MODEL", "URL", "API_KEY", "ANSWER_SECONDS")),
+    *(f"INVESTIGATOR_{name}" for name in ("ROUNDS", "SECONDS", "TOKENS")),
     "DJANGO_SETTINGS_MODULE",
 ]
 
@@ -58,7 +61,7 @@ class Installation:
     def key(self, workspace="default", *flags):
         return self.run("key", "--workspace", workspace, *flags).stdout.strip()
 
-    def serve(self, *flags, port=None, command=("serve",)):
+    def serve(self, *flags, port=None, command=("serve", "--no-worker")):
         return Server(self, flags, port or free_port(), command)
 
 

@@ -30,13 +30,15 @@ class Actor:
     power: Power
     user: User | None = None
     key: ApiKey | None = None
+    # Whether it was given the permission to probe, which also takes the power to write.
+    probing_allowed: bool = False
     # Only the demo acts in the past.
     at: datetime | None = None
 
     @classmethod
     def of_command(cls, workspace: Workspace, name: str = "command line") -> "Actor":
         """Whoever can run a command can also open the database, so nothing is withheld."""
-        return cls(workspace, name, Power.ADMINISTER)
+        return cls(workspace, name, Power.ADMINISTER, probing_allowed=True)
 
     @classmethod
     def of_stranger(cls, workspace: Workspace) -> "Actor":
@@ -69,6 +71,18 @@ class Actor:
     @property
     def is_admin(self) -> bool:
         return self.power >= Power.ADMINISTER
+
+    @property
+    def can_probe(self) -> bool:
+        return self.probing_allowed and self.can_write
+
+    def require_probing(self) -> None:
+        self.require(Power.WRITE)
+        if not self.can_probe:
+            how = (
+                "Ask a workspace admin." if self.user or self.key else "Start mcp with --can-probe."
+            )
+            raise NotAllowed(f"Writing and running probes is a permission of its own. {how}")
 
     def require(self, power: Power) -> None:
         if self.power >= power:

@@ -42,11 +42,26 @@ def find_key(secret: str) -> ApiKey:
     key.workspace = _WORKSPACE.take(values)
     if key.owner_id:
         key.owner = _OWNER.take(values)
+    _check_in_force(key)
+    return key
+
+
+def _check_in_force(key: ApiKey) -> None:
     if key.revoked_at:
         raise Unauthenticated("This key was revoked. Ask a workspace admin for a new one.")
     if key.is_expired:
         raise Unauthenticated("This key has expired. Ask a workspace admin for a new one.")
-    return key
+
+
+def acting_with(key: ApiKey) -> Actor:
+    _check_in_force(key)
+    owner_role = None
+    if key.owner:
+        owner_role = role_in(key.workspace, key.owner) if key.owner.is_active else None
+        if owner_role is None:
+            raise Unauthenticated("This key's owner has lost access. Ask for a new key.")
+    power = power_of_key(Scope(key.scope), owner_role)
+    return Actor(key.workspace, str(key), power, key=key, probing_allowed=key.can_probe)
 
 
 def actor_of_key(secret: str | None) -> Actor:
@@ -56,13 +71,9 @@ def actor_of_key(secret: str | None) -> Actor:
         )
     key = find_key(secret)
     throttle.admit(key.id)
-    owner_role = None
-    if key.owner:
-        owner_role = role_in(key.workspace, key.owner) if key.owner.is_active else None
-        if owner_role is None:
-            raise Unauthenticated("This key's owner has lost access. Ask for a new key.")
+    actor = acting_with(key)
     _note_use(key)
-    return Actor(key.workspace, str(key), power_of_key(Scope(key.scope), owner_role), key=key)
+    return actor
 
 
 def _note_use(key: ApiKey) -> None:

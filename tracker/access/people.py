@@ -1,5 +1,7 @@
 """Which workspaces a signed-in person may enter, and as what."""
 
+from typing import Any
+
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from tracker.access.actor import Actor
@@ -9,9 +11,10 @@ from tracker.models import Membership, User, Workspace
 
 
 def workspaces_of(user: User) -> QuerySet[Workspace]:
-    """Each carries `role`, which is null where only being a superuser opens it."""
+    """Each carries `role` and `can_probe`, which are null where only being a superuser opens it."""
     membership = Membership.objects.filter(workspace=OuterRef("pk"), user=user)
-    workspaces = Workspace.objects.annotate(role=Subquery(membership.values("role")))
+    own = {name: Subquery(membership.values(name)) for name in ("role", "can_probe")}
+    workspaces = Workspace.objects.annotate(**own)
     return workspaces if user.is_superuser else workspaces.filter(memberships__user=user)
 
 
@@ -24,11 +27,12 @@ def role_in(workspace: Workspace, user: User) -> Role | None:
 
 def actor_among(workspaces: QuerySet[Workspace], user: User, slug: str) -> Actor:
     """`user` in one of `workspaces`, which came from `workspaces_of`."""
-    workspace = workspaces.filter(slug=slug).first()
+    workspace: Any = workspaces.filter(slug=slug).first()
     if workspace is None:
         raise NotFound("There is no such workspace, or you are not a member of it.")
-    role = Role.ADMIN if user.is_superuser else Role(workspace.role)  # type: ignore[attr-defined]
-    return Actor(workspace, user.username, role.power, user=user)
+    role = Role.ADMIN if user.is_superuser else Role(workspace.role)
+    probes = user.is_superuser or workspace.can_probe
+    return Actor(workspace, user.username, role.power, user=user, probing_allowed=probes)
 
 
 def actor_of_user(user: User, slug: str) -> Actor:

@@ -7,6 +7,7 @@ from django.contrib.sessions.models import Session
 from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
+from django_tasks_db.models import DBTaskResult
 
 from tracker.models import Invitation, StoredAnswer
 from tracker.models.locking import write_transaction
@@ -35,6 +36,7 @@ def sweep() -> None:
     _delete_in_turns(StoredAnswer.objects.filter(created_at__lt=now - ANSWERS_KEPT))
     _delete_in_turns(Session.objects.filter(expire_date__lt=now))
     _delete_in_turns(Invitation.objects.filter(expires_at__lt=now))
+    _delete_in_turns(DBTaskResult.objects.filter(started_at__lt=now - ANSWERS_KEPT))
     with write_transaction(), connection.cursor() as cursor:
         stored_now = connection.ops.adapt_datetimefield_value(now)
         cursor.execute("DELETE FROM tracker_cache WHERE expires < %s", [stored_now])

@@ -12,6 +12,7 @@ from tracker.access.keys import find_key
 from tracker.access.secrets import hash_secret, new_token
 from tracker.access.setup import check_setup_token
 from tracker.actions.access_log import administering, log_access
+from tracker.actions.journal import assign
 from tracker.actions.keys import revoke_keys
 from tracker.actions.workspaces import NewWorkspace, add_member, ensure_workspace, set_join_by_id
 from tracker.method import fields
@@ -116,20 +117,15 @@ def _step_down(actor: Actor, membership: Membership) -> None:
         _withdraw(actor, invitation)
 
 
-def change_role(actor: Actor, membership_id: Id, role: Role) -> None:
+def change_role(actor: Actor, membership_id: Id, role: Role, *, can_probe: bool = False) -> None:
     with administering(actor) as actor:
         membership = find(list_members(actor.workspace), membership_id, "member")
-        if membership.role == role:
-            return
-        _step_down(actor, membership)
-        log_access(
-            actor,
-            AccessEventType.MEMBER_ROLE_CHANGED,
-            username=membership.user.username,
-            role={"old": membership.role, "new": role},
-        )
-        membership.role = role.value
-        membership.save(update_fields=["role"])
+        if membership.role != role:
+            _step_down(actor, membership)
+        if changes := assign(membership, {"role": role.value, "can_probe": can_probe}):
+            membership.save(update_fields=list(changes))
+            username = membership.user.username
+            log_access(actor, AccessEventType.MEMBER_ROLE_CHANGED, username=username, **changes)
 
 
 def remove_member(actor: Actor, membership_id: Id) -> None:

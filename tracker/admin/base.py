@@ -37,7 +37,8 @@ class Site(admin.AdminSite):
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
         @wraps(view)
         def queued(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-            if request.method != "POST":
+            # A connection test writes nothing, and could hold every writer up while it waits.
+            if request.method != "POST" or request.POST.get("action") == "test_connection":
                 return view(request, *args, **kwargs)
             # The admin opens its own transaction, so it has to join the writers' queue first.
             with write_transaction():

@@ -102,7 +102,7 @@ class MemberAdmin(RecordAdmin):
     list_select_related = ("user", "workspace")
     search_fields = ("user__username", "workspace__slug")
     add_form = forms.modelform_factory(Membership, fields=("workspace", "user", "role"))
-    change_form = forms.modelform_factory(Membership, fields=("role",))
+    change_form = forms.modelform_factory(Membership, fields=("role", "can_probe"))
     shown = ("workspace", "user", "created_at")
 
     def add(self, request: Any, form: forms.ModelForm) -> Membership:
@@ -111,7 +111,8 @@ class MemberAdmin(RecordAdmin):
         return people.admit(actor, typed["user"], Role(typed["role"]))
 
     def change(self, request: Any, row: Membership, form: forms.ModelForm) -> None:
-        people.change_role(actor_in(request, row.workspace), row.id, Role(row.role))
+        actor = actor_in(request, row.workspace)
+        people.change_role(actor, row.id, Role(row.role), can_probe=row.can_probe)
 
     def remove(self, request: Any, row: Membership) -> None:
         people.remove_member(actor_in(request, row.workspace), row.id)

@@ -8,7 +8,7 @@ from ninja import Query
 from pydantic import BaseModel, Field
 
 from tracker.actions.inputs import Reason
-from tracker.actions.investigations import checks, explanations, inputs, verdicts
+from tracker.actions.investigations import checks, explanations, inputs, results, verdicts
 from tracker.actions.journal import Written
 from tracker.api.hypotheses import InChannel
 from tracker.api.routing import CSV, MARKDOWN, By, ListOf, MaybeBy, Request, Routes, Warned
@@ -165,13 +165,13 @@ def update_check(request: Request, id: str, check_id: str, body: UpdateCheck) ->
 @routes.post("/investigations/{id}/checks/{check_id}/result", WrittenInvestigation)
 def record_result(request: Request, id: str, check_id: str, body: RecordResult) -> Any:
     """Locks the predictions and rates them. Send `ratings` again later to fill blank cells."""
-    return _board(checks.record_result(request.auth.named(body.created_by), id, check_id, body))
+    return _board(results.record_result(request.auth.named(body.created_by), id, check_id, body))
 
 
 @routes.post("/investigations/{id}/checks/{check_id}/retract", WrittenInvestigation, status=200)
 def retract_result(request: Request, id: str, check_id: str, body: WithReason) -> Any:
     """The check is open again, with its predictions still locked."""
-    return _board(checks.retract_result(request.auth.named(body.created_by), id, check_id, body))
+    return _board(results.retract_result(request.auth.named(body.created_by), id, check_id, body))
 
 
 @routes.post("/investigations/{id}/verdict", WrittenInvestigation)
@@ -218,7 +218,7 @@ def import_matrix(request: Request, id: str, query: Query[By]) -> Any:
     investigation = get_investigation(request.auth.workspace, id)
     matrix = read_matrix(BytesIO(request.body))
     return _board(
-        checks.import_matrix(request.auth.named(query.created_by), investigation.id, *matrix)
+        results.import_matrix(request.auth.named(query.created_by), investigation.id, *matrix)
     )
 
 

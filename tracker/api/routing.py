@@ -176,8 +176,10 @@ class Routes:
         status: int = 200,
         needs: Power | None = Power.WRITE,
         openapi: dict[str, Any] | None = None,
+        replays: bool = True,
     ) -> Endpoint:
-        replays = method == "POST" and needs is not None
+        """A replayable POST runs inside a write, so one that waits on another system is not."""
+        replays = replays and method == "POST" and needs is not None
         extra = {"parameters": [_IDEMPOTENCY_HEADER]} if replays else {}
 
         def register(view: Endpoint) -> Endpoint:

@@ -17,6 +17,7 @@ from tracker.api import (
     investigations,
     keys,
     relationships,
+    runs,
     service,
     skill,
 )
@@ -51,6 +52,7 @@ for module in (
     evidence,
     relationships,
     investigations,
+    runs,
     calibration,
     agents,
     insights,

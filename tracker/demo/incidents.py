@@ -8,7 +8,7 @@ Roblox: https://blog.roblox.com/2022/01/roblox-return-to-service-10-28-10-31-202
 from typing import Any
 from uuid import UUID
 
-from tracker.actions.investigations import checks, explanations, inputs, verdicts
+from tracker.actions.investigations import checks, explanations, inputs, results, verdicts
 from tracker.demo.stage import Player, Scene, Stage
 
 ILLUSTRATIVE = "The confidences and times here are illustrative."
@@ -38,12 +38,12 @@ class Case:
 
     def find(self, check_id: UUID, outcome: str, detail: str, source: str) -> UUID:
         new = inputs.NewResult(outcome=outcome, detail=detail, source=source)
-        checks.record_result(self.player.actor, self.id, check_id, new)
+        results.record_result(self.player.actor, self.id, check_id, new)
         return check_id
 
     def observe(self, what: str, source: str, ratings: dict[UUID, str], **more: Any) -> None:
         new = inputs.NewResult.model_validate({"ratings": ratings, "source": source, **more})
-        checks.record_observation(self.player.actor, self.id, what, new)
+        results.record_observation(self.player.actor, self.id, what, new)
 
     def decide(self, summary: str, causes: list[UUID], *chains: list[Any], **lesson: Any) -> None:
         steps = [

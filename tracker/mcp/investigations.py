@@ -7,7 +7,7 @@ from pydantic import Field
 
 from tracker.access.actor import Actor
 from tracker.actions.inputs import Reason
-from tracker.actions.investigations import checks, explanations, inputs, verdicts
+from tracker.actions.investigations import checks, explanations, inputs, results, verdicts
 from tracker.actions.journal import Written
 from tracker.mcp.method import InChannel, PublicIds, without_blanks
 from tracker.mcp.shapes import PublicId, find_hypothesis
@@ -15,6 +15,7 @@ from tracker.mcp.tool import Arguments, Json, Toolbox
 from tracker.method import fields, limits
 from tracker.method.errors import Refusal
 from tracker.method.ranking import Level, Rating
+from tracker.models import Run
 from tracker.queries.investigations import report
 from tracker.queries.investigations.board import (
     Board,
@@ -23,6 +24,7 @@ from tracker.queries.investigations.board import (
     get_investigation,
     list_investigations,
 )
+from tracker.queries.investigations.runs import current_draft, runs_of
 from tracker.queries.recall import recall
 
 tools = Toolbox()
@@ -46,7 +48,7 @@ def _explanation(row: Row) -> Json:
 
 def _brief(board: Board) -> Json:
     investigation, verdict = board.investigation, board.investigation.verdict
-    asked = ("id", "question", "outcomes", "predictions", "assignee", "note")
+    asked = ("id", "question", "outcomes", "predictions", "assignee", "probe", "note")
     done = [{"id": check.id, "found": check.finding} for check in board.checks if check.result]
     rest = investigation.something_else
     return without_blanks(
@@ -74,6 +76,11 @@ def _brief(board: Board) -> Json:
             "lesson": investigation.lesson,
         }
     )
+
+
+def brief_run(run: Run) -> Json:
+    told = {"status": run.status, "progress": run.progress, "draft": current_draft(run)}
+    return without_blanks(told)
 
 
 def _briefly(written: Written[Board]) -> Written[Json]:
@@ -134,7 +141,8 @@ def investigation_get(actor: Actor, arguments: Get) -> Json:
     board = board_of(get_investigation(actor.workspace, arguments.investigation_id))
     if arguments.report:
         return {"report": report.as_markdown(board, None)}
-    return _brief(board)
+    latest = runs_of(board.investigation).first()
+    return {**_brief(board), "run": brief_run(latest)} if latest else _brief(board)
 
 
 class AddExplanation(Within):
@@ -161,6 +169,10 @@ class Predict(Within):
         None, description="{explanation id: [outcomes it allows]}"
     )
     assignee: fields.OptionalName = None
+    probe: dict[str, Any] | None = Field(
+        None,
+        description="{source, query, since, until, thresholds: [{outcome, op, value}], otherwise}",
+    )
     check_id: PublicId | None = Field(None, description="To change an open check")
 
 
@@ -200,9 +212,9 @@ def investigation_record_result(actor: Actor, arguments: Record) -> Written[Json
     """Record what a check showed. A failed prediction rules its explanation out."""
     new, where = inputs.NewResult.model_validate(_given(arguments)), arguments.investigation_id
     if arguments.check_id:
-        return _briefly(checks.record_result(actor, where, arguments.check_id, new))
+        return _briefly(results.record_result(actor, where, arguments.check_id, new))
     if arguments.observation:
-        return _briefly(checks.record_observation(actor, where, arguments.observation, new))
+        return _briefly(results.record_observation(actor, where, arguments.observation, new))
     raise Refusal("Give a check_id with its outcome, or an observation with ratings.")
 
 
@@ -231,7 +243,7 @@ def investigation_retract(actor: Actor, arguments: Retract) -> Written[Json]:
     """Take back a check's result, or the ruling against an explanation."""
     where, why = arguments.investigation_id, Reason(reason=arguments.reason)
     if arguments.check_id:
-        return _briefly(checks.retract_result(actor, where, arguments.check_id, why))
+        return _briefly(results.retract_result(actor, where, arguments.check_id, why))
     if not arguments.explanation_id:
         raise Refusal("Give a check_id or an explanation_id.")
     target = find_hypothesis(actor.workspace, arguments.explanation_id).id

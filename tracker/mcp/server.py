@@ -16,7 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from tracker import __version__
 from tracker.access.actor import Actor
-from tracker.mcp import calibration, compatible, investigations, method, teaching
+from tracker.mcp import calibration, compatible, investigations, method, runs, teaching
 from tracker.mcp.tool import Json, Tool, failure
 from tracker.method import fields
 from tracker.method.hints import nearest
@@ -24,7 +24,8 @@ from tracker.method.roles import Power
 
 TOOLS = {
     tool.name: tool
-    for tool in (*compatible.tools, *method.tools, *investigations.tools, *calibration.tools)
+    for module in (compatible, method, investigations, runs, calibration)
+    for tool in module.tools
 }
 
 # Given the client's own name, where it has sent one, says who is calling.

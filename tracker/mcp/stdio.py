@@ -8,13 +8,13 @@ from tracker.method.roles import Power
 from tracker.models import Workspace
 
 
-def serve_stdio(slug: str, agent: str | None) -> None:
+def serve_stdio(slug: str, agent: str | None, can_probe: bool) -> None:
     def caller(client: str | None) -> Actor:
         # Read for every call, so that a change of gate mode binds a client that is already running.
         workspace = Workspace.objects.filter(slug=slug).first()
         if workspace is None:
             raise NotFound(f"The workspace {slug} was deleted. Restart this MCP server.")
-        return Actor(workspace, agent or client or "agent", Power.WRITE)
+        return Actor(workspace, agent or client or "agent", Power.WRITE, probing_allowed=can_probe)
 
     async def serve() -> None:
         server = build_server(caller, Power.WRITE)

@@ -18,7 +18,7 @@ from tracker.method.roles import Power
 from tracker.server.outages import as_refusal
 
 Json = dict[str, Any]
-Effect = Literal["reads", "adds", "permanent"]
+Effect = Literal["reads", "adds", "permanent", "probes"]
 Run = Callable[[Actor, Any], Any]
 
 # Limits are enforced and named in errors. Listing them all would only spend a model's context.
@@ -98,7 +98,7 @@ class Tool:
             annotations=types.ToolAnnotations(
                 read_only_hint=self.effect == "reads",
                 destructive_hint=self.effect == "permanent",
-                open_world_hint=False,
+                open_world_hint=self.effect == "probes",
             ),
         )
 

@@ -45,6 +45,9 @@ class EventType(StrEnum):
     MATRIX_IMPORTED = "matrix_imported"
     VERDICT_GIVEN = "verdict_given"
     LESSON_UPDATED = "lesson_updated"
+    RUN_STARTED = "run_started"
+    RUN_PROGRESSED = "run_progressed"
+    RUN_ENDED = "run_ended"
     # An explanation changed as an ordinary hypothesis, and its board followed.
     BOARD_FOLLOWED = "board_followed"
 
@@ -67,6 +70,8 @@ class AccessEventType(StrEnum):
     KEY_REVOKED = "key_revoked"
     MEMBER_ADDED = "member_added"
     MEMBER_ROLE_CHANGED = "member_role_changed"
+    SOURCE_GRANTED = "source_granted"
+    SOURCE_WITHDRAWN = "source_withdrawn"
     MEMBER_REMOVED = "member_removed"
     INVITATION_CREATED = "invitation_created"
     INVITATION_REVOKED = "invitation_revoked"

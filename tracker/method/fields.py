@@ -126,6 +126,7 @@ OptionalChannel = Annotated[ChannelName | None, BlankIsUnset]
 
 _Numeric = BeforeValidator(_not_a_boolean)
 Probability = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False), _Numeric]
+Number = Annotated[float, Field(allow_inf_nan=False), _Numeric]
 Ratio = Annotated[float, Field(gt=0, allow_inf_nan=False), _Numeric]
 
 JsonObject = Annotated[dict[str, Any], AfterValidator(_storable_json)]

@@ -449,6 +449,7 @@ class Migration(migrations.Migration):
                 ("outcomes", models.JSONField(default=list)),
                 ("predictions", models.JSONField(default=dict)),
                 ("assignee", models.CharField(blank=True, max_length=255, null=True)),
+                ("probe", models.JSONField(blank=True, null=True)),
                 ("note", models.TextField(blank=True, null=True)),
                 ("result", models.JSONField(blank=True, null=True)),
                 ("cells", models.JSONField(default=dict)),
@@ -580,6 +581,120 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Source",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.SlugField(unique=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("logs", "Logs"),
+                            ("sql", "Sql"),
+                            ("prometheus", "Prometheus"),
+                            ("git", "Git"),
+                            ("mcp", "Mcp"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("location", models.CharField(max_length=2000)),
+                ("description", models.TextField(blank=True, null=True)),
+                ("secret_variable", models.CharField(blank=True, max_length=255, null=True)),
+                ("tools", models.JSONField(blank=True, default=list)),
+                (
+                    "workspaces",
+                    models.ManyToManyField(
+                        blank=True, related_name="sources", to="tracker.workspace"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=tracker.models.base.new_id,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("created_by", models.CharField(max_length=255)),
+                ("created_at", models.DateTimeField()),
+                (
+                    "mode",
+                    models.CharField(
+                        choices=[("probes", "Probes"), ("model", "Model")], max_length=16
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("finished", "Finished"),
+                            ("stopped", "Stopped"),
+                            ("failed", "Failed"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("budget", models.JSONField()),
+                ("rounds_used", models.PositiveIntegerField(default=0)),
+                ("tokens_used", models.PositiveIntegerField(default=0)),
+                ("progress", models.TextField()),
+                ("draft", models.JSONField(blank=True, null=True)),
+                ("draft_version", models.PositiveIntegerField(blank=True, null=True)),
+                ("alive_at", models.DateTimeField()),
+                ("ended_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "investigation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="runs",
+                        to="tracker.investigation",
+                    ),
+                ),
+                (
+                    "key",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tracker.apikey",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "workspace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="tracker.workspace",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Relationship",
             fields=[
                 (
@@ -681,6 +796,7 @@ class Migration(migrations.Migration):
                         max_length=16,
                     ),
                 ),
+                ("can_probe", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "user",
@@ -1079,6 +1195,36 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="tag",
             constraint=models.UniqueConstraint(fields=("hypothesis", "name"), name="tagged_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="source",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("kind__in", ["logs", "sql", "prometheus", "git", "mcp"])),
+                name="source_kind",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("mode__in", ["probes", "model"])), name="run_mode"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("status__in", ["queued", "running", "finished", "stopped", "failed"])
+                ),
+                name="run_status",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("ended_at", None)),
+                fields=("investigation",),
+                name="one_run_at_a_time",
+            ),
         ),
         migrations.AddIndex(
             model_name="relationship",

@@ -10,6 +10,8 @@ from tracker.models.investigation import Check, Explanation, Investigation, Inve
 from tracker.models.key import ApiKey
 from tracker.models.memory import Memory
 from tracker.models.relationship import Relationship
+from tracker.models.run import Run, RunMode, RunStatus
+from tracker.models.source import Source
 from tracker.models.tally import Tally
 from tracker.models.workspace import Invitation, Membership, User, Workspace
 
@@ -33,6 +35,10 @@ __all__ = [
     "Membership",
     "Memory",
     "Relationship",
+    "Run",
+    "RunMode",
+    "RunStatus",
+    "Source",
     "StoredAnswer",
     "Tag",
     "Tally",

@@ -110,9 +110,11 @@ class Check(Authored):
     # {explanation: [outcome]}
     predictions = models.JSONField(default=dict)
     assignee = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True)
+    probe = models.JSONField(null=True, blank=True)
     # Why it could not be checked, while it is still open.
     note = models.TextField(null=True, blank=True)
-    # {outcome, detail, source, credibility, relevance, update_confidence, created_by, created_at}
+    # {outcome, detail, source, credibility, relevance, update_confidence, created_by, created_at},
+    # and `reading` if a probe gave it
     result = models.JSONField(null=True, blank=True)
     # {explanation: {rating, after_the_fact, survived, moves_confidence, evidence_id}}
     cells = models.JSONField(default=dict)

@@ -66,6 +66,7 @@ class Membership(models.Model):
     )
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
     role = models.CharField(max_length=16, choices=choices(Role))
+    can_probe = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -58,6 +58,9 @@ _PLAIN: dict[str, tuple[str, str]] = {
     EventType.MATRIX_IMPORTED: ("investigation", "imported a matrix"),
     EventType.VERDICT_GIVEN: ("investigation", "gave the verdict"),
     EventType.LESSON_UPDATED: ("insight", "updated the lesson"),
+    EventType.RUN_STARTED: ("testing", "started a run"),
+    EventType.RUN_PROGRESSED: ("testing", "went on"),
+    EventType.RUN_ENDED: ("investigation", "ended the run"),
     EventType.BOARD_FOLLOWED: ("trend", "changed an explanation"),
     EventType.INSIGHT_CREATED: ("insight", "recorded an insight"),
     EventType.INSIGHT_UPDATED: ("insight", "edited an insight"),
@@ -142,7 +145,7 @@ def worth_telling(events: QuerySet[Event]) -> QuerySet[Event]:
     """Leaves out what another event's story already says."""
     with_evidence = Q(event_type=EventType.CONFIDENCE_CHANGED, data__has_key="evidence_id")
     with_revision = Q(event_type=EventType.STATUS_CHANGED, data__new_status="revised")
-    quiet = Q(event_type=EventType.INBOX_ACKNOWLEDGED)
+    quiet = Q(event_type__in=(EventType.INBOX_ACKNOWLEDGED, EventType.RUN_PROGRESSED))
     return events.exclude(with_evidence | with_revision | quiet).order_by("-sequence")
 
 

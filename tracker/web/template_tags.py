@@ -55,6 +55,11 @@ def score(value: float) -> str:
 
 
 @register.filter
+def figure(value: float) -> str:
+    return f"{value:.15g}"
+
+
+@register.filter
 def words(name: str) -> str:
     return name.replace("_", " ")
 

@@ -12,6 +12,7 @@ from tracker.web.forms import (
     investigations,
     lifecycle,
     relationships,
+    runs,
     settings,
     transfer,
     verdicts,
@@ -84,6 +85,10 @@ one_investigation = [
     form("checks/<uuid:check_id>/result/", checks.ResultForm),
     form("checks/<uuid:check_id>/rate/", checks.RateForm),
     form("checks/<uuid:check_id>/retract/", checks.RetractResultForm),
+    form("checks/<uuid:check_id>/probe/", runs.ProbeForm),
+    form("run/probes/", runs.RunProbesForm),
+    form("run/model/", runs.RunModelForm),
+    form("runs/<uuid:run_id>/stop/", runs.StopRunForm),
     form("verdict/", verdicts.VerdictForm),
     form("lesson/", verdicts.LessonForm),
 ]

@@ -15,6 +15,7 @@ from pydantic import (
 
 from tracker.actions.inputs import HypothesisFields, Versioned, never_null
 from tracker.method import fields, limits
+from tracker.method.probes import Probe
 from tracker.method.ranking import COULD_NOT_CHECK, OTHER, Level, Rating
 from tracker.method.times import OptionalMoment
 
@@ -101,6 +102,7 @@ class NewCheck(BaseModel):
     )
     predictions: Predictions = Field({}, description="The outcomes that each explanation allows.")
     assignee: fields.OptionalName = None
+    probe: Probe | None = Field(None, description="Lets a run do this check by itself.")
 
 
 class CheckChanges(BaseModel):
@@ -110,6 +112,7 @@ class CheckChanges(BaseModel):
         None, description="Merged in. An empty list withdraws one."
     )
     assignee: fields.OptionalName = None
+    probe: Probe | None = None
     note: fields.OptionalText = Field(None, description="Why it could not be checked.")
 
     _never_null = field_validator("question", "outcomes")(never_null)

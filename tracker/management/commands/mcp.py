@@ -23,6 +23,7 @@ class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--workspace", metavar="SLUG", default=Workspace.DEFAULT_SLUG)
         parser.add_argument("--agent", metavar="NAME", help="the author; else the client's name")
+        parser.add_argument("--can-probe", action="store_true", help="may write and run probes")
 
     def run(self, **options: Any) -> None:
         agent = Options(agent=options["agent"]).agent
@@ -34,6 +35,11 @@ class Command(ProductCommand):
             )
         # Tools run on another thread, with a connection of its own.
         connection.close()
+        if options["can_probe"]:
+            from tracker.investigator.worker import start_worker
+
+            # There may be no server to carry out its runs.
+            start_worker()
         gc.freeze()
         gc.enable()
-        serve_stdio(slug, agent)
+        serve_stdio(slug, agent, options["can_probe"])

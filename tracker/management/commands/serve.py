@@ -15,6 +15,7 @@ from tracker.access.setup import setup_token
 from tracker.demo import build_demo
 from tracker.management.base import ProductCommand
 from tracker.models import User
+from tracker.server.companion import start_companion
 from tracker.server.first_run import prepare_static_files
 
 THREADS = 4
@@ -51,6 +52,7 @@ class Command(ProductCommand):
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--workers", type=int, default=_default_workers(), metavar="N")
         parser.add_argument("--demo", action="store_true", help="add a workspace of sample work")
+        parser.add_argument("--no-worker", action="store_true", help="leave runs to `worker`")
 
     def run(self, **options: Any) -> None:
         host, port, workers = options["host"], options["port"], options["workers"]
@@ -86,6 +88,8 @@ class Command(ProductCommand):
             log_level=LogLevels.error,
         )
         server.on_startup(lambda: print(greeting, flush=True))
+        if not options["no_worker"]:
+            server.on_startup(start_companion)
         server.serve()
 
     def greeting(self, url: str) -> str:

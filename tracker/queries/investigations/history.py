@@ -30,7 +30,7 @@ TRACKED: dict[str, tuple[str, ...]] = {
     ),
     "check": (
         *_AUTHORED,
-        *("number", "question", "outcomes", "predictions", "assignee", "note"),
+        *("number", "question", "outcomes", "predictions", "assignee", "probe", "note"),
         *("result", "cells", "retractions"),
     ),
 }
@@ -51,6 +51,7 @@ def _row(model: type[Row], row_id: str, values: dict[str, Any], **more: Any) -> 
 def board_at(investigation: Investigation, moment: datetime) -> Board:
     state: dict[str, dict[str, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
     events = list(board_events(investigation).filter(created_at__lte=moment))
+    events = [event for event in events if "changes" in event.data]
     if not events:
         raise NotFound("The investigation had not been opened at that time.")
     for event in events:

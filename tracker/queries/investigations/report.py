@@ -94,6 +94,8 @@ def _checks(board: Board) -> list[str]:
         if result := check.result:
             source = f" ({inline(result['source'])})" if result["source"] else ""
             notes += [inline(result["detail"])] if result["detail"] else []
+            if reading := result.get("reading"):
+                notes += [f"Query: {inline(reading['query'])}"]
             notes += [f"By {inline(result['created_by'])}, {_when(result['created_at'])}{source}"]
         elif check.outcomes:
             notes += [f"Could not check: {inline(check.note)}" if check.note else "Not checked"]

@@ -7,6 +7,7 @@ from uuid import UUID
 from pydantic import Field
 
 from tracker import models
+from tracker.method import probes
 from tracker.method.hints import Notice
 from tracker.method.ranking import Level, Rating
 from tracker.queries.hypotheses import ShownStatus
@@ -45,6 +46,20 @@ class Explanation(Shape):
     thin: bool
 
 
+class ProbeThreshold(Shape, probes.Threshold): ...
+
+
+class ProbeQuery(Shape, probes.Query): ...
+
+
+class StoredProbe(ProbeQuery):
+    thresholds: list[ProbeThreshold]
+    otherwise: str | None
+
+
+class Reading(Shape, probes.Reading): ...
+
+
 class Result(Shape):
     outcome: str | None
     detail: str | None
@@ -52,6 +67,7 @@ class Result(Shape):
     credibility: Level
     relevance: Level
     update_confidence: bool
+    reading: Reading | None = Field(None, description="What its probe saw, if one gave it.")
     created_by: str
     created_at: datetime
 
@@ -69,6 +85,7 @@ class Check(Shape):
     outcomes: list[str]
     predictions: dict[str, list[str]]
     assignee: str | None
+    probe: StoredProbe | None
     note: str | None
     result: Result | None
     ratings: dict[str, Rating]
@@ -151,6 +168,34 @@ class Investigation(Summary):
     pending_verdict: Verdict | None = Field(
         description="A further cause, not yet through the gate."
     )
+
+
+class RunBudget(Shape):
+    rounds: int
+    seconds: int
+    tokens: int
+
+
+class Run(Shape):
+    id: UUID
+    investigation_id: UUID
+    mode: models.RunMode
+    status: models.RunStatus
+    progress: str = Field(description="What it is doing, or how it ended.")
+    budget: RunBudget
+    rounds_used: int
+    tokens_used: int
+    draft: dict[str, Any] | None = Field(description="To accept it, POST it as the verdict.")
+    created_by: str
+    created_at: datetime
+    ended_at: datetime | None
+
+
+class Source(Shape):
+    name: str
+    kind: probes.SourceKind
+    description: str | None
+    query_help: str
 
 
 def describe_lead(workspace: models.Workspace, lead: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from tracker.actions.inputs import Reason
-from tracker.actions.investigations import checks, inputs
+from tracker.actions.investigations import checks, inputs, results
 from tracker.method.ranking import COULD_NOT_CHECK, OTHER, Level
 from tracker.models import Check
 from tracker.queries.investigations.board import Row
@@ -164,7 +164,9 @@ class ResultForm(FindingForm):
         self.offer("outcome", [*zip(check.outcomes, check.outcomes, strict=True), *special])
 
     def submit(self) -> Any:
-        return checks.record_result(self.actor, self.investigation.id, self.check.id, self.result())
+        return results.record_result(
+            self.actor, self.investigation.id, self.check.id, self.result()
+        )
 
 
 class ObservationForm(FindingForm):
@@ -184,7 +186,7 @@ class ObservationForm(FindingForm):
 
     def submit(self) -> Any:
         what, new = self.cleaned_data["observation"], self.result(ratings=self.typed_rows())
-        return checks.record_observation(self.actor, self.investigation.id, what, new)
+        return results.record_observation(self.actor, self.investigation.id, what, new)
 
 
 class RateForm(MatrixForm):
@@ -201,7 +203,7 @@ class RateForm(MatrixForm):
 
     def submit(self) -> Any:
         new = inputs.NewResult.model_validate({"ratings": self.typed_rows()})
-        return checks.record_result(self.actor, self.investigation.id, self.check.id, new)
+        return results.record_result(self.actor, self.investigation.id, self.check.id, new)
 
 
 class RetractResultForm(MatrixForm):
@@ -216,6 +218,6 @@ class RetractResultForm(MatrixForm):
         self.intro = self.check.finding
 
     def submit(self) -> Any:
-        return checks.retract_result(
+        return results.retract_result(
             self.actor, self.investigation.id, self.check.id, self.build(Reason)
         )

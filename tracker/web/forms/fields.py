@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from tracker.method import confidence
 from tracker.method.fields import split_commas
-from tracker.method.times import as_deadline, parse_moment
+from tracker.method.times import as_deadline, as_instant, parse_moment
 
 _OBJECT = TypeAdapter(dict[str, Any])
 
@@ -99,6 +99,13 @@ class TextOrJson(Text):
             return text
 
 
+def _read_moment(text: str) -> Any:
+    try:
+        return parse_moment(text)
+    except ValueError:
+        return None
+
+
 class Day(Line):
     """A date, which ends at midnight where the reader is."""
 
@@ -107,24 +114,37 @@ class Day(Line):
 
     def prepare_value(self, value: Any) -> Any:
         if isinstance(value, str) and "T" in value:
-            value = self._read(value, value)
+            value = _read_moment(value) or value
         if isinstance(value, datetime) and timezone.is_aware(value):
             value = timezone.localdate(value)
         return value.isoformat() if isinstance(value, date) else value
 
-    @staticmethod
-    def _read(text: str, otherwise: Any = None) -> Any:
-        try:
-            return parse_moment(text)
-        except ValueError:
-            return otherwise
+    def to_python(self, value: Any) -> Any:
+        if not (text := super().to_python(value)):
+            return None
+        if not (day := _read_moment(text)):
+            raise forms.ValidationError("Pick a date, or type one like 2027-03-01.")
+        return as_deadline(day, timezone.get_current_timezone())
+
+
+class Instant(Line):
+    """A date and time, where the reader is."""
+
+    def __init__(self, label: str, **kwargs: Any) -> None:
+        widget = forms.TextInput({"type": "datetime-local", "step": 1})
+        super().__init__(label, widget=widget, **kwargs)
+
+    def prepare_value(self, value: Any) -> Any:
+        moment = _read_moment(value) if isinstance(value, str) else None
+        is_stored = isinstance(moment, datetime) and timezone.is_aware(moment)
+        return f"{timezone.localtime(moment):%Y-%m-%dT%H:%M:%S}" if is_stored else value
 
     def to_python(self, value: Any) -> Any:
         if not (text := super().to_python(value)):
             return None
-        if not (day := self._read(text)):
-            raise forms.ValidationError("Pick a date, or type one like 2027-03-01.")
-        return as_deadline(day, timezone.get_current_timezone())
+        if not (moment := _read_moment(text)):
+            raise forms.ValidationError("Pick a time, or type one like 2027-03-01 09:30.")
+        return as_instant(moment, timezone.get_current_timezone())
 
 
 class HiddenObject(forms.Field):

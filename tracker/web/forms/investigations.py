@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from tracker.actions.inputs import Reason
-from tracker.actions.investigations import checks, explanations, inputs
+from tracker.actions.investigations import explanations, inputs, results
 from tracker.method.errors import NotFound
 from tracker.queries.clusters import cluster_of
 from tracker.queries.hypotheses import hypotheses_matching
@@ -177,7 +177,7 @@ class MatrixImportForm(BoardForm):
 
     def submit(self) -> Any:
         matrix = read_matrix(self.cleaned_data["file"].file)
-        return checks.import_matrix(self.actor, self.investigation.id, *matrix)
+        return results.import_matrix(self.actor, self.investigation.id, *matrix)
 
 
 class ReinvestigateForm(BoardForm):

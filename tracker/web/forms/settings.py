@@ -14,13 +14,14 @@ from tracker.queries.lookup import find
 from tracker.queries.people import list_members
 from tracker.server.requests import base_url
 from tracker.web.forms.base import ActionForm
-from tracker.web.forms.fields import Choice, Day, Line
+from tracker.web.forms.fields import Choice, Day, Line, Tick
 from tracker.web.pages import settings as pages
 
 ROLES = [(role.value, role.capitalize()) for role in Role]
 ROLES_HELP = (
     "Viewers read and comment. Members write. Admins also manage people, keys and settings."
 )
+PROBES_HELP = "Probes read this workspace’s sources, such as logs and databases."
 
 
 @cache
@@ -109,7 +110,7 @@ class MemberForm(AdminForm):
     def prepare(self) -> None:
         self.member = find(list_members(self.actor.workspace), self.ids["id"], "member")
         self.title = self.title.format(name=self.member.user.username)
-        self.initial["role"] = self.member.role
+        self.initial.update(role=self.member.role, can_probe=self.member.can_probe)
         if self.member.user == self.request.user and not self.request.user.is_superuser:
             self.destination = reverse("root")
 
@@ -119,9 +120,11 @@ class RoleForm(MemberForm):
     title = "Role of {name}"
     confirmation = "Role changed."
     role = Choice("Role", ROLES, help_text=ROLES_HELP)
+    can_probe = Tick("May write and run probes", help_text=PROBES_HELP)
 
     def submit(self) -> None:
-        people.change_role(self.actor, self.member.id, Role(self.cleaned_data["role"]))
+        role, can_probe = Role(self.cleaned_data["role"]), self.cleaned_data["can_probe"]
+        people.change_role(self.actor, self.member.id, role, can_probe=can_probe)
 
 
 class RemoveMemberForm(MemberForm):
@@ -154,6 +157,7 @@ class NewKeyForm(AdminForm):
         ),
     )
     expires_at = Day("Expires")
+    can_probe = Tick("May write and run probes", help_text=PROBES_HELP)
 
     def prepare(self) -> None:
         names = [member.user.username for member in list_members(self.actor.workspace)]

@@ -12,6 +12,7 @@ from tracker.method import gate
 from tracker.method.errors import InvalidField
 from tracker.queries.gate import gate_facts
 from tracker.queries.investigations.report import causal_steps
+from tracker.queries.investigations.runs import current_draft, runs_of
 from tracker.queries.relationships import neighbourhoods
 from tracker.web.forms.fields import Choice, Text, Tick
 from tracker.web.forms.investigations import BoardForm, labelled
@@ -87,16 +88,17 @@ class VerdictForm(LessonForm):
             self.fields[
                 "cause_ids"
             ].help_text = "No standing explanation has a result in its favour yet."
-        if (
-            earlier := self.investigation.provisional_verdict or self.investigation.final_verdict
-        ) and earlier["causal_graph"]:
-            lines = [
-                f"{start} -> {end}" + "".join(f" (check {number})" for number in cited)
-                for start, end, cited in causal_steps(self.board, earlier["causal_graph"])
-            ]
+        earlier = self.investigation.provisional_verdict or self.investigation.final_verdict
+        if "draft" in self.request.GET and (
+            draft := current_draft(runs_of(self.investigation).first())
+        ):
+            self._start_from(draft)
+            lesson = draft["lesson"] or {}
             self.initial.update(
-                summary=earlier["summary"], chain="\n".join(lines), cause_ids=earlier["cause_ids"]
+                {name: lesson[name] for name in ("text", "fix") if lesson.get(name)}
             )
+        elif earlier and earlier["causal_graph"]:
+            self._start_from(earlier)
         open_ones = [row for row in eligible if row.hypothesis.is_open]
         facts = gate_facts(
             neighbourhoods(self.actor.workspace, [row.hypothesis for row in open_ones]).values()
@@ -110,6 +112,15 @@ class VerdictForm(LessonForm):
             self.fields["cautions_read"].help_text = " ".join(cautions)
         else:
             del self.fields["cautions_read"]
+
+    def _start_from(self, verdict: dict[str, Any]) -> None:
+        graph = verdict["causal_graph"]
+        lines = [
+            f"{start} -> {end}" + "".join(f" (check {number})" for number in cited)
+            for start, end, cited in (causal_steps(self.board, graph) if graph else ())
+        ]
+        kept = {name: verdict[name] for name in ("result", "summary", "cause_ids")}
+        self.initial.update(kept, chain="\n".join(lines))
 
     def _step(self, typed: str) -> tuple[str, list[UUID]]:
         checks = {str(check.number): check.id for check in self.board.checks}

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils import timezone
@@ -10,9 +11,10 @@ from pydantic import BaseModel
 from tracker.method.times import OptionalMoment, as_instant
 from tracker.models import InvestigationStatus
 from tracker.queries.investigations import board as boards
-from tracker.queries.investigations import history, report
+from tracker.queries.investigations import history, report, runs
 from tracker.queries.lookup import Id, page_of, page_of_list
 from tracker.queries.recall import recall
+from tracker.queries.sources import sources_of
 from tracker.server.requests import base_url, download
 from tracker.transfer.matrix import matrix_csv
 from tracker.web import stories
@@ -61,7 +63,7 @@ def _about(board: boards.Board) -> dict[str, Any]:
 def investigation_page(request: Request, id: Id) -> HttpResponse:
     workspace, view = request.actor.workspace, read_query(request, View)
     investigation = boards.get_investigation(workspace, id)
-    events = history.board_events(investigation).order_by("-sequence")
+    events = stories.worth_telling(history.board_events(investigation))
     at = as_instant(view.at, timezone.get_current_timezone()) if view.at else None
     board = history.board_at(investigation, at) if at else boards.board_of(investigation)
     can_write = request.actor.can_write and not at
@@ -70,8 +72,15 @@ def investigation_page(request: Request, id: Id) -> HttpResponse:
     waiting = set(board.open_checks)
     ordered = [*board.open_checks, *(check for check in board.checks[::-1] if check not in waiting)]
     page = page_of_list(ordered, paging(request, CHECKS_SHOWN))
+    can_probe = can_work and request.actor.can_probe and sources_of(workspace).exists()
+    run = runs.runs_of(investigation).first()
     context = {
         **_about(board),
+        "run": run,
+        "draft": runs.current_draft(run),
+        "can_probe": can_probe,
+        "can_run_probes": can_probe and runs.open_probes(board),
+        "can_run_model": can_probe and bool(settings.INVESTIGATOR_MODEL),
         "at": at,
         "flipped": view.flip,
         "page": page,

@@ -1,0 +1,204 @@
+"""Recording what a check found, and taking it back."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from tracker.access.actor import Actor
+from tracker.actions import status
+from tracker.actions.evidence import store_evidence, withdraw_evidence
+from tracker.actions.hypotheses import edit_fields
+from tracker.actions.inputs import Reason
+from tracker.actions.investigations import inputs
+from tracker.actions.investigations.checks import listed_outcome, live_explanation, put_check
+from tracker.actions.investigations.explanations import finished, propose
+from tracker.actions.investigations.held import HeldBoard
+from tracker.actions.journal import Written, writing
+from tracker.method import ranking
+from tracker.method.confidence import UpdateMethod
+from tracker.method.errors import Conflict, InvalidField
+from tracker.method.events import EventType
+from tracker.method.gate import quoted
+from tracker.method.lifecycle import OPEN
+from tracker.method.probes import Reading
+from tracker.method.ranking import COULD_NOT_CHECK, OTHER, Rating
+from tracker.models import Check, Evidence, Explanation
+from tracker.queries.investigations.board import Board
+from tracker.queries.lookup import Id
+
+_PREDICTIONS_AS_CRITERIA = 3
+# With its rating, all that a cell needs: how it came about.
+Cells = dict[str, dict[str, Any]]
+
+
+def _cell(rating: Rating, *, after_the_fact: bool, survived: bool = False) -> dict[str, Any]:
+    return {"rating": rating.value, "after_the_fact": after_the_fact, "survived": survived}
+
+
+def _rate_predictions(board: HeldBoard, check: Check, outcome: str) -> Cells:
+    return {
+        key: _cell(
+            Rating.C if outcome in allowed else Rating.II,
+            after_the_fact=False,
+            survived=outcome in allowed and ranking.risks_something(allowed, check.outcomes),
+        )
+        for key, allowed in check.predictions.items()
+        # Archived ones too: the archive is no shelter from a prediction.
+        if board.explanations[key].hypothesis.status in OPEN
+    }
+
+
+def _adopt_criteria(board: HeldBoard, explanation: Explanation, first: Check) -> None:
+    key = explanation.key
+    risks = [
+        f"{quoted(check.question)} turns out other than"
+        f" {quoted(' or '.join(check.predictions[key]))}."
+        for check in dict.fromkeys([first, *board.checks])
+        if ranking.risks_something(check.predictions.get(key, ()), check.outcomes)
+    ]
+    if risks:
+        criteria = {"falsification_criteria": "\n".join(risks[:_PREDICTIONS_AS_CRITERIA])}
+        edit_fields(board.journal, explanation.hypothesis, criteria, "taken from its predictions")
+
+
+def _enter(board: HeldBoard, check: Check, cells: Cells, new: inputs.NewResult) -> None:
+    """Puts `cells` on the board, each as evidence on its explanation."""
+    assert check.result
+    journal, result = board.journal, check.result
+    for cell in cells.values():
+        is_rated = cell["rating"] in ranking.EVIDENCE_TYPES
+        cell.update(moves_confidence=new.update_confidence and is_rated, evidence_id=None)
+    board.shares.count(check, cells)
+    targets = board.shares.targets()
+    board.keep_signals_outside()
+    for key, cell in cells.items():
+        explanation = board.explanations[key]
+        if cell["rating"] not in ranking.EVIDENCE_TYPES or not board.is_live(explanation):
+            continue
+        hypothesis = explanation.hypothesis
+        if not hypothesis.falsification_criteria:
+            _adopt_criteria(board, explanation, check)
+        status.reach_testing(journal, hypothesis, through_board=True)
+        evidence = store_evidence(
+            journal,
+            hypothesis,
+            targets[key] if new.update_confidence else hypothesis.confidence,
+            content="\n\n".join(filter(None, (check.finding, result["detail"]))),
+            evidence_type=ranking.EVIDENCE_TYPES[cell["rating"]].value,
+            source=result["source"],
+            tests_criteria=not cell["after_the_fact"]
+            and ranking.risks_something(check.predictions[key], check.outcomes),
+            survived_test=cell["survived"],
+            update_method=UpdateMethod.BOARD if new.update_confidence else None,
+            board_check_id=check.id,
+        )
+        cell["evidence_id"] = str(evidence.id)
+        board.shares.spoke(explanation)
+    check.cells = {**check.cells, **cells}
+    board.shares.settle(f"the result of check {check.number}")
+
+
+def enter_result(
+    board: HeldBoard, check: Check, new: inputs.NewResult, reading: Reading | None = None
+) -> None:
+    board.require_open()
+    told = {"check_id": check.id, "content": check.question}
+    if check.result and new.outcome:
+        raise Conflict(
+            f"{check.result['created_by']} has already recorded this result. "
+            "Retract it first if it is wrong."
+        )
+    outcome = new.outcome and listed_outcome(check, new.outcome, "outcome", OTHER, COULD_NOT_CHECK)
+    if outcome == COULD_NOT_CHECK:
+        check.note = new.detail or "No reason given."
+        return board.note(EventType.CHECK_UNREACHABLE, **told)
+    if check.predictions and not (outcome or check.result):
+        raise InvalidField("outcome", "This check has predictions, so give its outcome.")
+    cells = _rate_predictions(board, check, outcome) if outcome else {}
+    for explanation_id, rating in new.ratings.items():
+        explanation = live_explanation(board, explanation_id)
+        if explanation.key in cells or explanation.key in check.cells:
+            raise Conflict(
+                f"{quoted(explanation.hypothesis.statement)} is already rated on this check."
+            )
+        cells[explanation.key] = _cell(rating, after_the_fact=True)
+    event_type = EventType.CELLS_RATED if check.result else EventType.RESULT_RECORDED
+    if not check.result:
+        kept = new.model_dump(
+            include={"detail", "source", "credibility", "relevance", "update_confidence"}
+        )
+        who = {"created_by": board.journal.actor.name, "created_at": board.journal.now}
+        found = {"outcome": outcome, "reading": reading}
+        check.result, check.note = to_jsonable_python({**kept, **who, **found}), None
+    _enter(board, check, cells, new)
+    return board.note(event_type, check_id=check.id, content=check.finding)
+
+
+def record_result(
+    actor: Actor, investigation_id: Id, check_id: Id, new: inputs.NewResult
+) -> Written[Board]:
+    with writing(actor) as journal:
+        board = journal.lock_board(investigation_id)
+        enter_result(board, board.check(check_id), new)
+        return finished(board)
+
+
+def record_observation(
+    actor: Actor, investigation_id: Id, what: str, new: inputs.NewResult
+) -> Written[Board]:
+    """Something that nobody predicted: a check and its ratings in one step."""
+    with writing(actor) as journal:
+        board = journal.lock_board(investigation_id)
+        enter_result(board, put_check(board, inputs.NewCheck(question=what)), new)
+        return finished(board)
+
+
+def import_matrix(
+    actor: Actor, investigation_id: Id, statements: list[str], rows: Iterable[inputs.MatrixRow]
+) -> Written[Board]:
+    """Adds the explanations and observations that the board doesn't have yet."""
+    with writing(actor) as journal:
+        journal.lock_workspace()
+        board = journal.lock_board(investigation_id)
+        board.require_open()
+        known = {each.hypothesis.statement.casefold(): each for each in board.explanations.values()}
+        columns = [
+            known.get(statement.casefold())
+            or propose(board, inputs.NewExplanation(statement=statement))
+            for statement in statements
+        ]
+        board.shares.settle()
+        present = {check.finding for check in board.checks if check.result}
+        for row in rows:
+            if row.evidence in present:
+                continue
+            check = put_check(board, inputs.NewCheck(question=row.evidence))
+            rated = zip(columns, row.ratings, strict=True)
+            if ratings := {each.hypothesis_id: rating for each, rating in rated if rating}:
+                levels = {"credibility": row.credibility, "relevance": row.relevance}
+                enter_result(
+                    board, check, inputs.NewResult.model_validate({"ratings": ratings, **levels})
+                )
+        journal.warnings = []
+        board.note(EventType.MATRIX_IMPORTED)
+        return finished(board)
+
+
+def retract_result(actor: Actor, investigation_id: Id, check_id: Id, why: Reason) -> Written[Board]:
+    with writing(actor) as journal:
+        board = journal.lock_board(investigation_id)
+        check = board.check(check_id)
+        if not check.result:
+            raise Conflict("This check has no standing result to retract.")
+        for evidence in Evidence.objects.filter(board_check=check, retracted_at=None):
+            withdraw_evidence(journal, journal.lock(evidence.hypothesis_id), evidence, why.reason)
+        if str(check.id) in (board.investigation.final_verdict or {}).get("check_ids", ()):
+            board.flag_verdict()
+        board.note(EventType.RESULT_RETRACTED, check_id=check.id, reason=why.reason)
+        taken_back = {"reason": why.reason, "retracted_by": actor.name, "retracted_at": journal.now}
+        check.retractions = [*check.retractions, {**check.result, **to_jsonable_python(taken_back)}]
+        check.result, check.cells = None, {}
+        board.shares.recount()
+        board.shares.settle(f"the result of check {check.number} was retracted")
+        return finished(board)

@@ -1,0 +1,161 @@
+"""Starting and ending runs, and all that a run writes. Each takes its board's lock first."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+from uuid import UUID
+
+from django.conf import settings
+from django.utils import timezone
+from pydantic import BaseModel, Field
+
+from tracker.access.actor import Actor
+from tracker.access.keys import acting_with
+from tracker.access.people import actor_of_user
+from tracker.actions.investigations import inputs
+from tracker.actions.investigations.held import HeldBoard
+from tracker.actions.investigations.results import enter_result
+from tracker.actions.journal import Journal, Written, writing
+from tracker.method.errors import Conflict, InvalidField, NotAllowed
+from tracker.method.events import EventType
+from tracker.method.probes import Probe, Reading
+from tracker.method.ranking import COULD_NOT_CHECK, OTHER
+from tracker.models import Check, Run, RunMode, RunStatus
+from tracker.models.locking import write_transaction
+from tracker.queries.investigations.runs import get_run, open_probes
+from tracker.queries.lookup import Id
+from tracker.queries.sources import sources_of
+
+AUTHOR = "investigator"
+Allowance = Annotated[int, Field(ge=1)] | None
+
+
+class NewRun(BaseModel):
+    mode: RunMode = Field(RunMode.PROBES, description="With `model`, it also proposes and drafts.")
+    rounds: Allowance = Field(None, description="Each budget may be lower than the server's.")
+    seconds: Allowance = None
+    tokens: Allowance = None
+
+
+class RunOver(Conflict):
+    """The run was stopped or given up for dead, so its worker may write no more."""
+
+
+def _budget(new: NewRun) -> dict[str, int]:
+    for name, most in settings.INVESTIGATOR_BUDGET.items():
+        if (getattr(new, name) or 0) > most:
+            raise InvalidField(name, f"This server allows a run at most {most:,} {name}.")
+    return {name: getattr(new, name) or most for name, most in settings.INVESTIGATOR_BUDGET.items()}
+
+
+def _tell(journal: Journal, event_type: EventType, run: Run, **data: Any) -> None:
+    journal.record(event_type, run_id=run.id, **data).investigation_id = run.investigation_id
+
+
+def _end(journal: Journal, run: Run, status: RunStatus, why: str) -> None:
+    run.status, run.progress, run.ended_at = status.value, why, journal.now
+    run.save()
+    _tell(journal, EventType.RUN_ENDED, run, status=status, content=why, draft=run.draft)
+
+
+def open_run(actor: Actor, investigation_id: Id, new: NewRun) -> Written[Run]:
+    """A step of `investigator.queue.start_run`, which also hands it to a worker."""
+    with writing(actor) as journal:
+        board = journal.lock_board(investigation_id)
+        actor.require_probing()
+        board.require_open()
+        if board.investigation.runs.filter(ended_at=None).exists():
+            raise Conflict("A run is already under way on this board. Wait for it, or stop it.")
+        if new.mode == RunMode.PROBES and not open_probes(board.view()):
+            raise Conflict("No open check has a probe. Add one to a check first.")
+        if new.mode == RunMode.MODEL and not settings.INVESTIGATOR_MODEL:
+            raise Conflict("No model is set up. Whoever runs the server sets INVESTIGATOR_MODEL.")
+        if not sources_of(actor.workspace).exists():
+            raise Conflict("This workspace has no source. Whoever runs the server adds them.")
+        run = Run.objects.create(
+            **journal.stamp,
+            investigation=board.investigation,
+            mode=new.mode.value,
+            status=RunStatus.QUEUED.value,
+            user=actor.user,
+            key=actor.key,
+            budget=_budget(new),
+            progress="Waiting for a worker.",
+            alive_at=journal.now,
+        )
+        _tell(journal, EventType.RUN_STARTED, run, mode=run.mode, budget=run.budget)
+        return journal.written(run)
+
+
+def stop_run(actor: Actor, investigation_id: Id, run_id: Id) -> Written[Run]:
+    """Anyone who can write may pull the brake. Results so far stay."""
+    with writing(actor) as journal:
+        run = get_run(journal.lock_board(investigation_id).investigation, run_id)
+        if not run.ended_at:
+            _end(journal, run, RunStatus.STOPPED, f"Stopped by {actor.name}.")
+        return journal.written(run)
+
+
+def actor_of_run(run_id: UUID) -> Actor:
+    """Read afresh each time, so that revoking a key or a permission ends its runs."""
+    run = Run.objects.select_related("workspace", "user", "key__workspace").get(id=run_id)
+    if run.user and not run.user.is_active:
+        raise NotAllowed("The account that started this run was switched off.")
+    actor = Actor.of_command(run.workspace)
+    if run.key:
+        actor = acting_with(run.key)
+    elif run.user:
+        actor = actor_of_user(run.user, run.workspace.slug)
+    actor.require_probing()
+    return actor.named(AUTHOR)
+
+
+@contextmanager
+def within_run(run: Run, *, adds_explanations: bool = False) -> Iterator[HeldBoard]:
+    """The frame of whatever a worker writes on the board."""
+    with writing(actor_of_run(run.id)) as journal:
+        if adds_explanations:
+            journal.lock_workspace()
+        board = journal.lock_board(run.investigation_id)
+        if Run.objects.filter(id=run.id).exclude(ended_at=None).exists():
+            raise RunOver("This run has ended.")
+        board.require_open()
+        yield board
+
+
+def report_progress(run: Run, progress: str) -> None:
+    with within_run(run) as board:
+        run.status, run.progress, run.alive_at = RunStatus.RUNNING.value, progress, timezone.now()
+        run.save(update_fields=["status", "progress", "alive_at", "rounds_used", "tokens_used"])
+        _tell(board.journal, EventType.RUN_PROGRESSED, run, content=progress)
+
+
+def show_life(run: Run) -> bool:
+    """Whether it should go on."""
+    with write_transaction():
+        going = Run.objects.filter(id=run.id, ended_at=None)
+        return bool(going.update(alive_at=timezone.now(), tokens_used=run.tokens_used))
+
+
+def end_run(run: Run, status: RunStatus, why: str) -> None:
+    # As the server itself, since losing its credential is one way for a run to end.
+    with writing(Actor.of_command(run.workspace, AUTHOR)) as journal:
+        journal.lock_board(run.investigation_id)
+        if Run.objects.filter(id=run.id, ended_at=None).exists():
+            _end(journal, run, status, why)
+
+
+def record_probe(run: Run, probed: Check, found: Reading | str) -> None:
+    """`found` is the reading, or why there is none. A check that has moved on is left alone."""
+    with within_run(run) as board:
+        check = board.check(probed.id)
+        if check.result or check.probe != probed.probe:
+            return None
+        if isinstance(found, str):
+            return enter_result(
+                board, check, inputs.NewResult(outcome=COULD_NOT_CHECK, detail=found)
+            )
+        detail = f"The probe gave {found.value:.15g}."
+        outcome = Probe.model_validate(check.probe).outcome_of(found.value)
+        new = inputs.NewResult(outcome=outcome or OTHER, detail=detail, source=found.source)
+        return enter_result(board, check, new, found)

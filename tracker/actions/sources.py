@@ -1,0 +1,134 @@
+"""Defining sources and granting them. Only the command line and the server admin call these."""
+
+import re
+from pathlib import Path
+from typing import Self
+from urllib.parse import parse_qs, urlsplit
+
+from django.conf import settings
+from pydantic import BaseModel, field_validator, model_validator
+
+from tracker.access.actor import Actor
+from tracker.access.people import actor_of_user
+from tracker.actions.access_log import log_access
+from tracker.method import fields
+from tracker.method.errors import Conflict, InvalidField, NotFound
+from tracker.method.events import AccessEventType
+from tracker.method.probes import SourceKind
+from tracker.models import Source, User, Workspace
+from tracker.models.locking import lock_name, write_transaction
+
+_WEB = ("http", "https")
+_SCHEMES = {
+    SourceKind.SQL: ("postgres", "postgresql"),
+    SourceKind.PROMETHEUS: _WEB,
+    SourceKind.MCP: _WEB,
+}
+
+
+def _checked_address(kind: SourceKind, location: str) -> str:
+    url = urlsplit(location)
+    if url.scheme not in _SCHEMES.get(kind, ()):
+        expected = " or ".join(f"{scheme}://" for scheme in _SCHEMES.get(kind, ())) or "a path"
+        raise ValueError(f"The location of a {kind} source starts with {expected}")
+    if url.password or {"password", "token", "api_key"} & parse_qs(url.query).keys():
+        raise ValueError(
+            "Leave the password out of the location. Put it in an environment variable, "
+            "and give that as the secret variable"
+        )
+    return location
+
+
+def _checked_path(location: str) -> str:
+    path = Path(location.removeprefix("sqlite:///")).expanduser().resolve()
+    own = settings.DATA_DIR, Path(str(settings.DATABASES["default"]["NAME"])).resolve()
+    if path in own:
+        raise ValueError("That is this server's own data, which holds every workspace")
+    return str(path)
+
+
+class SourceDefinition(BaseModel):
+    name: fields.Slug
+    kind: SourceKind
+    location: fields.Statement
+    description: fields.OptionalStatement = None
+    secret_variable: fields.OptionalName = None
+    tools: list[fields.Name] = []
+
+    @field_validator("secret_variable")
+    @classmethod
+    def _is_a_variable(cls, name: str | None) -> str | None:
+        if name and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
+            raise ValueError("Give the variable's name, like REPLICA_PASSWORD, and not its value")
+        return name
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if bool(self.tools) != (self.kind == SourceKind.MCP):
+            raise ValueError("An mcp source, and no other, lists the tools that may be called")
+        is_address = re.match(r"(?!sqlite:)\w+://", self.location)
+        if is_address or self.kind == SourceKind.PROMETHEUS:
+            self.location = _checked_address(self.kind, self.location)
+        elif self.kind != SourceKind.MCP:
+            self.location = _checked_path(self.location)
+        return self
+
+    @property
+    def is_command(self) -> bool:
+        return self.kind == SourceKind.MCP and urlsplit(self.location).scheme not in _WEB
+
+
+def find_source(name: str) -> Source:
+    for source in Source.objects.filter(name=name.lower()):
+        return source
+    raise NotFound(f"There is no source {name}. `source list` shows them.")
+
+
+def _log(
+    event_type: AccessEventType, source: Source, workspaces: set[Workspace], by: User | None
+) -> None:
+    for workspace in workspaces:
+        actor = actor_of_user(by, workspace.slug) if by else Actor.of_command(workspace)
+        log_access(actor, event_type, source=source.name, kind=source.kind)
+
+
+def grant_source(source: Source, workspaces: set[Workspace], by: User | None = None) -> None:
+    """To exactly these."""
+    with write_transaction():
+        lock_name("sources")
+        before = set(source.workspaces.all())
+        source.workspaces.set(workspaces)
+        _log(AccessEventType.SOURCE_GRANTED, source, workspaces - before, by)
+        _log(AccessEventType.SOURCE_WITHDRAWN, source, before - workspaces, by)
+
+
+def define_source(
+    definition: SourceDefinition,
+    workspaces: set[Workspace],
+    *,
+    replacing: Source | None = None,
+    by: User | None = None,
+) -> Source:
+    with write_transaction():
+        lock_name("sources")
+        stored = Source.objects.filter(name=definition.name).first()
+        if stored != replacing:
+            raise Conflict(f"There is already a source {definition.name}. Remove it first.")
+        is_as_before = stored and (stored.kind, stored.location) == (
+            definition.kind,
+            definition.location,
+        )
+        # A stolen sign-in must not be a way to run programs on the server.
+        if by and definition.is_command and not is_as_before:
+            raise InvalidField("location", "Give an address. Only `source add` takes a command.")
+        source = Source(pk=stored.pk if stored else None, **definition.model_dump(mode="json"))
+        source.save()
+        grant_source(source, workspaces, by)
+        return source
+
+
+def remove_source(source: Source, by: User | None = None) -> None:
+    """Results that came from it stay. Its open probes can no longer be checked."""
+    with write_transaction():
+        grant_source(source, set(), by)
+        source.delete()

@@ -1,0 +1,68 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.text import Truncator
+
+from tracker.actions import sources
+from tracker.admin.base import RecordAdmin, site
+from tracker.investigator.sources import describe
+from tracker.investigator.sources.base import CouldNotCheck
+from tracker.models import Source
+
+
+class SourceForm(forms.ModelForm):
+    tools = forms.CharField(
+        required=False, help_text="For mcp: the tools that only read, separated by spaces."
+    )
+
+    class Meta:
+        model = Source
+        fields = ("name", "kind", "location", "secret_variable", "description", "workspaces")
+        widgets = {"description": forms.Textarea({"rows": 2})}
+        help_texts = {
+            "location": "A path or an address, with no password in it.",
+            "secret_variable": "The environment variable that holds its password or token.",
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["name"].disabled = bool(self.instance.pk)
+        self.initial["tools"] = " ".join(self.instance.tools)
+
+
+@admin.register(Source, site=site)
+class SourceAdmin(RecordAdmin):
+    list_display = ("name", "kind", "location")
+    list_filter = ("kind",)
+    search_fields = ("name", "location")
+    add_form = change_form = SourceForm
+    actions = ("test_connection",)
+
+    def _define(self, request: Any, form: forms.ModelForm, replacing: Source | None) -> Source:
+        typed = {**form.cleaned_data, "tools": form.cleaned_data["tools"].split()}
+        definition = sources.SourceDefinition.model_validate(typed)
+        workspaces = set(typed["workspaces"])
+        return sources.define_source(definition, workspaces, replacing=replacing, by=request.user)
+
+    def add(self, request: Any, form: forms.ModelForm) -> Source:
+        return self._define(request, form, None)
+
+    def change(self, request: Any, row: Source, form: forms.ModelForm) -> None:
+        self._define(request, form, row)
+
+    def remove(self, request: Any, row: Source) -> None:
+        sources.remove_source(row, request.user)
+
+    @admin.action(description="Test the connection")
+    def test_connection(self, request: HttpRequest, rows: QuerySet) -> None:
+        for source in rows:
+            try:
+                found = Truncator(describe(source)).chars(300)
+                self.message_user(request, f"{source} answers. {found}")
+            except CouldNotCheck as failure:
+                self.message_user(
+                    request, f"{failure.reason} {failure.for_operator}", messages.ERROR
+                )

@@ -1,0 +1,1 @@
+"""Checks that run themselves. A model may propose; only recorded results and the rules decide."""

@@ -1,0 +1,56 @@
+from enum import StrEnum
+
+from django.db import models
+
+from tracker.models.base import Authored, choices, one_of
+from tracker.models.investigation import Investigation
+from tracker.models.key import ApiKey
+from tracker.models.workspace import User
+
+
+class RunMode(StrEnum):
+    PROBES = "probes"
+    MODEL = "model"
+
+
+class RunStatus(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    FINISHED = "finished"
+    STOPPED = "stopped"
+    FAILED = "failed"
+
+
+class Run(Authored):
+    """Background work on a board. What it did is in the board's events, which outlive it."""
+
+    investigation = models.ForeignKey(Investigation, models.CASCADE, related_name="runs")
+    mode = models.CharField(max_length=16, choices=choices(RunMode))
+    status = models.CharField(max_length=16, choices=choices(RunStatus))
+    # It acts with the credential that started it, for as long as that holds.
+    user = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+    key = models.ForeignKey(ApiKey, models.CASCADE, null=True, blank=True, related_name="+")
+    # {rounds, seconds, tokens}
+    budget = models.JSONField()
+    rounds_used = models.PositiveIntegerField(default=0)
+    tokens_used = models.PositiveIntegerField(default=0)
+    progress = models.TextField()
+    # What the verdict route takes, and the version of the board that it was drawn from.
+    draft = models.JSONField(null=True, blank=True)
+    draft_version = models.PositiveIntegerField(null=True, blank=True)
+    alive_at = models.DateTimeField()
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            one_of("run_mode", "mode", RunMode),
+            one_of("run_status", "status", RunStatus),
+            models.UniqueConstraint(
+                fields=["investigation"],
+                condition=models.Q(ended_at=None),
+                name="one_run_at_a_time",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.status.capitalize()} run by {self.created_by}"

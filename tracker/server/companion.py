@@ -1,0 +1,24 @@
+"""The worker process that `serve` keeps beside itself."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+
+RESTART_SECONDS = 3
+_MAIN = "from tracker.cli import main; main()"
+
+
+def _keep_running() -> None:
+    # Its stdin closes when the server ends, however that happens, and it then ends too.
+    command = [sys.executable, "-P", "-c", _MAIN, "worker", "--until-stdin-closes"]
+    env = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    while True:
+        with subprocess.Popen(command, stdin=subprocess.PIPE, env=env) as worker:
+            worker.wait()
+        time.sleep(RESTART_SECONDS)
+
+
+def start_companion() -> None:
+    threading.Thread(target=_keep_running, name="companion", daemon=True).start()
