@@ -11,10 +11,20 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from tests.support.agent import Agent
+from tests.support.board import Board, probe
 from tests.support.chromium import launch_options
 from tests.support.server import ROOT, Installation
 
-IN_DOCS = ("hypothesis", "lineage", "board", "heartbeat", "investigation", "calibration")
+IN_DOCS = (
+    "hypothesis",
+    "lineage",
+    "board",
+    "heartbeat",
+    "investigation",
+    "investigator",
+    "calibration",
+)
 WIDTHS = {"wide": 1360, "narrow": 375}
 
 
@@ -25,6 +35,30 @@ def sign_up(page, server):
         page.get_by_label(label, exact=True).fill("a demo passphrase")
     page.get_by_role("button", name="Create account").click()
     page.wait_for_url("**/w/demo/")
+
+
+def add_probed_board(server):
+    """The demo has no source, so this gives it one, and a board that a run has worked on."""
+    installation, logs = server.installation, server.installation.folder.parent / "logs"
+    logs.mkdir()
+    lines = [
+        f"14:02:{second:02} v{second % 2 + 1} ERROR too many connections" for second in range(40)
+    ]
+    (logs / "sign-up.log").write_text("\n".join(lines))
+    where = ("--kind", "logs", "--location", logs, "--workspace", "demo")
+    installation.run("source", "add", "app-logs", *where)
+    api = Agent(installation.key("demo", "--can-probe"), "triage-agent", server.url)
+    board = Board(api, "Why are sign-ups failing?", context="An invented case.")
+    release, pool, mail = board.propose(
+        "The release is faulty", "The database has no free connections", "The mail service is down"
+    )
+    for question, query, expects in [
+        ("Does the old version fail too?", "v1 ERROR", {release: "no", pool: "yes", mail: "yes"}),
+        ("Are there errors from mail?", "ERROR smtp", {pool: "no", mail: "yes"}),
+    ]:
+        board.check(expects, question=question, probe=probe("app-logs", query))
+    board.start_run()
+    board.wait_for_run()
 
 
 def demo_pages(page, base):
@@ -60,6 +94,7 @@ def demo_pages(page, base):
         "study": study,
         "investigations": "/w/demo/investigations/",
         "investigation": find("investigations/", "exports timing out"),
+        "investigator": find("investigations/", "sign-ups failing"),
         "found": roblox,
         "report": f"{roblox}report/",
         "not-found": find("investigations/", "email twice"),
@@ -77,11 +112,12 @@ def demo_pages(page, base):
 def main(folder=None, *names):
     with (
         tempfile.TemporaryDirectory() as scratch,
-        Installation(Path(scratch) / "data").serve("--demo", "--workers", 1) as server,
+        Installation(Path(scratch) / "data").serve("--demo", command=("serve",)) as server,
         sync_playwright() as playwright,
     ):
         page = playwright.chromium.launch(**launch_options()).new_page()
         sign_up(page, server)
+        add_probed_board(server)
         pages = demo_pages(page, server.url)
         target = Path(folder) if folder else ROOT / "docs" / "images"
         target.mkdir(exist_ok=True)

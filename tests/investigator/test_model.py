@@ -152,7 +152,7 @@ def test_an_invented_citation_is_dropped(board, model):
         }
     ]
     run = run_now(board, mode="model")
-    assert run["draft"]["summary"].startswith("Real. (check 1) E1 made a prediction")
+    assert run["draft"]["summary"].startswith("Real. (check 1) “The pool is exhausted” could")
     assert not any(word in str(run["draft"]) for word in ("Invented", "Mixed", "Bare"))
     assert run["progress"].endswith("no recorded result: 5.")
 

@@ -269,7 +269,7 @@ def test_the_admin_defines_a_source_but_never_a_command(team, superuser, tmp_pat
     tested = operator.post(
         page, {"action": "test_connection", "_selected_action": source.pk}, follow=True
     )
-    assert "app answers" in tested.text
+    assert "answers. Files: 0" in tested.text
     command = {**typed, "kind": "mcp", "location": "some-program", "tools": "a b"}
     assert "Only `source add`" in operator.post(f"{page}{source.pk}/change/", command).text
     assert Source.objects.get().kind == "logs"

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from tracker.actions.investigations.inputs import Graph, LessonChanges, NewVerdict
 from tracker.method import fields, limits
+from tracker.method.gate import quoted
 from tracker.queries.investigations.board import Board, Row
 from tracker.queries.investigations.runs import earned_causes, tests_survived
 
@@ -32,17 +33,18 @@ class Draft:
 
 
 def _cite(numbers: list[int]) -> str:
-    return "".join(f" (check {number})" for number in dict.fromkeys(numbers[:5]))
+    listed = list(map(str, dict.fromkeys(numbers[:10])))
+    return f" (check{'s' * (len(listed) > 1)} {', '.join(listed)})"
 
 
 def _named(rows: list[Row]) -> str:
-    return ", ".join(f"E{row.explanation.number}" for row in rows)
+    return ", ".join(quoted(row.hypothesis.statement) for row in rows)
 
 
 def by_the_rules(board: Board) -> Draft:
     causes = earned_causes(board)
     told = [
-        f"E{row.explanation.number} made a prediction that could have failed, and it held"
+        f"{_named([row])} could have been ruled out, and its predictions held"
         f"{_cite([check.number for check in tests_survived(board, row)])}."
         for row in causes
     ] or ["No cause is shown."]

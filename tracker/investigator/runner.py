@@ -76,4 +76,6 @@ def execute(run_id: str) -> None:
             run.draft = draft.verdict.model_dump(mode="json", by_alias=True)
             run.draft_version = draft.board_version
             answer = "Found" if draft.verdict.result == "found" else "Not found"
-            runs.end_run(run, RunStatus.FINISHED, f"It drafted {answer}. {draft.note}".strip())
+            runs.end_run(
+                run, RunStatus.FINISHED, f"It drafted the verdict {answer}. {draft.note}".strip()
+            )

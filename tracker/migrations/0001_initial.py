@@ -7,9 +7,30 @@ import django.db.models.functions.comparison
 import django.db.models.functions.text
 import django.utils.timezone
 from django.conf import settings
+from django.core.management import call_command
 from django.db import migrations, models
 
 import tracker.models.base
+
+FULL_TEXT = {
+    "sqlite": [
+        "CREATE VIRTUAL TABLE tracker_memory_index "
+        "USING fts5(text, scope, tokenize='porter unicode61 remove_diacritics 2')"
+    ],
+    "postgresql": [
+        "ALTER TABLE tracker_memory ADD COLUMN words tsvector GENERATED ALWAYS AS "
+        "(to_tsvector('english', translate(text, './_-:@', '      '))) STORED",
+        "CREATE INDEX memory_by_words ON tracker_memory USING gin (words)",
+    ],
+}
+
+
+def create_other_tables(apps, schema_editor):
+    """Those that no model describes: the shared cache, and recall's full-text index."""
+    connection = schema_editor.connection
+    call_command("createcachetable", database=connection.alias, verbosity=0)
+    for statement in FULL_TEXT[connection.vendor]:
+        schema_editor.execute(statement)
 
 
 class Migration(migrations.Migration):
@@ -1625,4 +1646,5 @@ class Migration(migrations.Migration):
             model_name="inboxitem",
             index=models.Index(fields=["hypothesis", "read_at"], name="inbox_by_hypothesis"),
         ),
+        migrations.RunPython(create_other_tables),
     ]
