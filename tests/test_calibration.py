@@ -229,3 +229,8 @@ def test_the_record_comes_back_to_its_author(api, member, tmp_path, live_server)
             mcp.call("calibration_get", group_by="author")["groups"][0]["leaning"]
             == "overconfident"
         )
+
+
+def test_removing_a_missed_deadline_leaves_it_overdue(api):
+    api.patch(api.testing(confidence=0.9, deadline="2001-01-01"), deadline=None)
+    assert api.get("/calibration")["left_out"]["overdue"] == 1

@@ -140,3 +140,18 @@ def test_neither_the_cap_nor_a_first_statement_is_a_fall(api):
     assert met(api, certain) == met(api, unstated) == []
     floored = api.find(api.claim(confidence=0), "contradicting", auto_update=True)
     assert (floored["confidence_after"], floored["warnings"]) == (0.01, [])
+
+
+def test_supporting_just_after_a_failed_test_is_cautioned(api):
+    path = api.earned()
+    assert "failed_test" not in codes(api.get(f"{path}/gate")["cautions"])
+    api.find(path, "contradicting", tests_criteria=True)
+    assert "failed_test" in codes(api.get(f"{path}/gate")["cautions"])
+
+
+def test_moving_a_studys_goalposts_is_an_amendment(api):
+    path = api.testing(significance_level=0.05, experimental_design="Two-tailed")
+    api.patch(path, significance_level=0.1, experimental_design="One-tailed", status="supported")
+    shown = [(each["old"], each["new"]) for each in api.get(f"{path}/gate")["amendments"]]
+    assert shown == [("Two-tailed", "One-tailed"), ("0.05", "0.1")]
+    assert api.get("/calibration/audit")["items"][0]["findings"]["amended_criteria"] == 1

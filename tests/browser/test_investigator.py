@@ -1,14 +1,11 @@
-from functools import partial
-
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import fill_in, press
 from tests.browser.test_every_page import faults
 from tests.conftest import add_source
-from tests.processes.conftest import at_once
+from tests.investigator.conftest import carry_out
 from tests.support.board import Board
-from tracker.investigator.runner import execute
 
 pytestmark = pytest.mark.once
 
@@ -36,8 +33,7 @@ def test_from_writing_a_probe_to_accepting_the_draft(visit, superuser, api, team
     expect(page.locator("#run")).to_contain_text("Stopped by operator")
     press(page, "Run the probes")
     expect(page.locator("#run")).to_contain_text("Queued")
-    # Playwright has an event loop of its own on this thread.
-    at_once(partial(execute, board.latest_run()["id"]))
+    carry_out(board.latest_run()["id"])
     expect(page.locator("#draft")).to_contain_text("Ruled out: “The release is faulty”")
     page.get_by_text("Probe on app-logs").click()
     expect(page.get_by_label("Excerpt of check 1")).to_contain_text("<script>")

@@ -1,3 +1,4 @@
+import pytest
 from markdown_it import MarkdownIt
 
 from tests.support.agent import codes, id_of
@@ -257,3 +258,40 @@ def test_a_verdict_cannot_contradict_a_conclusion(api):
     board.verdict(b, expect=409)
     board.verdict(expect=409)
     assert "rival_still_stands" in codes(board.verdict(a)["warnings"])
+
+
+@pytest.mark.parametrize("archived_first", [True, False])
+def test_archiving_a_miss_neither_blocks_the_verdict_nor_leaves_the_score(api, archived_first):
+    board = Board(api)
+    [right], [wrong] = board.propose("A", confidence=0.1), board.propose("B", confidence=0.8)
+    check = board.check({right: "x", wrong: "y"})
+    steps = [lambda: api.delete(f"/hypotheses/{wrong}"), lambda: board.result(check, "x")]
+    for step in steps if archived_first else steps[::-1]:
+        step()
+    assert board.verdict(right)["status"] == "concluded"
+    missed = api.get(f"/hypotheses/{wrong}")
+    assert (missed["status"], missed["verdict"], missed["confidence"]) == (
+        "archived",
+        "refuted",
+        0.01,
+    )
+    assert api.get("/calibration")["brier"] == pytest.approx((0.9**2 + 0.8**2) / 2)
+
+
+def test_the_verdict_shows_that_its_cause_was_reworded_after_the_test(api):
+    board = Board(api)
+    cause, rival = board.propose("It is the pool", "It is DNS")
+    board.result(board.check({cause: "x", rival: "y"}), "x")
+    api.patch(f"/hypotheses/{cause}", statement="It is anything")
+    [amendment] = board.verdict(cause)["verdict"]["amendments"]
+    assert "“It is the pool”" in amendment
+    assert "amended while testing" in api.send("GET", f"{board.path}/report").text
+
+
+def test_a_cell_rated_later_keeps_its_own_source(api):
+    board = Board(api)
+    first, late = board.propose("A", "B")
+    check = board.observe({first: "C"}, source="first look")
+    rated = board.result(check, ratings={late: "I"}, source="second look", credibility="high")
+    assert [each["code"] for each in rated["warnings"]] == ["weight_kept"]
+    assert api.get(f"/hypotheses/{late}/evidence")["items"][0]["source"] == "second look"

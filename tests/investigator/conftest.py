@@ -1,4 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
 import pytest
+from django.db import connection
 
 from tests.conftest import add_source, make_key
 from tests.support.agent import Agent
@@ -18,6 +22,27 @@ def logs(team, tmp_path):
     return add_source(team, "logs", "logs", tmp_path / "logs")
 
 
+def _work(run_id):
+    execute(run_id)
+    connection.close()
+
+
+def carry_out(run_id):
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(_work, run_id).result()
+
+
+@contextmanager
+def running(board, **fields):
+    """On a thread of its own, as in a worker."""
+
+    with ThreadPoolExecutor(1) as pool:
+        run = board.start_run(**fields)
+        done = pool.submit(_work, run["id"])
+        yield run
+        done.result()
+
+
 def run_now(board, **fields):
-    execute(board.start_run(**fields)["id"])
+    carry_out(board.start_run(**fields)["id"])
     return board.latest_run()

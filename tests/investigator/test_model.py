@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.investigator.conftest import run_now
-from tests.investigator.test_probes import results, running
+from tests.conftest import add_source
+from tests.investigator.conftest import run_now, running
+from tests.investigator.test_probes import results
 from tests.support.board import Board, probe
 from tests.support.http_stub import serving
 from tests.support.stand_in import HANG, StandIn, Status
@@ -138,6 +139,23 @@ def test_budgets(board, model):
     assert "its 1 seconds" in run_now(board, mode="model", seconds=1)["progress"]
 
 
+def test_a_later_run_takes_up_the_checks_that_one_left(board, model):
+    probes, model.probes = model.probes, {question: [Status(400)] for question in model.probes}
+    assert (run_now(board, mode="model")["status"], results(board)) == ("failed", [None, None])
+    model.probes = probes
+    assert run_now(board, mode="model")["draft"]["result"] == "found"
+
+
+def test_a_query_that_reads_nothing_is_refused(board, model, team, tmp_path):
+    (tmp_path / "empty.db").touch()
+    add_source(team, "shop", "sql", tmp_path / "empty.db")
+    model.probes["Pool errors?"] = [probe("shop", "SELECT 1")]
+    assert (run_now(board, mode="model")["draft"]["result"], results(board)) == (
+        "not_found",
+        [None, "no"],
+    )
+
+
 def test_an_invented_citation_is_dropped(board, model):
     model.wordings = [
         {
@@ -152,7 +170,7 @@ def test_an_invented_citation_is_dropped(board, model):
         }
     ]
     run = run_now(board, mode="model")
-    assert run["draft"]["summary"].startswith("Real. (check 1) “The pool is exhausted” could")
+    assert run["draft"]["summary"].startswith("Real. (check 1) “The pool is exhausted” survived")
     assert not any(word in str(run["draft"]) for word in ("Invented", "Mixed", "Bare"))
     assert run["progress"].endswith("no recorded result: 5.")
 

@@ -1,20 +1,17 @@
 """Who may probe, what a probe records, and how runs overlap, stop and fail."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from datetime import timedelta
 from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
-from django.db import connection
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.conftest import add_source, make_key, make_workspace, signed_in
-from tests.investigator.conftest import run_now
+from tests.conftest import add_source, make_key, make_member, make_workspace, signed_in
+from tests.investigator.conftest import carry_out, run_now, running
 from tests.investigator.test_sources import vector
 from tests.support.agent import Agent
 from tests.support.board import Board, probe
@@ -23,7 +20,6 @@ from tests.support.mcp_client import over_http
 from tests.support.waiting import eventually
 from tracker.actions import sources
 from tracker.investigator.queue import fail_abandoned_runs
-from tracker.investigator.runner import execute
 from tracker.method.probes import Probe, SourceKind
 from tracker.models import Run, Source
 
@@ -78,8 +74,30 @@ def test_a_result_keeps_its_reading_and_locks_its_probe(prober, logs):
     )
     assert board.get(at=timezone.now().isoformat())["checks"] == [check]
     board.start_run(409)
+    path, mended = f"{board.path}/checks/{check['id']}", probe("logs", "FATAL")
+    prober.patch(path, 409, probe=mended)
     board.retract(check["id"])
-    prober.patch(f"{board.path}/checks/{check['id']}", 409, probe=probe("logs", "INFO"))
+    board.start_run(409)
+    prober.patch(path, 409, predictions={board.column("id")[0]: "no"})
+    prober.patch(path, probe=mended)
+    run_now(board)
+    assert results(board) == ["no"]
+
+
+def test_a_draft_lapses_when_the_board_changes(prober, logs, team):
+    make_member(team, "Investigator", "member")
+    board = two_rivals(prober)
+    draft = run_now(board)["draft"]
+    board.propose("It is DNS")
+    assert board.latest_run()["draft"] is None
+    assert "has changed" in prober.post(f"{board.path}/verdict", 409, **draft)["detail"]
+
+
+def test_a_check_on_which_all_agree_earns_no_draft(prober, logs):
+    board = Board(prober, exclusive=False)
+    expects = dict.fromkeys(board.propose("It is DNS", "It is the moon"), "yes")
+    board.check(expects, "no", probe=probe("logs", "ERROR"))
+    assert run_now(board)["draft"]["result"] == "not_found"
 
 
 def test_could_not_check_rules_nothing_out(prober, logs):
@@ -97,8 +115,10 @@ def test_a_probe_must_fit_its_check_and_its_workspace(prober, logs, tmp_path):
         probe("logs", "x", otherwise="maybe"),
         probe("logs", "x", since="2025-02-01", until="2025-01-01"),
         probe("logs", "x", thresholds=[]),
+        probe("logs", "x", thresholds=[{"outcome": "yes", "op": ">=", "value": 0}]),
     ):
         prober.post(f"{board.path}/checks", 422, question="?", outcomes=["yes", "no"], probe=bad)
+    prober.post(f"{board.path}/checks", 422, question="?", probe=probe("logs", "x", otherwise=None))
     assert [each["name"] for each in prober.get("/sources")["items"]] == ["logs"]
     prober.post("/sources/theirs/describe", 404)
     assert str(tmp_path) not in str(
@@ -132,12 +152,12 @@ def test_what_is_withdrawn_while_a_run_waits_is_not_used(prober, logs):
     waiting = board.start_run()
     board.start_run(409)
     sources.grant_source(logs, set())
-    execute(waiting["id"])
+    carry_out(waiting["id"])
     assert "may no longer use it" in board.get()["checks"][0]["note"]
     sources.grant_source(logs, {Run.objects.get().workspace})
     waiting = board.start_run()
     prober.delete(f"/keys/{prober.get('/keys')['items'][0]['id']}")
-    execute(waiting["id"])
+    carry_out(waiting["id"])
     assert "revoked" in Run.objects.get(id=waiting["id"], status="failed").progress
 
 
@@ -163,19 +183,6 @@ def slow(team):
         add_source(team, "slow", "prometheus", url)
         yield source
         source.go.release(20)
-
-
-@contextmanager
-def running(board, **fields):
-    def work(run_id):
-        execute(run_id)
-        connection.close()
-
-    with ThreadPoolExecutor(1) as pool:
-        run = board.start_run(**fields)
-        done = pool.submit(work, run["id"])
-        yield run
-        done.result()
 
 
 def test_eight_slow_probes_overlap_and_a_ninth_waits(prober, slow):
@@ -232,7 +239,7 @@ def test_over_mcp(prober, logs, mcp):
     check = {"question": "Any errors?", "predictions": predictions, "probe": probe("logs", "ERROR")}
     mcp.call("investigation_predict", **where, **check)
     assert mcp.call("investigation_run", **where)["status"] == "queued"
-    execute(board.latest_run()["id"])
+    carry_out(board.latest_run()["id"])
     assert mcp.call("investigation_get", **where)["run"]["draft"]["result"] == "found"
 
 
@@ -272,4 +279,11 @@ def test_the_admin_defines_a_source_but_never_a_command(team, superuser, tmp_pat
     assert "answers. Files: 0" in tested.text
     command = {**typed, "kind": "mcp", "location": "some-program", "tools": "a b"}
     assert "Only `source add`" in operator.post(f"{page}{source.pk}/change/", command).text
+    leak = {
+        **typed,
+        "kind": "prometheus",
+        "location": "http://127.0.0.1",
+        "secret_variable": "SECRET_KEY",
+    }
+    assert "must start with SOURCE_" in operator.post(f"{page}{source.pk}/change/", leak).text
     assert Source.objects.get().kind == "logs"

@@ -58,7 +58,8 @@ def impatient(settings):
         "2025-03-01T{}:45:00+00:30 ERROR",
         '192.0.2.1 - - [01/Mar/2025:{}:30:00 +0000] "GET /" ERROR',
         '{{"due": "2020-01-01 00:00:00", "message": "ERROR", "ts": "2025-03-01T{}:30:00Z"}}',
-        "2025-03-01 {}:30:00 Traceback:\n  ERROR",
+        "2025-03-01 {}:30:00 Traceback:\n  created=2020-01-01 10:00:00\nERROR",
+        "2025-03-01 {}:30:00.123 UTC [7] ERROR",
     ],
 )
 def test_log_lines_count_within_the_period(tmp_path, line):
@@ -88,6 +89,8 @@ def test_logs_that_say_nothing_are_no_zero(tmp_path):
     assert number(logs, "ERROR") == 0
     for name, content, cause in [
         ("undated.log", b"ERROR\n", "no times"),
+        ("zoned.log", b"2025-03-01 09:30:00.123 EST ERROR\n", "name a zone"),
+        ("odd.log", b'2020-01-01 00:00:00 up\n{"when": "now", "m": "ERROR"}', "no times"),
         ("cut.gz", gzip.compress(os.urandom(9000))[:200], "cut short"),
         ("packed.xz", lzma.compress(b"ERROR\n"), "not with gzip"),
         ("endless.log", b"x" * 2**21, "over 1 MB"),
@@ -106,7 +109,10 @@ def test_no_path_or_link_leads_out_of_a_log_folder(tmp_path):
     (folder / "linked").symlink_to(outside)
     os.mkfifo(folder / "pipe.log")
     logs = source("logs", folder)
-    assert (number(logs, "private"), "private" in describe(logs)) == (0, False)
+    (folder / ".hidden").mkdir()
+    (folder / ".hidden/credentials").write_text("private")
+    assert (number(logs, "private|fine"), "private" in describe(logs)) == (1, False)
+    assert "link out of the folder" in why_not(logs, "private")
     for files in ("../outside/*", str(outside / "file.log"), "link.log", "linked/*"):
         assert "no data" in why_not(logs, "private", files=files)
 
@@ -156,7 +162,10 @@ def database(request):
 
 
 def test_sql_gives_one_number_or_none(database):
-    in_period = "SELECT sum(total) FROM orders WHERE at BETWEEN :since AND :until AND 'a' LIKE '%';"
+    at = "at" if "://" in database.location else "datetime(at)"
+    in_period = (
+        f"SELECT sum(total) FROM orders WHERE {at} BETWEEN :since AND :until AND 'a' LIKE '%';"
+    )
     assert number(database, in_period, **AFTERNOON) == 5
     assert "orders(total" in describe(database)
     for query, cause in {
@@ -166,9 +175,26 @@ def test_sql_gives_one_number_or_none(database):
         "SELECT max(total) FROM orders WHERE total = 0": "no data",
         "SELECT 'many'": "not a number",
         "SELECT nothing_here FROM orders": "nothing_here",
+        """SELECT count(*) FROM orders WHERE "misspelt" = 'a"b'""": "misspelt",
         in_period: ":since",
     }.items():
         assert cause in why_not(database, query)
+
+
+def test_what_a_database_would_hide_is_no_zero(sqlite, postgres, postgresql):
+    assert "datetime(" in why_not(
+        sqlite, "SELECT count(*) FROM orders WHERE at > :since", **AFTERNOON
+    )
+    assert "pg_read_all_stats" in why_not(postgresql, "SELECT count(*) FROM pg_stat_activity")
+    shown = "SELECT length(current_setting(host(inet_server_addr())))"
+    assert "127.0.0.1" not in why_not(postgresql, shown)
+    with psycopg.connect(
+        postgres.url(postgresql.location.rpartition("/")[2]), autocommit=True
+    ) as owner:
+        owner.execute("ALTER TABLE orders ENABLE ROW LEVEL SECURITY")
+        assert "refused" in why_not(postgresql, "SELECT count(*) FROM orders")
+        owner.execute("ALTER TABLE orders RENAME TO tracker_workspace")
+        assert "own tables" in why_not(postgresql, "SELECT 1")
 
 
 def test_sql_runs_out_of_time(database, impatient):
@@ -267,6 +293,22 @@ def test_git_counts_commits_and_takes_nothing_for_an_option(tmp_path):
     assert "reach back" in why_not(source("git", tmp_path / "part"), "api", since=hour_ago)
 
 
+def test_merged_work_is_dated_by_its_merge(tmp_path):
+    folder = make_repository(
+        tmp_path / "repository", [(900, "a.py", "First"), (800, "pay.py", "Old")]
+    )
+    git = ["git", "-C", folder, "-c", "user.name=ci", "-c", "user.email=ci@example.org"]
+    for step in (
+        "branch feature",
+        "reset --quiet --hard HEAD~",
+        "merge --quiet --no-ff --no-edit feature",
+    ):
+        subprocess.run([*git, *step.split()], check=True)
+    assert (
+        number(source("git", folder), "pay.py", since=datetime.now(UTC) - timedelta(hours=1)) == 1
+    )
+
+
 def vector(*values, **more):
     series = [{"metric": {}, "value": [0, value]} for value in values]
     return {"status": "success", "data": {"resultType": "vector", "result": series}, **more}
@@ -345,6 +387,7 @@ def test_mcp_calls_only_listed_tools(tmp_path, monkeypatch):
                 "wipe": "only these tools",
                 'spans {"service": "web"}': "several values",
                 'spans {"service": "web"} .absent': "no data",
+                'spans {"service": "$since"}': "$since",
                 "spans {}": "the tool failed",
                 "spans {service}": "write the query as",
             }.items():

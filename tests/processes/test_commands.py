@@ -19,7 +19,11 @@ def test_first_commands_can_start_at_once_on_an_empty_folder(install_empty):
         partial(installation.run, *superuser),
     )
     assert all(re.fullmatch(r"he_[\w-]{43}\n", done.stdout) for done in printed)
-    for private in (installation.folder, installation.folder / "secret_key"):
+    for private in (
+        installation.folder,
+        installation.folder / "secret_key",
+        *installation.folder.glob("*.sqlite3"),
+    ):
         assert not stat.S_IMODE(private.stat().st_mode) & 0o077
     with installation.serve() as server:
         assert "/setup/" not in server.log.read_text()

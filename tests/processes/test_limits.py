@@ -7,7 +7,7 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from http.client import HTTPResponse
+from http.client import HTTPConnection, HTTPResponse
 
 import pytest
 
@@ -78,6 +78,12 @@ def test_a_body_past_its_limit_is_refused(server, api, path, content_type, limit
     headers = {"Content-Type": content_type, "X-API-Key": api.key}
     status, text = pour(server, path, headers, is_chunked)
     assert (status, f"at most {limit}" in text) == (413, True)
+
+
+def test_a_proxy_gets_to_finish_sending_before_it_is_refused(server):
+    link = HTTPConnection("127.0.0.1", server.port)
+    link.request("POST", "/api/v1/keys", bytes(50 * MEGABYTE), {"X-Forwarded-For": "192.0.2.50"})
+    assert link.getresponse().status == 413
 
 
 def test_a_chunked_body_within_the_limit_is_read(api):

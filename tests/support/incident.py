@@ -65,7 +65,7 @@ class Incident(ExitStack):
         make_repository(self.folder / "repository", history)
         with psycopg.connect(self.postgres.url(), autocommit=True) as database:
             database.execute(f"CREATE ROLE {self.role} LOGIN CONNECTION LIMIT {POOL}")
-            database.execute(f"CREATE ROLE {self.role}_reader LOGIN")
+            database.execute(f"CREATE ROLE {self.role}_reader LOGIN IN ROLE pg_read_all_stats")
         for _ in range(POOL if self.guilty == "pool" else 1):
             # A stuck job holds these.
             self.enter_context(psycopg.connect(self._database_as(self.role)))

@@ -117,3 +117,11 @@ def test_a_password_is_changed_or_reset(client, member, settings, mailoutbox):
     client.post(client.get(link)["Location"], account(""))
     assert User.objects.get().check_password(PASSWORD)
     assert "was used" in Client().get(link, follow=True).text
+
+
+def test_a_keys_activity_shows_what_the_keys_it_issued_did(api, admin, team):
+    child = Agent(api.post("/keys", tenant_id=str(team.tenant_id), label="child")["key"])
+    child.claim("Written by the child")
+    page = f"/w/team/settings/keys/{team.keys.get(label='the-key').id}/"
+    assert "Written by the child" in signed_in(admin).get(page).text
+    assert "will stop: child" in signed_in(admin).get(f"{page}revoke/").text

@@ -32,6 +32,8 @@ class Actor:
     key: ApiKey | None = None
     # Whether it was given the permission to probe, which also takes the power to write.
     probing_allowed: bool = False
+    # A run is named by the server, so its name is no claim.
+    is_run: bool = False
     # Only the demo acts in the past.
     at: datetime | None = None
 
@@ -96,7 +98,7 @@ class Actor:
 
     def check_name(self, refusal: Callable[[str], Refusal] = NotAllowed) -> None:
         """A key may claim any name but that of a member who doesn't own it."""
-        if self.key is None:
+        if self.key is None or self.is_run:
             return
         claimed = _folded(self.name)
         for user_id, username in fetch(_MEMBERS, self.workspace.pk):

@@ -103,9 +103,9 @@ def edit_fields(
     notes: dict[str, Any] = {"reason": reason}
     if lifecycle.is_amendment(hypothesis.status, changes):
         notes["amendment"] = True
-        replaces = any(changes[name]["old"] for name in lifecycle.AMENDABLE if name in changes)
-        hypothesis.criteria_amended |= bool(changes.get("falsification_criteria", {}).get("old"))
-        if replaces and not reason and journal.actor.in_browser:
+        replaced = {name for name in lifecycle.AMENDABLE if changes.get(name, {}).get("old")}
+        hypothesis.criteria_amended |= bool(replaced.intersection(lifecycle.CRITERIA))
+        if replaced and not reason and journal.actor.in_browser:
             raise InvalidField("reason", "Testing has begun, so say why you are amending this.")
     journal.record(EventType.UPDATED, hypothesis, **changes, **notes)
     hypothesis.search_text = search_text_of(hypothesis)

@@ -32,6 +32,7 @@ from tracker.method.times import OptionalMoment, as_deadline
 from tracker.models import ApiKey, User, Workspace
 from tracker.models.locking import lock_name, write_transaction
 from tracker.queries.lookup import Id, find
+from tracker.queries.people import with_offspring
 
 CANNOT_JOIN = (
     "No workspace can be joined with that id. Send a write key of that workspace, "
@@ -156,17 +157,9 @@ def request_key(caller: Actor | None, request: KeyRequest, address: str) -> Issu
         return _issue(Actor.of_stranger(workspace), label=request.label, requester_hash=requester)
 
 
-def _with_offspring(workspace: Workspace, ids: set[UUID]) -> set[UUID]:
-    family = set(ids)
-    while ids:
-        ids = set(workspace.keys.filter(issued_by__in=ids).values_list("id", flat=True))
-        family |= ids
-    return family
-
-
 def revoke_keys(actor: Actor, ids: set[UUID]) -> None:
     """A step of other actions, under the workspace's lock."""
-    family = _with_offspring(actor.workspace, ids)
+    family = with_offspring(actor.workspace, ids)
     working = list(actor.workspace.keys.filter(id__in=family, revoked_at=None))
     # Whoever held the key may know the workspace's id, and could otherwise walk back in.
     if working:
@@ -182,6 +175,6 @@ def revoke_key(actor: Actor, key_id: Id) -> None:
         key = find(actor.workspace.keys.all(), key_id, "key")
         if actor.key is None:
             actor.require(Power.ADMINISTER)
-        elif key.id not in _with_offspring(actor.workspace, {actor.key.id}):
+        elif key.id not in with_offspring(actor.workspace, {actor.key.id}):
             raise NotAllowed("A key may revoke only itself and the keys it issued.")
         revoke_keys(actor, {key.id})

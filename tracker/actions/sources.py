@@ -1,6 +1,7 @@
 """Defining sources and granting them. Only the command line and the server admin call these."""
 
 import re
+from operator import attrgetter
 from pathlib import Path
 from typing import Self
 from urllib.parse import parse_qs, urlsplit
@@ -18,6 +19,7 @@ from tracker.method.probes import SourceKind
 from tracker.models import Source, User, Workspace
 from tracker.models.locking import lock_name, write_transaction
 
+_REACH = attrgetter("kind", "location", "secret_variable")
 _WEB = ("http", "https")
 _SCHEMES = {
     SourceKind.SQL: ("postgres", "postgresql"),
@@ -28,7 +30,7 @@ _SCHEMES = {
 
 def _checked_address(kind: SourceKind, location: str) -> str:
     url = urlsplit(location)
-    if url.scheme not in _SCHEMES.get(kind, ()):
+    if not location.startswith(tuple(f"{scheme}://" for scheme in _SCHEMES.get(kind, ()))):
         expected = " or ".join(f"{scheme}://" for scheme in _SCHEMES.get(kind, ())) or "a path"
         raise ValueError(f"The location of a {kind} source starts with {expected}")
     if url.password or {"password", "token", "api_key"} & parse_qs(url.query).keys():
@@ -73,10 +75,6 @@ class SourceDefinition(BaseModel):
             self.location = _checked_path(self.location)
         return self
 
-    @property
-    def is_command(self) -> bool:
-        return self.kind == SourceKind.MCP and urlsplit(self.location).scheme not in _WEB
-
 
 def find_source(name: str) -> Source:
     for source in Source.objects.filter(name=name.lower()):
@@ -102,6 +100,14 @@ def grant_source(source: Source, workspaces: set[Workspace], by: User | None = N
         _log(AccessEventType.SOURCE_WITHDRAWN, source, before - workspaces, by)
 
 
+def _check_safe_from_a_browser(source: Source) -> None:
+    """A stolen sign-in must not be a way to run programs, or to send the server's secrets out."""
+    if source.is_command:
+        raise InvalidField("location", "Give an address. Only `source add` takes a command.")
+    if source.secret_variable and not source.secret_variable.startswith("SOURCE_"):
+        raise InvalidField("secret_variable", "Here, the variable's name must start with SOURCE_.")
+
+
 def define_source(
     definition: SourceDefinition,
     workspaces: set[Workspace],
@@ -114,14 +120,9 @@ def define_source(
         stored = Source.objects.filter(name=definition.name).first()
         if stored != replacing:
             raise Conflict(f"There is already a source {definition.name}. Remove it first.")
-        is_as_before = stored and (stored.kind, stored.location) == (
-            definition.kind,
-            definition.location,
-        )
-        # A stolen sign-in must not be a way to run programs on the server.
-        if by and definition.is_command and not is_as_before:
-            raise InvalidField("location", "Give an address. Only `source add` takes a command.")
         source = Source(pk=stored.pk if stored else None, **definition.model_dump(mode="json"))
+        if by and not (stored and _REACH(stored) == _REACH(source)):
+            _check_safe_from_a_browser(source)
         source.save()
         grant_source(source, workspaces, by)
         return source

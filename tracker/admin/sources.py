@@ -24,7 +24,7 @@ class SourceForm(forms.ModelForm):
         widgets = {"description": forms.Textarea({"rows": 2})}
         help_texts = {
             "location": "A path or an address, with no password in it.",
-            "secret_variable": "The environment variable that holds its password or token.",
+            "secret_variable": "The environment variable, SOURCE_…, with its password or token.",
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -52,7 +52,8 @@ def answer_failure(request: HttpRequest, error: Any) -> HttpResponse:
         return error_response(422, [problem])
     if isinstance(error, HttpError):
         cause = "it is nested too deep" if isinstance(error.__cause__, RecursionError) else None
-        detail = f"The body is not readable JSON: {cause or error.__cause__}."
+        # Python's own advice, after the semicolon, is no use to a caller.
+        detail = f"The body is not readable JSON: {cause or str(error.__cause__).split(';')[0]}."
         return error_response(error.status_code, detail)
     refusal = as_refusal(error)
     if refusal is None:

@@ -8,7 +8,7 @@ from ninja import Query
 from pydantic import BaseModel, Field
 
 from tracker.actions.inputs import Reason
-from tracker.actions.investigations import checks, explanations, inputs, results, verdicts
+from tracker.actions.investigations import checks, explanations, inputs, matrix, results, verdicts
 from tracker.actions.journal import Written
 from tracker.api.hypotheses import InChannel
 from tracker.api.routing import CSV, MARKDOWN, By, ListOf, MaybeBy, Request, Routes, Warned
@@ -216,9 +216,9 @@ def export_matrix(request: Request, id: str) -> Any:
 def import_matrix(request: Request, id: str, query: Query[By]) -> Any:
     """The body is a CSV file in that same layout. Rows already on the board are passed over."""
     investigation = get_investigation(request.auth.workspace, id)
-    matrix = read_matrix(BytesIO(request.body))
+    rows = read_matrix(BytesIO(request.body))
     return _board(
-        results.import_matrix(request.auth.named(query.created_by), investigation.id, *matrix)
+        matrix.import_matrix(request.auth.named(query.created_by), investigation.id, *rows)
     )
 
 

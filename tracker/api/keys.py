@@ -11,8 +11,10 @@ from tracker.access.actor import Actor
 from tracker.access.keys import actor_of_key, join_by_id_is_on, presented_key
 from tracker.actions import keys as actions
 from tracker.actions import workspaces
+from tracker.actions.journal import Written
 from tracker.api.routing import ListOf, MaybeBy, Request, Routes, Warned
 from tracker.method.gate import GateMode
+from tracker.method.hints import Notice
 from tracker.method.roles import Power, Scope
 from tracker.queries.lookup import Paging, page_of
 from tracker.queries.people import list_keys as keys_of
@@ -75,7 +77,10 @@ def create_key(request: Request, body: actions.KeyRequest = actions.KeyRequest()
     """
     secret = presented_key(request.headers)
     caller = actor_of_key(secret) if secret else None
-    return actions.request_key(caller, body, request.META.get("REMOTE_ADDR", ""))
+    issued = actions.request_key(caller, body, request.META.get("REMOTE_ADDR", ""))
+    message = "This key opens a new workspace. For another key to yours, send its tenant_id."
+    is_surprising = caller and not body.tenant_id
+    return Written(issued, [Notice(code="new_workspace", message=message)] if is_surprising else [])
 
 
 @routes.get("/keys", ListOf[Key])

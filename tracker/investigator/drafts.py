@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pydantic import BaseModel, Field
 
 from tracker.actions.investigations.inputs import Graph, LessonChanges, NewVerdict
-from tracker.method import fields, limits
+from tracker.method import fields, limits, ranking
 from tracker.method.gate import quoted
+from tracker.models import Check
 from tracker.queries.investigations.board import Board, Row
-from tracker.queries.investigations.runs import earned_causes, tests_survived
 
 _CLAIMS = 4
 
@@ -28,8 +28,29 @@ class Wording(BaseModel):
 @dataclass
 class Draft:
     verdict: NewVerdict
-    board_version: int
     note: str = ""
+
+
+def tests_survived(board: Board, row: Row) -> list[Check]:
+    """Not those on which all agreed: "is it failing?" is no test of any one explanation."""
+    survived = (check for check in board.checks if check.cells.get(row.key, {}).get("survived"))
+    return list(filter(board.tells_apart, survived))
+
+
+def earned_causes(board: Board) -> list[Row]:
+    """Stricter than a person's verdict: no rival may stand, nor a test of its own be undone."""
+
+    def could_still_fail(row: Row) -> bool:
+        return any(
+            ranking.risks_something(check.predictions.get(row.key, ()), check.outcomes)
+            for check in board.open_checks
+        )
+
+    if board.investigation.exclusive and len(board.standing) > 1:
+        return []
+    return [
+        row for row in board.standing if tests_survived(board, row) and not could_still_fail(row)
+    ]
 
 
 def _cite(numbers: list[int]) -> str:
@@ -44,7 +65,7 @@ def _named(rows: list[Row]) -> str:
 def by_the_rules(board: Board) -> Draft:
     causes = earned_causes(board)
     told = [
-        f"{_named([row])} could have been ruled out, and its predictions held"
+        f"{_named([row])} survived its tests"
         f"{_cite([check.number for check in tests_survived(board, row)])}."
         for row in causes
     ] or ["No cause is shown."]
@@ -58,9 +79,10 @@ def by_the_rules(board: Board) -> Draft:
     verdict = NewVerdict(
         result="found" if causes else "not_found",
         summary=" ".join(told),
+        expected_version=board.investigation.version,
         cause_ids=[row.hypothesis.id for row in causes],
     )
-    return Draft(verdict, board.investigation.version)
+    return Draft(verdict)
 
 
 def in_words(board: Board, wording: Wording) -> Draft:

@@ -1,5 +1,7 @@
 """What a model may propose in a round, and putting it on the board before anything is probed."""
 
+import re
+
 from pydantic import BaseModel, Field
 
 from tracker.actions.investigations import inputs, runs
@@ -15,6 +17,10 @@ from tracker.models.locking import write_transaction
 from tracker.queries.sources import get_source
 
 FEWEST_RIVALS, MOST_NEW = 2, 4
+_READS_SOMETHING = {
+    SourceKind.SQL: re.compile(r"\bfrom\s+[^\s(]", re.IGNORECASE),
+    SourceKind.PROMETHEUS: re.compile(r"\b[a-zA-Z_][\w:]*+(?!\s*\()"),
+}
 
 
 class Prediction(BaseModel):
@@ -41,7 +47,7 @@ class Plan(BaseModel):
 
 def _standing(board: HeldBoard) -> dict[str, str]:
     rows = (row for row in board.view().standing if board.is_live(row.explanation))
-    return {f"E{row.explanation.number}": row.key for row in rows}
+    return {row.explanation.label: row.key for row in rows}
 
 
 def _add_rival(run: Run, rival: Rival, keys: dict[str, str]) -> None:
@@ -68,7 +74,7 @@ def _add_test(run: Run, test: Test, keys: dict[str, str]) -> Check:
         return check
 
 
-def commit_plan(run: Run, plan: Plan) -> list[Check]:
+def commit_plan(run: Run, plan: Plan) -> None:
     """All of it or none. A refusal tells the model what to mend."""
     with write_transaction():
         with runs.within_run(run, adds_explanations=True) as board:
@@ -85,7 +91,6 @@ def commit_plan(run: Run, plan: Plan) -> list[Check]:
         differ = any(len(set(map(tuple, check.predictions.values()))) > 1 for check in checks)
         if checks and len(keys) > 1 and not differ:
             raise Refusal("On at least one test, two explanations must predict different outcomes.")
-        return checks
 
 
 def commit_probe(run: Run, check: Check, probe: Probe) -> Check:
@@ -94,8 +99,10 @@ def commit_probe(run: Run, check: Check, probe: Probe) -> Check:
         with runs.within_run(run) as board:
             actor = board.journal.actor
         kind = SourceKind(get_source(actor.workspace, probe.source).kind)
+        if kind in _READS_SOMETHING and not _READS_SOMETHING[kind].search(probe.query):
+            raise Refusal("The query must read a table or a metric, and not give a constant.")
         possible = set(map(inputs.outcome_key, probe.possible_outcomes(kind)))
-        if not probe.otherwise or possible != set(map(inputs.outcome_key, check.outcomes)):
+        if possible != set(map(inputs.outcome_key, check.outcomes)):
             raise Refusal(
                 "With thresholds and otherwise, some number must give each of these outcomes, "
                 f"and no other: {', '.join(check.outcomes)}."

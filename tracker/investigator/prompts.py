@@ -48,7 +48,7 @@ def _matter(board: Board) -> dict[str, Any]:
 
 
 def _state(board: Board) -> dict[str, Any]:
-    labels = {key: f"E{row.explanation.number}" for key, row in board.by_key.items()}
+    labels = {key: row.explanation.label for key, row in board.by_key.items()}
     return {
         **_matter(board),
         "explanations": [

@@ -44,4 +44,4 @@ def fail_abandoned_runs() -> None:
     for run in silent:
         if str(run.id) not in waiting:
             why = "Its worker stopped. The results so far are kept: run it again to go on."
-            runs.end_run(run, RunStatus.FAILED, why)
+            runs.end_run(run, RunStatus.FAILED, why, alive_at__lt=lately)

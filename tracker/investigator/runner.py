@@ -9,6 +9,7 @@ from django.db import DatabaseError, connection
 
 from tracker.actions.investigations import runs
 from tracker.investigator.drafts import Draft, by_the_rules
+from tracker.investigator.sources.base import first_cause
 from tracker.investigator.work import Work, on_record
 from tracker.method.errors import Conflict, Unavailable
 from tracker.models import Run, RunMode, RunStatus
@@ -56,8 +57,7 @@ async def _supervise(run: Run) -> Draft:
 
 
 def _why(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
+    error = first_cause(error)
     if refusal := as_refusal(error):
         return refusal.message
     logger.error("A run failed.", exc_info=error)
@@ -74,8 +74,5 @@ def execute(run_id: str) -> None:
             runs.end_run(run, RunStatus.FAILED, f"{_why(error)} The results so far are kept.")
         else:
             run.draft = draft.verdict.model_dump(mode="json", by_alias=True)
-            run.draft_version = draft.board_version
-            answer = "Found" if draft.verdict.result == "found" else "Not found"
-            runs.end_run(
-                run, RunStatus.FINISHED, f"It drafted the verdict {answer}. {draft.note}".strip()
-            )
+            answer = "It found a cause." if draft.verdict.cause_ids else "It could show no cause."
+            runs.end_run(run, RunStatus.FINISHED, f"{answer} {draft.note}".strip())

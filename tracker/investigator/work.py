@@ -12,15 +12,18 @@ from tracker.actions.investigations import runs
 from tracker.investigator import sources
 from tracker.investigator.sources.base import CouldNotCheck, Deadline
 from tracker.method import limits
-from tracker.method.errors import NotFound
+from tracker.method.errors import NotFound, Unavailable
 from tracker.method.probes import Query, Reading
 from tracker.models import Check, Investigation, Run, Source
 from tracker.queries.investigations.board import Board, board_of
 from tracker.queries.sources import get_source
+from tracker.server.outages import as_refusal
 
 Value = TypeVar("Value")
 # For a source that fails to keep to its own deadline.
 _GRACE_SECONDS = 5
+# A run should outlast a busy moment in the database.
+_TRIES = 4
 
 
 async def on_record(function: Callable[..., Value], *arguments: Any) -> Value:
@@ -32,6 +35,13 @@ async def on_record(function: Callable[..., Value], *arguments: Any) -> Value:
         finally:
             connection.close()
 
+    for _ in range(_TRIES - 1):
+        try:
+            return await to_thread.run_sync(call)
+        except Exception as error:
+            if not isinstance(as_refusal(error), Unavailable):
+                raise
+        await anyio.sleep(Unavailable.retry_after)
     return await to_thread.run_sync(call)
 
 

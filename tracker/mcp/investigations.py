@@ -24,7 +24,7 @@ from tracker.queries.investigations.board import (
     get_investigation,
     list_investigations,
 )
-from tracker.queries.investigations.runs import current_draft, runs_of
+from tracker.queries.investigations.runs import runs_of
 from tracker.queries.recall import recall
 
 tools = Toolbox()
@@ -79,7 +79,7 @@ def _brief(board: Board) -> Json:
 
 
 def brief_run(run: Run) -> Json:
-    told = {"status": run.status, "progress": run.progress, "draft": current_draft(run)}
+    told = {"status": run.status, "progress": run.progress, "draft": run.current_draft}
     return without_blanks(told)
 
 

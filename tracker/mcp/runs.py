@@ -13,6 +13,7 @@ from tracker.mcp.tool import Arguments, Json, Toolbox
 from tracker.method import fields
 from tracker.method.errors import Conflict, Refusal
 from tracker.models import RunMode
+from tracker.queries.investigations import shapes
 from tracker.queries.investigations.board import get_investigation
 from tracker.queries.investigations.runs import runs_of
 from tracker.queries.sources import sources_of
@@ -29,10 +30,7 @@ class Run(Arguments):
 def _sources(actor: Actor, name: str | None) -> Json:
     if name:
         return {"holds": sources.describe_for(actor, name)}
-    shown = ("name", "kind", "description", "query_help")
-    return {
-        "sources": [{n: getattr(each, n) for n in shown} for each in sources_of(actor.workspace)]
-    }
+    return {"sources": [shapes.Source.of(each) for each in sources_of(actor.workspace)]}
 
 
 @tools.add("probes")

@@ -25,19 +25,19 @@ class UpdateMethod(StrEnum):
     BOARD = "board"
 
 
-class Reading(NamedTuple):
+class Meaning(NamedTuple):
     starts_at: float
     words: str
     band: str
 
 
 SCALE = (
-    Reading(0, "a hunch, or nearly ruled out", "Low"),
-    Reading(0.3, "a weak, indirect sign", "Low"),
-    Reading(0.45, "could go either way", "Medium"),
-    Reading(0.55, "several signs agree", "Medium"),
-    Reading(HIGH, "independent sources agree and a search for the opposite found nothing", "High"),
-    Reading(NEAR_CERTAIN, "near certain: must say what was checked", "High"),
+    Meaning(0, "a hunch, or nearly ruled out", "Low"),
+    Meaning(0.3, "a weak, indirect sign", "Low"),
+    Meaning(0.45, "could go either way", "Medium"),
+    Meaning(0.55, "several signs agree", "Medium"),
+    Meaning(HIGH, "independent sources agree and a search for the opposite found nothing", "High"),
+    Meaning(NEAR_CERTAIN, "near certain: must say what was checked", "High"),
 )
 
 
@@ -46,7 +46,7 @@ def settled(value: float) -> float:
     return round(value, 9)
 
 
-def reading(confidence: float) -> Reading:
+def reading(confidence: float) -> Meaning:
     return next(step for step in reversed(SCALE) if settled(confidence) >= step.starts_at)
 
 

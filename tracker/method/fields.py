@@ -97,6 +97,12 @@ def _text_as_object(value: Any) -> Any:
     return {"text": value} if isinstance(value, str) else value
 
 
+def as_text(value: Any) -> str | None:
+    if isinstance(value, dict) and list(value) == ["text"]:
+        value = value["text"]
+    return value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
+
+
 _Storable = AfterValidator(storable)
 _NotBlank = AfterValidator(_not_blank)
 _Trimmed = AfterValidator(str.strip)

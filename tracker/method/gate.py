@@ -83,6 +83,8 @@ class Facts:
     criteria_tests_after_criteria: int = 0
     search: str | None = None
     survived_test: str | None = None
+    # A test of its criteria went against it, and nothing has supported it since.
+    failed_last_test: bool = False
     contradicting: int = 0
     neutral: int = 0
     sources: int = 0
@@ -189,6 +191,10 @@ def _cautions(facts: Facts, verdict: str) -> list[Notice]:
         found["few_sources"] = "The evidence comes from fewer than two distinct sources."
     if supporting and not (facts.contradicting or facts.survived_test):
         found["never_contradicted"] = "Nothing on record contradicts it."
+    if supporting and facts.failed_last_test:
+        found["failed_test"] = (
+            "A test of its own criteria went against it, and nothing has supported it since."
+        )
     if supporting and facts.supported_rivals:
         found["supported_rival"] = f"A rival is supported: {quoted(facts.supported_rivals[0])}"
     if supporting and facts.refuted_premises:

@@ -30,7 +30,14 @@ NEXT_STEPS: dict[str, tuple[Status, ...]] = {
 }
 
 # Editing one of these while testing moves the goalposts, so it is shown beside the original.
-AMENDABLE = ("statement", "falsification_criteria", "deadline")
+# What decides whether a test has failed. Changing these after the result moves the goalposts.
+CRITERIA = (
+    "falsification_criteria",
+    "null_hypothesis",
+    "experimental_design",
+    "significance_level",
+)
+AMENDABLE = ("statement", *CRITERIA, "deadline")
 ALWAYS_EDITABLE = ("tags", "channel", "metadata")
 
 # When the heartbeat calls a deadline near, a test neglected and a conclusion recent.

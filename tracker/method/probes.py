@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from tracker.method import fields, limits
 from tracker.method.errors import InvalidField
+from tracker.method.ranking import OTHER
 from tracker.method.times import OptionalMoment, as_deadline, as_instant
 
 _HOLDS = {
@@ -70,9 +71,9 @@ class Probe(BaseModel):
         named = [*(each.outcome for each in self.thresholds), self.otherwise]
         return list(dict.fromkeys(filter(None, named)))
 
-    def outcome_of(self, value: float) -> str | None:
+    def outcome_of(self, value: float) -> str:
         holding = (each for each in self.thresholds if _HOLDS[each.op](value, each.value))
-        return next((each.outcome for each in holding), self.otherwise)
+        return next((each.outcome for each in holding), self.otherwise or OTHER)
 
     def possible_outcomes(self, kind: SourceKind) -> set[str]:
         """Those that some number would give. A count is whole, and never negative."""
@@ -81,7 +82,7 @@ class Probe(BaseModel):
         tried = [edges[0] - 1, *edges, *between, edges[-1] + 1, 0]
         if kind.counts:
             tried = [max(0, int(value) + step) for value in tried for step in (0, 1)]
-        return set(filter(None, map(self.outcome_of, tried)))
+        return set(map(self.outcome_of, tried))
 
     def pinned(self, zone: tzinfo) -> dict[str, Any]:
         """As it is stored, with its period in UTC."""

@@ -674,7 +674,6 @@ class Migration(migrations.Migration):
                 ("tokens_used", models.PositiveIntegerField(default=0)),
                 ("progress", models.TextField()),
                 ("draft", models.JSONField(blank=True, null=True)),
-                ("draft_version", models.PositiveIntegerField(blank=True, null=True)),
                 ("alive_at", models.DateTimeField()),
                 ("ended_at", models.DateTimeField(blank=True, null=True)),
                 (

@@ -95,6 +95,10 @@ class Explanation(Authored):
         return f"Explanation {self.number}"
 
     @property
+    def label(self) -> str:
+        return f"E{self.number}"
+
+    @property
     def key(self) -> str:
         """How a check's predictions and cells name it."""
         return str(self.hypothesis_id)

@@ -1,4 +1,5 @@
 from enum import StrEnum
+from typing import Any
 
 from django.db import models
 
@@ -35,9 +36,8 @@ class Run(Authored):
     rounds_used = models.PositiveIntegerField(default=0)
     tokens_used = models.PositiveIntegerField(default=0)
     progress = models.TextField()
-    # What the verdict route takes, and the version of the board that it was drawn from.
+    # What the verdict route takes.
     draft = models.JSONField(null=True, blank=True)
-    draft_version = models.PositiveIntegerField(null=True, blank=True)
     alive_at = models.DateTimeField()
     ended_at = models.DateTimeField(null=True, blank=True)
 
@@ -54,3 +54,9 @@ class Run(Authored):
 
     def __str__(self) -> str:
         return f"{self.status.capitalize()} run by {self.created_by}"
+
+    @property
+    def current_draft(self) -> dict[str, Any] | None:
+        """A draft lapses as soon as the board changes."""
+        is_current = self.draft and self.draft["expected_version"] == self.investigation.version
+        return self.draft if is_current else None

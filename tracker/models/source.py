@@ -24,5 +24,9 @@ class Source(models.Model):
         return self.name
 
     @property
+    def is_command(self) -> bool:
+        return self.kind == SourceKind.MCP and not self.location.startswith(("http://", "https://"))
+
+    @property
     def query_help(self) -> str:
         return SourceKind(self.kind).query_help

@@ -54,7 +54,9 @@ class CalibrationFilter(BaseModel):
 
 
 def _overdue(now: datetime) -> Q:
-    return Q(status__in=OPEN, is_archived=False, deadline__lt=now)
+    # Removing a deadline is no way out of having missed it.
+    passed = Q(deadline__lt=now) | Q(deadline=None, deadline_at_start__lt=now)
+    return Q(passed, status__in=OPEN, is_archived=False)
 
 
 def _standing(now: datetime) -> Case:

@@ -4,13 +4,14 @@ from collections.abc import Collection
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Count, F, Min, Q
+from django.db.models import Count, F, Max, Min, Q
 from django.db.models.functions import Left, Lower
 from django.utils import timezone
 
 from tracker.method import gate
-from tracker.method.confidence import CAP, UpdateMethod
+from tracker.method.confidence import CAP, EvidenceType, UpdateMethod
 from tracker.method.events import EventType
+from tracker.method.fields import as_text
 from tracker.method.lifecycle import AMENDABLE, Status
 from tracker.models import Event, Evidence, Hypothesis
 from tracker.queries.relationships import Neighbourhood, neighbourhood
@@ -52,8 +53,13 @@ def _add_evidence(facts: dict[UUID, gate.Facts]) -> None:
         sources=Count(Lower("source"), distinct=True),
         tests=Count("id", filter=Q(tests_criteria=True, criteria_on_record=True)),
         survived=Min(Left("content", 400), filter=Q(survived_test=True)),
+        last_for=Max("number", filter=Q(evidence_type=EvidenceType.SUPPORTING)),
+        last_failed=Max(
+            "number", filter=Q(evidence_type=EvidenceType.CONTRADICTING, tests_criteria=True)
+        ),
     )
-    for hypothesis_id, sources, tests, survived in totals:
+    for hypothesis_id, sources, tests, survived, last_for, last_failed in totals:
+        facts[hypothesis_id].failed_last_test = (last_failed or 0) > (last_for or 0)
         facts[hypothesis_id].survived_test = survived and survived.split("\n\n")[0]
         facts[hypothesis_id].sources = sources
         facts[hypothesis_id].criteria_tests_after_criteria = tests
@@ -74,7 +80,8 @@ def _amendments_in(event: Event) -> list[gate.Amendment]:
             reason=event.data.get("reason"),
             created_by=event.created_by,
             created_at=event.created_at,
-            **event.data[name],
+            old=as_text(event.data[name]["old"]),
+            new=as_text(event.data[name]["new"]),
         )
         for name in AMENDABLE
         if event.data.get("amendment") and name in event.data

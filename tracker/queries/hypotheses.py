@@ -23,7 +23,7 @@ SEARCHED_FIELDS = ("statement", "context", "falsification_criteria", "null_hypot
 TOP_TAGS = 10
 _BRIEF = (
     *("statement", "status", "is_archived", "verdict", "voided_at", "confidence"),
-    *("deadline", "channel", "created_by", "updated_at", "version"),
+    *("deadline", "channel", "created_by", "updated_at", "version", "passed_gate"),
     *("supporting_count", "contradicting_count", "neutral_count"),
 )
 _LISTED = (

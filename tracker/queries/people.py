@@ -1,5 +1,7 @@
 """Who can get into a workspace."""
 
+from uuid import UUID
+
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -26,6 +28,21 @@ def get_invitation(token: str) -> Invitation:
 
 def list_keys(workspace: Workspace) -> QuerySet[ApiKey]:
     return workspace.keys.select_related("owner", "issued_by").order_by("-created_at", "-id")
+
+
+def with_offspring(workspace: Workspace, ids: set[UUID]) -> set[UUID]:
+    family = set(ids)
+    while ids:
+        ids = set(workspace.keys.filter(issued_by__in=ids).values_list("id", flat=True))
+        family |= ids
+    return family
+
+
+def keys_issued_by(key: ApiKey) -> list[ApiKey]:
+    """At any remove."""
+    return list(
+        list_keys(key.workspace).filter(id__in=with_offspring(key.workspace, {key.id}) - {key.id})
+    )
 
 
 def access_log(workspace: Workspace) -> QuerySet[AccessEvent]:

@@ -42,9 +42,10 @@ def back_up(file: Path) -> None:
         if connection.vendor == "sqlite":
             connection.cursor().execute("VACUUM INTO %s", [str(draft)])
         else:
-            with _opened(draft) as copy, snapshot():
+            with _opened(draft) as copy:
                 schema.migrate(copy)
-                copy_tables(connection, copy)
+                with snapshot():
+                    copy_tables(connection, copy)
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
         draft.replace(file)

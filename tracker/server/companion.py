@@ -1,11 +1,13 @@
 """The worker process that `serve` keeps beside itself."""
 
+import logging
 import os
 import subprocess
 import sys
 import threading
 import time
 
+logger = logging.getLogger(__name__)
 RESTART_SECONDS = 3
 _MAIN = "from tracker.cli import main; main()"
 
@@ -15,8 +17,11 @@ def _keep_running() -> None:
     command = [sys.executable, "-P", "-c", _MAIN, "worker", "--until-stdin-closes"]
     env = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     while True:
-        with subprocess.Popen(command, stdin=subprocess.PIPE, env=env) as worker:
-            worker.wait()
+        try:
+            with subprocess.Popen(command, stdin=subprocess.PIPE, env=env) as worker:
+                worker.wait()
+        except OSError as error:
+            logger.error("The worker could not be started: %s", error)
         time.sleep(RESTART_SECONDS)
 
 

@@ -55,6 +55,16 @@ def _measure_chunked_body(environ: dict[str, Any]) -> None:
     environ["wsgi.input"] = body
 
 
+def _discard_long_body(environ: dict[str, Any]) -> None:
+    """A proxy that is cut off while it still sends reports a 502, and never shows our 413."""
+    length = environ.get("CONTENT_LENGTH", "")
+    limit = body_limit(environ.get("CONTENT_TYPE", ""), environ["PATH_INFO"])
+    if length.isdecimal() and limit < int(length) <= limits.UPLOAD_BYTES + limits.BODY_BYTES:
+        left = int(length)
+        while left > 0 and (chunk := environ["wsgi.input"].read(min(left, 64 * 1024))):
+            left -= len(chunk)
+
+
 class Edge:
     def __init__(self, application: WSGIApplication) -> None:
         if settings.SETTING_PROBLEMS:
@@ -68,4 +78,6 @@ class Edge:
         unmeasured = environ.get("wsgi.input_terminated") and not environ.get("CONTENT_LENGTH")
         if unmeasured and environ["REQUEST_METHOD"] not in ("GET", "HEAD"):
             _measure_chunked_body(environ)
+        elif "HTTP_X_FORWARDED_FOR" in environ:
+            _discard_long_body(environ)
         return self.application(environ, start_response)

@@ -3,7 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -53,6 +53,11 @@ def prepare_database() -> None:
             return
         if connection.vendor == "sqlite" and schema.is_set_up(connection):
             _back_up_before_upgrade()
+        elif connection.vendor == "sqlite":
+            # The data folder may be one that others can look into.
+            for suffix in ("", "-wal", "-shm"):
+                with suppress(FileNotFoundError):
+                    Path(f"{connection.settings_dict['NAME']}{suffix}").chmod(0o600)
         with _lock_across_machines():
             schema.migrate(connection)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from django.apps import apps
 from django.core.management import call_command
 from django.db.backends.base.base import BaseDatabaseWrapper as Connection
+from django.db.migrations.recorder import MigrationRecorder
 
 from tracker.method.errors import Conflict
 
@@ -20,11 +21,7 @@ def _known_migrations() -> set[tuple[str, str]]:
 
 
 def _applied_migrations(database: Connection) -> set[tuple[str, str]]:
-    with database.cursor() as cursor:
-        if "django_migrations" not in database.introspection.table_names(cursor):
-            return set()
-        cursor.execute("SELECT app, name FROM django_migrations")
-        return set(cursor.fetchall())
+    return set(MigrationRecorder(database).applied_migrations())
 
 
 def is_set_up(database: Connection) -> bool:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tracker.transfer import old_server
-from tracker.transfer.source import Options, Source
+from tracker.transfer.source import Importable, Options
 from tracker.transfer.spreadsheet import Spreadsheet
 from tracker.transfer.workspace_file import WorkspaceFile
 
@@ -11,7 +11,7 @@ from tracker.transfer.workspace_file import WorkspaceFile
 _BEFORE_TEXT = b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n"
 
 
-def read_file(path: Path, options: Options) -> Source:
+def read_file(path: Path, options: Options) -> Importable:
     with path.open("rb") as file:
         start = file.read(256)
         if start.startswith(old_server.MAGIC):

@@ -74,7 +74,7 @@ class Report:
         return f"{added or 'nothing new'}.{already}"
 
 
-class Source(Protocol):
+class Importable(Protocol):
     """A file that has been checked from end to end."""
 
     def preview(self, workspace: Workspace | None) -> Report: ...

@@ -1,6 +1,5 @@
 """Events told as sentences, for timelines and activity feeds."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +9,7 @@ from django.db.models import Q, QuerySet
 
 from tracker.method.confidence import percent
 from tracker.method.events import EventType
+from tracker.method.fields import as_text
 from tracker.method.lifecycle import VERDICTS
 from tracker.method.signals import SIGNAL_TYPES, RelationshipType
 from tracker.models import Event, Evidence, Hypothesis, Workspace
@@ -71,12 +71,6 @@ _PLAIN: dict[str, tuple[str, str]] = {
 }
 
 
-def _as_text(value: Any) -> str | None:
-    if isinstance(value, dict) and list(value) == ["text"]:
-        value = value["text"]
-    return value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
-
-
 @dataclass
 class Story:
     event: Event
@@ -93,7 +87,7 @@ class Story:
         if self.event.event_type != EventType.UPDATED:
             return []
         return [
-            {"field": name, **{side: _as_text(value) for side, value in change.items()}}
+            {"field": name, **{side: as_text(value) for side, value in change.items()}}
             for name, change in self.event.data.items()
             if isinstance(change, dict)
         ]

@@ -3,23 +3,25 @@
 from operator import attrgetter
 from uuid import UUID
 
+from pydantic import TypeAdapter, ValidationError
+
 from tracker.access.actor import Actor
 from tracker.actions.investigations import inputs
 from tracker.actions.investigations.held import HeldBoard
 from tracker.actions.journal import Written, assign, writing
 from tracker.method import limits
-from tracker.method.errors import Conflict, InvalidField, NotFound
+from tracker.method.errors import Conflict, InvalidField, NotFound, describe
 from tracker.method.events import EventType
 from tracker.method.gate import quoted
 from tracker.method.hints import Notice
-from tracker.method.probes import Probe
+from tracker.method.probes import Probe, SourceKind
 from tracker.method.ranking import OTHER
 from tracker.models import Check, Explanation
 from tracker.queries.investigations.board import Board
 from tracker.queries.lookup import Id
 from tracker.queries.sources import get_source
 
-_LOCKED = attrgetter("question", "outcomes", "predictions", "probe")
+_LOCKED = attrgetter("question", "outcomes", "predictions")
 
 
 def listed_outcome(check: Check, name: str, field: str, *also: str) -> str:
@@ -57,21 +59,33 @@ def _predict(board: HeldBoard, check: Check, given: dict[UUID, list[str]]) -> No
         board.journal.warnings.append(Notice(code="cannot_tell_apart", message=message))
 
 
+def _outcomes_named_by(probe: Probe) -> list[str]:
+    try:
+        return TypeAdapter(inputs.Outcomes).validate_python(probe.outcomes)
+    except ValidationError as error:
+        raise InvalidField("outcomes", describe(error)) from None
+
+
 def _attach_probe(board: HeldBoard, check: Check, probe: Probe | None) -> None:
     actor = board.journal.actor
     pinned = probe and probe.pinned(actor.workspace.zone)
     if pinned == check.probe:
         return
     actor.require_probing()
+    if check.result:
+        raise Conflict(
+            "This probe gave a result that stands. Retract it before changing the probe."
+        )
     if probe:
         try:
-            get_source(actor.workspace, probe.source)
+            kind = SourceKind(get_source(actor.workspace, probe.source).kind)
         except NotFound as refusal:
             raise InvalidField("probe", refusal.message) from None
-        check.outcomes = (
-            check.outcomes
-            or inputs.NewCheck(question=check.question, outcomes=probe.outcomes).outcomes
-        )
+        if len(probe.possible_outcomes(kind)) < 2:
+            raise InvalidField(
+                "probe", "Every number gives the same outcome. Change the thresholds."
+            )
+        check.outcomes = check.outcomes or _outcomes_named_by(probe)
     check.probe = pinned
 
 

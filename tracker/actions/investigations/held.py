@@ -1,6 +1,8 @@
 """A board under an action's lock. When the action ends it is settled, saved and logged."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
@@ -11,7 +13,7 @@ from tracker.actions.investigations.shares import Shares
 from tracker.actions.memory import remember_lesson
 from tracker.method.errors import Conflict, NotFound
 from tracker.method.events import EventType
-from tracker.method.lifecycle import Status
+from tracker.method.lifecycle import OPEN, Status
 from tracker.models import Check, Explanation, Hypothesis, Investigation, InvestigationStatus
 from tracker.queries.gate import gate_of
 from tracker.queries.investigations.board import Board, Row
@@ -20,6 +22,14 @@ from tracker.queries.lookup import Id, as_uuid, not_found
 
 if TYPE_CHECKING:
     from tracker.actions.journal import Journal
+
+
+@contextmanager
+def despite_archive(hypothesis: Hypothesis) -> Iterator[None]:
+    """The archive is no shelter from a prediction, or a miss could leave the score."""
+    was_archived, hypothesis.is_archived = hypothesis.is_archived, False
+    yield
+    hypothesis.is_archived = was_archived
 
 
 class HeldBoard:
@@ -51,10 +61,13 @@ class HeldBoard:
     def view(self) -> Board:
         return Board(self.investigation, list(self.explanations.values()), self.checks)
 
-    def is_live(self, explanation: Explanation) -> bool:
-        """Still open, and not since moved to another board."""
+    def binds(self, explanation: Explanation) -> bool:
+        """Not concluded, and not since moved to another board."""
         hypothesis = explanation.hypothesis
-        return hypothesis.is_open and hypothesis.board_id == self.investigation.id
+        return hypothesis.status in OPEN and hypothesis.board_id == self.investigation.id
+
+    def is_live(self, explanation: Explanation) -> bool:
+        return self.binds(explanation) and not explanation.hypothesis.is_archived
 
     def explanation(self, explanation_id: Id) -> Explanation:
         key = str(as_uuid(explanation_id, "explanation"))
@@ -110,7 +123,9 @@ class HeldBoard:
             {
                 "explanation_id": row.key,
                 "code": gap.code,
-                "message": f"E{row.explanation.number}: {gap.message}",
+                "message": f"{row.explanation.label}: {gap.message}"
+                + " It is already concluded, so revise it and test the revision."
+                * bool(row.hypothesis.verdict),
             }
             for row in causes
             for gap in gate_of(row.hypothesis).missing_for(Status.SUPPORTED)

@@ -183,7 +183,7 @@ class LessonChanges(BaseModel):
     fix_worked: bool | None = None
 
 
-class NewVerdict(BaseModel):
+class NewVerdict(Versioned):
     result: Literal["found", "not_found"]
     summary: fields.Text
     cause_ids: ExplanationIds = []

@@ -1,6 +1,5 @@
 """Recording what a check found, and taking it back."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -12,14 +11,15 @@ from tracker.actions.hypotheses import edit_fields
 from tracker.actions.inputs import Reason
 from tracker.actions.investigations import inputs
 from tracker.actions.investigations.checks import listed_outcome, live_explanation, put_check
-from tracker.actions.investigations.explanations import finished, propose
-from tracker.actions.investigations.held import HeldBoard
+from tracker.actions.investigations.explanations import finished
+from tracker.actions.investigations.held import HeldBoard, despite_archive
 from tracker.actions.journal import Written, writing
 from tracker.method import ranking
 from tracker.method.confidence import UpdateMethod
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import EventType
 from tracker.method.gate import quoted
+from tracker.method.hints import Notice
 from tracker.method.lifecycle import OPEN
 from tracker.method.probes import Reading
 from tracker.method.ranking import COULD_NOT_CHECK, OTHER, Rating
@@ -57,8 +57,10 @@ def _adopt_criteria(board: HeldBoard, explanation: Explanation, first: Check) ->
         for check in dict.fromkeys([first, *board.checks])
         if ranking.risks_something(check.predictions.get(key, ()), check.outcomes)
     ]
+    if len(risks) > _PREDICTIONS_AS_CRITERIA:
+        risks[_PREDICTIONS_AS_CRITERIA:] = ["Any of its other predictions on the board fails."]
     if risks:
-        criteria = {"falsification_criteria": "\n".join(risks[:_PREDICTIONS_AS_CRITERIA])}
+        criteria = {"falsification_criteria": "\n".join(risks)}
         edit_fields(board.journal, explanation.hypothesis, criteria, "taken from its predictions")
 
 
@@ -74,19 +76,22 @@ def _enter(board: HeldBoard, check: Check, cells: Cells, new: inputs.NewResult) 
     board.keep_signals_outside()
     for key, cell in cells.items():
         explanation = board.explanations[key]
-        if cell["rating"] not in ranking.EVIDENCE_TYPES or not board.is_live(explanation):
+        if cell["rating"] not in ranking.EVIDENCE_TYPES or not board.binds(explanation):
             continue
         hypothesis = explanation.hypothesis
-        if not hypothesis.falsification_criteria:
-            _adopt_criteria(board, explanation, check)
-        status.reach_testing(journal, hypothesis, through_board=True)
+        with despite_archive(hypothesis):
+            if not hypothesis.falsification_criteria:
+                _adopt_criteria(board, explanation, check)
+            status.reach_testing(journal, hypothesis, through_board=True)
         evidence = store_evidence(
             journal,
             hypothesis,
-            targets[key] if new.update_confidence else hypothesis.confidence,
-            content="\n\n".join(filter(None, (check.finding, result["detail"]))),
+            targets.get(key, hypothesis.confidence)
+            if new.update_confidence
+            else hypothesis.confidence,
+            content="\n\n".join(filter(None, (check.finding, new.detail or result["detail"]))),
             evidence_type=ranking.EVIDENCE_TYPES[cell["rating"]].value,
-            source=result["source"],
+            source=new.source or result["source"],
             tests_criteria=not cell["after_the_fact"]
             and ranking.risks_something(check.predictions[key], check.outcomes),
             survived_test=cell["survived"],
@@ -124,6 +129,9 @@ def enter_result(
             )
         cells[explanation.key] = _cell(rating, after_the_fact=True)
     event_type = EventType.CELLS_RATED if check.result else EventType.RESULT_RECORDED
+    if check.result and new.model_fields_set & {"credibility", "relevance"}:
+        message = "A check's credibility and relevance stay as its result gave them."
+        board.journal.warnings.append(Notice(code="weight_kept", message=message))
     if not check.result:
         kept = new.model_dump(
             include={"detail", "source", "credibility", "relevance", "update_confidence"}
@@ -154,37 +162,6 @@ def record_observation(
         return finished(board)
 
 
-def import_matrix(
-    actor: Actor, investigation_id: Id, statements: list[str], rows: Iterable[inputs.MatrixRow]
-) -> Written[Board]:
-    """Adds the explanations and observations that the board doesn't have yet."""
-    with writing(actor) as journal:
-        journal.lock_workspace()
-        board = journal.lock_board(investigation_id)
-        board.require_open()
-        known = {each.hypothesis.statement.casefold(): each for each in board.explanations.values()}
-        columns = [
-            known.get(statement.casefold())
-            or propose(board, inputs.NewExplanation(statement=statement))
-            for statement in statements
-        ]
-        board.shares.settle()
-        present = {check.finding for check in board.checks if check.result}
-        for row in rows:
-            if row.evidence in present:
-                continue
-            check = put_check(board, inputs.NewCheck(question=row.evidence))
-            rated = zip(columns, row.ratings, strict=True)
-            if ratings := {each.hypothesis_id: rating for each, rating in rated if rating}:
-                levels = {"credibility": row.credibility, "relevance": row.relevance}
-                enter_result(
-                    board, check, inputs.NewResult.model_validate({"ratings": ratings, **levels})
-                )
-        journal.warnings = []
-        board.note(EventType.MATRIX_IMPORTED)
-        return finished(board)
-
-
 def retract_result(actor: Actor, investigation_id: Id, check_id: Id, why: Reason) -> Written[Board]:
     with writing(actor) as journal:
         board = journal.lock_board(investigation_id)
@@ -196,7 +173,13 @@ def retract_result(actor: Actor, investigation_id: Id, check_id: Id, why: Reason
         if str(check.id) in (board.investigation.final_verdict or {}).get("check_ids", ()):
             board.flag_verdict()
         board.note(EventType.RESULT_RETRACTED, check_id=check.id, reason=why.reason)
-        taken_back = {"reason": why.reason, "retracted_by": actor.name, "retracted_at": journal.now}
+        taken_back: dict[str, Any] = {
+            "reason": why.reason,
+            "retracted_by": actor.name,
+            "retracted_at": journal.now,
+        }
+        if check.result.get("reading"):
+            taken_back["probe"] = check.probe
         check.retractions = [*check.retractions, {**check.result, **to_jsonable_python(taken_back)}]
         check.result, check.cells = None, {}
         board.shares.recount()

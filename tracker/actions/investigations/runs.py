@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Annotated, Any
 from uuid import UUID
 
@@ -19,7 +20,7 @@ from tracker.actions.journal import Journal, Written, writing
 from tracker.method.errors import Conflict, InvalidField, NotAllowed
 from tracker.method.events import EventType
 from tracker.method.probes import Probe, Reading
-from tracker.method.ranking import COULD_NOT_CHECK, OTHER
+from tracker.method.ranking import COULD_NOT_CHECK
 from tracker.models import Check, Run, RunMode, RunStatus
 from tracker.models.locking import write_transaction
 from tracker.queries.investigations.runs import get_run, open_probes
@@ -67,7 +68,9 @@ def open_run(actor: Actor, investigation_id: Id, new: NewRun) -> Written[Run]:
         if board.investigation.runs.filter(ended_at=None).exists():
             raise Conflict("A run is already under way on this board. Wait for it, or stop it.")
         if new.mode == RunMode.PROBES and not open_probes(board.view()):
-            raise Conflict("No open check has a probe. Add one to a check first.")
+            raise Conflict(
+                "No open check has a probe to run. Add one, or change one that was retracted."
+            )
         if new.mode == RunMode.MODEL and not settings.INVESTIGATOR_MODEL:
             raise Conflict("No model is set up. Whoever runs the server sets INVESTIGATOR_MODEL.")
         if not sources_of(actor.workspace).exists():
@@ -107,7 +110,7 @@ def actor_of_run(run_id: UUID) -> Actor:
     elif run.user:
         actor = actor_of_user(run.user, run.workspace.slug)
     actor.require_probing()
-    return actor.named(AUTHOR)
+    return replace(actor, name=AUTHOR, is_run=True)
 
 
 @contextmanager
@@ -137,11 +140,11 @@ def show_life(run: Run) -> bool:
         return bool(going.update(alive_at=timezone.now(), tokens_used=run.tokens_used))
 
 
-def end_run(run: Run, status: RunStatus, why: str) -> None:
+def end_run(run: Run, status: RunStatus, why: str, **only_if: Any) -> None:
     # As the server itself, since losing its credential is one way for a run to end.
     with writing(Actor.of_command(run.workspace, AUTHOR)) as journal:
         journal.lock_board(run.investigation_id)
-        if Run.objects.filter(id=run.id, ended_at=None).exists():
+        if Run.objects.filter(id=run.id, ended_at=None, **only_if).exists():
             _end(journal, run, status, why)
 
 
@@ -157,5 +160,5 @@ def record_probe(run: Run, probed: Check, found: Reading | str) -> None:
             )
         detail = f"The probe gave {found.value:.15g}."
         outcome = Probe.model_validate(check.probe).outcome_of(found.value)
-        new = inputs.NewResult(outcome=outcome or OTHER, detail=detail, source=found.source)
+        new = inputs.NewResult(outcome=outcome, detail=detail, source=found.source)
         return enter_result(board, check, new, found)

@@ -8,13 +8,14 @@ from tracker.access.actor import Actor
 from tracker.actions import status
 from tracker.actions.investigations import inputs
 from tracker.actions.investigations.explanations import finished
-from tracker.actions.investigations.held import HeldBoard
-from tracker.actions.journal import Written, writing
+from tracker.actions.investigations.held import HeldBoard, despite_archive
+from tracker.actions.journal import Written, check_version, writing
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import EventType
 from tracker.method.gate import quoted
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
+from tracker.queries.gate import gate_of
 from tracker.queries.investigations.board import Board, Row
 from tracker.queries.lookup import Id
 
@@ -27,7 +28,7 @@ def _causes(board: HeldBoard, view: Board, new: inputs.NewVerdict) -> list[Row]:
     if passed_over and (board.investigation.exclusive or new.result == "not_found"):
         raise Conflict(
             f"{quoted(passed_over[0].hypothesis.statement)} is already concluded as supported. "
-            "Name it as the cause, or have an admin void that conclusion."
+            "Name it as the cause, revise it, or have an admin void that conclusion."
         )
     if new.result == "not_found":
         if earlier:
@@ -80,12 +81,22 @@ def _graph(
     return given.model_dump(mode="json", by_alias=True)
 
 
+def _amendments(causes: list[Row]) -> list[str]:
+    return [
+        f"{row.explanation.label}'s {each.field.replace('_', ' ')} was amended while testing. "
+        f"It had read {quoted(each.old)}."
+        for row in causes
+        for each in gate_of(row.hypothesis).amendments
+        if each.old
+    ]
+
+
 def _conclude_all(board: HeldBoard, view: Board, causes: list[Row], cautions_read: bool) -> None:
     journal = board.journal
     closing = [(row, Status.REFUTED) for row in view.ruled_out] + [
         (row, Status.SUPPORTED) for row in causes
     ]
-    closing = [(row, verdict) for row, verdict in closing if board.is_live(row.explanation)]
+    closing = [(row, verdict) for row, verdict in closing if board.binds(row.explanation)]
     journal.unsignalled |= {
         each.hypothesis_id for each in board.explanations.values() if not each.hypothesis.is_open
     }
@@ -93,13 +104,14 @@ def _conclude_all(board: HeldBoard, view: Board, causes: list[Row], cautions_rea
     for row, verdict in closing:
         # Refuting follows from the board, so only the cautions of a cause need reading.
         is_read = cautions_read or verdict == Status.REFUTED
-        status.conclude(
-            journal,
-            row.hypothesis,
-            verdict,
-            reason=f"the verdict on {quoted(board.investigation.question)}",
-            acknowledged=None if is_read else (),
-        )
+        with despite_archive(row.hypothesis):
+            status.conclude(
+                journal,
+                row.hypothesis,
+                verdict,
+                reason=f"the verdict on {quoted(board.investigation.question)}",
+                acknowledged=None if is_read else (),
+            )
 
 
 def give_verdict(
@@ -109,6 +121,7 @@ def give_verdict(
     with writing(actor) as journal:
         board = journal.lock_board(investigation_id)
         board.require_open()
+        check_version(board.investigation.version, new.expected_version)
         investigation, view = board.investigation, board.view()
         causes = _causes(board, view, new)
         missing = board.gaps(causes)
@@ -130,6 +143,7 @@ def give_verdict(
                 "checked": [check.finding for check in done],
                 "unreachable": [*new.unreachable, *unreached],
                 "missing": missing,
+                "amendments": _amendments(causes),
                 "leans_on_retracted": (investigation.final_verdict or {}).get(
                     "leans_on_retracted", False
                 ),

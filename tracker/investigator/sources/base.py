@@ -43,6 +43,10 @@ def unreachable(cause: object) -> CouldNotCheck:
     return CouldNotCheck("it could not be reached.", cause)
 
 
+def first_cause(error: BaseException) -> BaseException:
+    return first_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
 def secret_of(source: Source, *, required: bool = True) -> str | None:
     if not source.secret_variable:
         return None

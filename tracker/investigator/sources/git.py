@@ -1,4 +1,7 @@
-"""The commits that touch a path, on the branch that is checked out."""
+"""The commits that touch a path, on the branch that is checked out.
+
+Only that branch's own count, so that merged work is dated by when it was merged.
+"""
 
 import os
 import subprocess
@@ -44,7 +47,14 @@ def _commits(
     source: Source, path: str, most: int, deadline: Deadline
 ) -> list[tuple[datetime, str]]:
     # After `--`, and with literal pathspecs, the path can be nothing but a path.
-    log = ("log", f"--max-count={most}", "--format=%ct %h %<(120,trunc)%s", "--", path)
+    log = (
+        "log",
+        "--first-parent",
+        f"--max-count={most}",
+        "--format=%ct %h %<(120,trunc)%s",
+        "--",
+        path,
+    )
     pairs = (line.rstrip().split(" ", 1) for line in _git(source, deadline, *log))
     return [(datetime.fromtimestamp(int(seconds), UTC), text) for seconds, text in pairs]
 

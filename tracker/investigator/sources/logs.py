@@ -6,6 +6,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
+from datetime import UTC
 from fnmatch import fnmatchcase
 from functools import partial
 from itertools import islice
@@ -41,18 +42,22 @@ def _fail(error: OSError) -> None:
     raise unreachable(error)
 
 
-def _files(source: Source, deadline: Deadline) -> dict[str, Path]:
-    """Regular files only. No link is followed, so none can lead out."""
-    root, found = Path(source.location), {}
+def _files(source: Source, deadline: Deadline) -> tuple[dict[str, Path], list[str]]:
+    """The regular files, and the links to files elsewhere. No link is followed."""
+    root, found, links_out = Path(source.location), {}, []
     for folder, subfolders, names in os.walk(root, onerror=_fail):
         deadline.check()
-        subfolders[:] = [name for name in subfolders if Path(folder, name) != settings.DATA_DIR]
+        visible = (Path(folder, name) for name in subfolders if not name.startswith("."))
+        subfolders[:] = [path.name for path in visible if path != settings.DATA_DIR]
         for path in (Path(folder, name) for name in names if not name.startswith(".")):
-            if path.is_file() and not path.is_symlink():
-                found[path.relative_to(root).as_posix()] = path
+            name = path.relative_to(root).as_posix()
+            if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
+                links_out.append(name)
+            elif path.is_file() and not path.is_symlink():
+                found[name] = path
         if len(found) > MOST_FILES:
             raise CouldNotCheck(f"it holds more than {MOST_FILES:,} files.")
-    return dict(sorted(found.items()))
+    return dict(sorted(found.items())), links_out
 
 
 def _open_no_link(path: str, flags: int) -> int:
@@ -93,7 +98,9 @@ def measure(source: Source, query: Query, deadline: Deadline) -> Measurement:
     has_period = query.since or query.until
     chars = looked_at = matches = 0
     shown: list[str] = []
-    for name, path in _files(source, deadline).items():
+    earliest = now
+    files, links_out = _files(source, deadline)
+    for name, path in files.items():
         if not fnmatchcase(name, query.files or "*"):
             continue
         moment = None
@@ -102,8 +109,8 @@ def measure(source: Source, query: Query, deadline: Deadline) -> Measurement:
             if (chars := chars + len(line) + 1) > MOST_CHARS:
                 raise CouldNotCheck("there is over 1 GB to read. Narrow `files`.")
             if has_period:
-                # A line with no time, such as part of a stack trace, goes with the one before.
-                moment = time_of(line, now) or moment
+                moment = time_of(line, moment, now)
+                earliest = min(earliest, moment or earliest)
                 if moment is None and pattern.search(line):
                     raise CouldNotCheck(f"{name} has no times to hold against the period.")
                 if not (moment and query.covers(moment)):
@@ -115,11 +122,16 @@ def measure(source: Source, query: Query, deadline: Deadline) -> Measurement:
                     shown.append(f"{name}:{number}: {line[:_SHOWN_CHARS]}")
     if not looked_at:
         raise CouldNotCheck("there is no data: no line is in those files and that period.")
-    return matches, "\n".join([f"{matches:,} of {looked_at:,} lines match.", *shown])
+    if not matches and any(fnmatchcase(name, query.files or "*") for name in links_out):
+        raise CouldNotCheck("nothing matches, but a link out of the folder was not followed.")
+    told = f"{matches:,} of {looked_at:,} lines match."
+    if query.since and earliest > query.since:
+        told += f" The logs begin only at {earliest.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC."
+    return matches, "\n".join([told, *shown])
 
 
 def describe(source: Source, deadline: Deadline) -> list[str]:
-    files = _files(source, deadline)
+    files, _ = _files(source, deadline)
     lines = [f"Files: {len(files):,}."]
     for name, path in islice(files.items(), _DESCRIBED_FILES):
         try:

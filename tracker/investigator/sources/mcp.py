@@ -15,6 +15,7 @@ from tracker.investigator.sources.base import (
     CouldNotCheck,
     Deadline,
     Measurement,
+    first_cause,
     only_number,
     secret_of,
     unreachable,
@@ -31,7 +32,7 @@ async def _session(source: Source, deadline: Deadline, ask: Callable[[Client], A
     with anyio.move_on_after(deadline.left):
         async with AsyncExitStack() as stack:
             transport: Any
-            if source.location.startswith(("http://", "https://")):
+            if not source.is_command:
                 http = await stack.enter_async_context(client_for(source, deadline))
                 transport = streamable_http_client(source.location, http_client=http)
             else:
@@ -49,16 +50,17 @@ def _ask(source: Source, deadline: Deadline, ask: Callable[[Client], Awaitable])
     try:
         return anyio.run(_session, source, deadline, ask)
     except Exception as error:
-        cause: BaseException = error
-        while isinstance(cause, BaseExceptionGroup):
-            cause = cause.exceptions[0]
+        cause = first_cause(error)
         raise (cause if isinstance(cause, CouldNotCheck) else unreachable(repr(cause))) from None
 
 
 def _parse(source: Source, query: Query) -> tuple[str, dict[str, Any], list[str]]:
     text = query.query.strip()
     for name, moment in (("$since", query.since), ("$until", query.until)):
-        text = text.replace(name, moment.isoformat()) if moment else text
+        if moment:
+            text = text.replace(name, moment.isoformat())
+        elif name in text:
+            raise CouldNotCheck(f"the query uses {name}, which the probe doesn't give.")
     if not (parts := _FORM.fullmatch(text)):
         raise CouldNotCheck(_FORM_HELP)
     if parts["tool"] not in source.tools:
@@ -75,9 +77,12 @@ def _values(answer: Any, path: list[str]) -> list[Any]:
         if isinstance(answer, list):
             answer = {str(index): each for index, each in enumerate(answer)}
         answer = answer.get(step) if isinstance(answer, dict) else None
-    if isinstance(answer, dict):
-        return list(answer.values())
-    return answer if isinstance(answer, list) else [answer]
+    # The SDK wraps a bare number like this.
+    if isinstance(answer, dict) and list(answer) == ["result"]:
+        answer = answer["result"]
+    if isinstance(answer, dict | list):
+        raise CouldNotCheck("there were several values, so end the query with the path to one.")
+    return [answer]
 
 
 def measure(source: Source, query: Query, deadline: Deadline) -> Measurement:

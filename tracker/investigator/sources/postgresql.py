@@ -30,6 +30,15 @@ _SIDE_EFFECTS = re.compile(
     r"|from_bytea|open)|\w+_to_xml\w*|ts_stat|ts_rewrite|crosstab\w*)\b|\bu&",
     re.IGNORECASE,
 )
+_IS_OURS = """
+    SELECT EXISTS (
+        SELECT FROM pg_class WHERE relname = 'tracker_workspace'
+        AND has_table_privilege(oid, 'SELECT')
+    )
+"""
+# Without the grant these hide other sessions' state, and a count would be a false zero.
+_SESSIONS = re.compile(r"\bpg_stat_(?:activity|statements|replication|progress)", re.IGNORECASE)
+_SEES_ALL = "SELECT pg_has_role('pg_read_all_stats', 'USAGE')"
 _TABLES = """
     SELECT table_schema || '.' || table_name || '('
         || string_agg(column_name || ' ' || data_type, ', ' ORDER BY ordinal_position) || ')'
@@ -58,17 +67,22 @@ def _opened(source: Source, deadline: Deadline) -> Iterator[psycopg.Connection]:
             database.execute(f"SET LOCAL statement_timeout = {milliseconds}")
             if database.execute(_IS_PRIVILEGED).fetchone() != (False,):
                 raise CouldNotCheck("its role is a superuser or as good as one, so it is refused.")
+            if database.execute(_IS_OURS).fetchone() != (False,):
+                raise CouldNotCheck(
+                    "it can read a Hypothesis Tracker's own tables, so it is refused."
+                )
+            # Rows that a policy hides would otherwise count as none.
+            database.execute("SET LOCAL row_security = off")
             yield database
         except psycopg.errors.QueryCanceled:
             raise deadline.missed() from None
         except psycopg.Error as error:
             if not error.sqlstate:
                 raise unreachable(error) from None
-            # The message of a bad cast quotes the value, which no result would then record.
-            cause = type(error).__name__ if isinstance(error, psycopg.DataError) else None
-            raise CouldNotCheck(
-                f"the query was refused: {cause or error.diag.message_primary}"
-            ) from None
+            # Only an error about the query's own text is quoted. Others can show a value.
+            is_about_text = error.diag.statement_position
+            cause = error.diag.message_primary if is_about_text else type(error).__name__
+            raise CouldNotCheck(f"the query was refused: {cause}") from None
 
 
 def first_values(source: Source, statement: str, deadline: Deadline) -> tuple[str, list[Any]]:
@@ -76,6 +90,8 @@ def first_values(source: Source, statement: str, deadline: Deadline) -> tuple[st
         raise CouldNotCheck(f"the query was refused: {found[0]} does more than read.")
     # A named cursor takes exactly one SELECT, and sends no row until it is asked to.
     with _opened(source, deadline) as database, database.cursor("probe") as cursor:
+        if _SESSIONS.search(statement) and database.execute(_SEES_ALL).fetchone() != (True,):
+            raise CouldNotCheck("its role needs pg_read_all_stats to see what others are doing.")
         columns = cursor.execute(statement.encode()).description or []
         if len(columns) != 1:
             raise CouldNotCheck("the query must give one column.")

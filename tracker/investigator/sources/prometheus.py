@@ -36,7 +36,7 @@ async def _get(source: Source, route: str, parameters: dict[str, Any], deadline:
     except (ValueError, KeyError, TypeError):
         raise CouldNotCheck(f"it answered {response.status_code}, and not as Prometheus.") from None
     if answer.get("warnings"):
-        raise CouldNotCheck(f"its answer may be partial: {answer['warnings'][0]}")
+        raise CouldNotCheck("it warned that its answer may be partial.", answer["warnings"])
     return answer["data"]
 
 

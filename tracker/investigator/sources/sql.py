@@ -9,6 +9,7 @@ from tracker.method.probes import Query
 from tracker.models import Source
 
 _BOUND = re.compile(r"(?<![:\w]):(since|until)\b")
+_AS_TIME = re.compile(r"\b(?:datetime|unixepoch|julianday|strftime)\s*\(", re.IGNORECASE)
 
 
 def _is_postgresql(source: Source) -> bool:
@@ -23,6 +24,9 @@ def measure(source: Source, query: Query, deadline: Deadline) -> Measurement:
         return f"({text}::timestamp AT TIME ZONE 'UTC')" if _is_postgresql(source) else text
 
     statement = _BOUND.sub(literal, query.query)
+    # SQLite would compare the text of the times, and another spelling would count as none.
+    if statement != query.query and not (_is_postgresql(source) or _AS_TIME.search(statement)):
+        raise CouldNotCheck("on SQLite, write it like datetime(created_at) >= :since.")
     database = postgresql if _is_postgresql(source) else sqlite
     column, values = database.first_values(source, statement, deadline)
     value = only_number(values)

@@ -1,5 +1,6 @@
 """SQLite, opened read-only and allowed nothing but reading."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -16,6 +17,7 @@ _READING = (
     sqlite3.SQLITE_RECURSIVE,
 )
 _VALUE_BYTES = 10 * 2**20
+_QUOTED = re.compile(r"""'[^']*'|`[^`]*`|--.*|"(?:[^"]|"")*\"""")
 _TABLES = """
     SELECT t.name || '(' || group_concat(c.name || ' ' || c.type, ', ') || ')'
     FROM sqlite_master t, pragma_table_info(t.name) c
@@ -45,10 +47,17 @@ def _only_reading(action: int, *about: str | None) -> int:
     return sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
 
 
+def _as_name(found: re.Match[str]) -> str:
+    """SQLite reads a misspelt "name" as a string, and would count nothing. A `name` is strict."""
+    if not found[0].startswith('"'):
+        return found[0]
+    return "`" + found[0][1:-1].replace('""', '"').replace("`", "``") + "`"
+
+
 def first_values(source: Source, statement: str, deadline: Deadline) -> tuple[str, list[Any]]:
     with _opened(source, deadline) as database:
         database.set_authorizer(_only_reading)
-        cursor = database.execute(statement)
+        cursor = database.execute(_QUOTED.sub(_as_name, statement))
         if len(cursor.description or ()) != 1:
             raise CouldNotCheck("the query must give one column.")
         return cursor.description[0][0], [value for [value] in cursor.fetchmany(2)]
@@ -56,4 +65,7 @@ def first_values(source: Source, statement: str, deadline: Deadline) -> tuple[st
 
 def tables(source: Source, deadline: Deadline) -> list[str]:
     with _opened(source, deadline) as database:
-        return ["SQLite.", *(line for [line] in database.execute(_TABLES))]
+        return [
+            "SQLite. Compare a time as datetime(column), or datetime(column, 'unixepoch').",
+            *(line for [line] in database.execute(_TABLES)),
+        ]

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from tracker.actions.workspaces import NewWorkspace, ensure_workspace
 from tracker.management.base import ProductCommand
 from tracker.models import Workspace
 from tracker.transfer.exporting import hypotheses_csv, workspace_json
@@ -18,6 +19,8 @@ class Command(ProductCommand):
 
     def run(self, **options: Any) -> None:
         workspace = Workspace.objects.filter(slug=options["workspace"].lower()).first()
+        if options["workspace"] == Workspace.DEFAULT_SLUG and not Workspace.objects.exists():
+            workspace = ensure_workspace(NewWorkspace(slug=Workspace.DEFAULT_SLUG))
         if workspace is None:
             known = ", ".join(Workspace.objects.values_list("slug", flat=True)[:20]) or "none yet"
             raise CommandError(f"There is no workspace {options['workspace']}. There are: {known}.")

@@ -10,7 +10,7 @@ from tracker.actions.workspaces import NewWorkspace, ensure_workspace
 from tracker.management.base import ProductCommand
 from tracker.models import Workspace
 from tracker.transfer.importing import read_file
-from tracker.transfer.source import DATE_ORDERS, SCALES, Options, Report, Source, Undecided
+from tracker.transfer.source import DATE_ORDERS, SCALES, Importable, Options, Report, Undecided
 
 FLAGS = {
     "mapping": "--map FIELD=COLUMN",
@@ -20,7 +20,7 @@ FLAGS = {
 }
 
 
-def _read(path: Path, options: dict[str, Any]) -> Source:
+def _read(path: Path, options: dict[str, Any]) -> Importable:
     pairs = [entry.partition("=") for entry in options["map"]]
     if not all(equals for _, equals, _ in pairs):
         raise CommandError("Write --map as FIELD=COLUMN, like --map statement=Question.")
@@ -35,7 +35,7 @@ def _read(path: Path, options: dict[str, Any]) -> Source:
         ) from question
 
 
-def _store(source: Source, workspace: Workspace) -> Report:
+def _store(source: Importable, workspace: Workspace) -> Report:
     # The bar shows only on a terminal.
     with tqdm(unit=" rows", disable=None, leave=False) as bar:
 

@@ -14,6 +14,10 @@ def _lines(item: Row | Note) -> list[str]:
         f"({hypothesis.status}, {percent(hypothesis.confidence)}, id `{hypothesis.id}`)",
         *(f"  - {inline(flag.message)}" for flag in item.flags),
     ]
+    if event := item.event:
+        other = event.data.get("source_hypothesis_id")
+        where = f" on `{other}`" if other else ""
+        lines.append(f"  - `{event.event_type}` by {inline(event.created_by)}{where}")
     if item.event_ids:
         listed = ", ".join(f"`{event_id}`" for event_id in item.event_ids)
         lines.append(f"  - Priority {item.priority}. Event ids to acknowledge: {listed}")

@@ -216,7 +216,7 @@ class Board:
                 )
             if self.look_alikes:
                 pairs = "; ".join(
-                    " and ".join(f"E{self.by_key[key].explanation.number}" for key in pair)
+                    " and ".join(self.by_key[key].explanation.label for key in pair)
                     for pair in self.look_alikes[:5]
                 )
                 found["never_differ"] = f"No check so far tells these apart: {pairs}."

@@ -48,6 +48,7 @@ def _verdict(board: Board) -> list[str]:
     ]
     lines += [f"- Cause: {inline(cause)}" for cause in verdict["causes"]]
     lines += [f"- Still missing: {inline(gap['message'])}" for gap in verdict["missing"]]
+    lines += [f"- {inline(each)}" for each in verdict["amendments"]]
     lines += ["- It leaned on a result that was later retracted."] * verdict["leans_on_retracted"]
     lines += [f"- Given by {inline(verdict['created_by'])}, {_when(verdict['created_at'])}."]
     steps = causal_steps(board, verdict["causal_graph"]) if verdict["causal_graph"] else []
@@ -66,7 +67,7 @@ def _verdict(board: Board) -> list[str]:
 
 def _explanations(board: Board) -> list[str]:
     lines = [
-        f"| E{row.explanation.number} | {inline(row.hypothesis.statement)} | {standing_of(row)} "
+        f"| {row.explanation.label} | {inline(row.hypothesis.statement)} | {standing_of(row)} "
         f"| {percent(row.hypothesis.confidence)} | {row.inconsistency:.3g} |"
         for row in board.rows
     ]
@@ -80,13 +81,15 @@ def _checks(board: Board) -> list[str]:
     lines = []
     for check in board.checks:
         lines.append(f"{check.number}. {inline(check.finding)}")
-        notes = [f"Retracted: {inline(old['reason'])}" for old in check.retractions]
+        notes = [
+            f"An earlier result was retracted: {inline(old['reason'])}" for old in check.retractions
+        ]
         said = {key: f"predicts {' or '.join(each)}" for key, each in check.predictions.items()}
         for key, cell in check.cells.items():
             said[key] = f"{cell['rating']} ({said.get(key, 'rated after the fact')})"
         if said:
             views = (
-                f"E{row.explanation.number} {said[key]}"
+                f"{row.explanation.label} {said[key]}"
                 for key, row in board.by_key.items()
                 if key in said
             )

@@ -133,6 +133,7 @@ class Verdict(Shape):
     checked: list[str]
     unreachable: list[str]
     missing: list[Gap]
+    amendments: list[str]
     leans_on_retracted: bool
     lesson: Lesson | None
     created_by: str
@@ -185,7 +186,10 @@ class Run(Shape):
     budget: RunBudget
     rounds_used: int
     tokens_used: int
-    draft: dict[str, Any] | None = Field(description="To accept it, POST it as the verdict.")
+    draft: dict[str, Any] | None = Field(
+        validation_alias="current_draft",
+        description="To accept it, POST it as the verdict. Null once the board has changed.",
+    )
     created_by: str
     created_at: datetime
     ended_at: datetime | None

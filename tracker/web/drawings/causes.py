@@ -19,6 +19,13 @@ class Causes:
     box_height: int = BOX_HEIGHT
 
 
+def _label(cited: list[int]) -> str:
+    """Short enough for the gap between two boxes. The report lists every one."""
+    if len(cited) > 2:
+        return f"{len(cited)} checks"
+    return f"check {', '.join(map(str, cited))}" if cited else ""
+
+
 def draw_causes(board: Board) -> Causes | None:
     graph = (board.investigation.verdict or {}).get("causal_graph")
     if not graph:
@@ -29,7 +36,7 @@ def draw_causes(board: Board) -> Causes | None:
     arrows = []
     for edge, (_, _, cited) in zip(edges, steps, strict=True):
         (x1, y1), (x2, y2) = (layout.corners[end] for end in edge)
-        label = f"check {', '.join(map(str, cited))}" if cited else ""
+        label = _label(cited)
         arrows.append(
             (layout.paths[edge], (x1 + BOX_WIDTH + x2) / 2, (y1 + y2 + BOX_HEIGHT) / 2 - 6, label)
         )

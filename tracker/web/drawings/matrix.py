@@ -42,7 +42,7 @@ def _cell(board: Board, row: Row, check: Check, can_work: bool) -> str:
         shown, meaning = predicted or "·", f"predicts {predicted}" if predicted else "no prediction"
         if is_live and row.stands and not check.predictions_locked:
             link = f"{base}checks/{check.id}/predict/?row={row.key}"
-    title = escape(f"E{row.explanation.number}, check {check.number}: {meaning}")
+    title = escape(f"{row.explanation.label}, check {check.number}: {meaning}")
     tag = f'a href="{link}" data-opens="slot-board"' if link else 'span role="img"'
     inner = f'<{tag} class="cell {look}" tabindex="-1" title="{title}" aria-label="{title}">'
     return f"<td>{inner}{escape(shown[:60])}</{'a' if link else 'span'}></td>"

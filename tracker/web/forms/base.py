@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.http import HttpResponse, HttpResponseBase, HttpResponseRedirect, QueryDict
 from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.urls import reverse
@@ -105,7 +105,11 @@ class ActionForm(forms.Form):
 
     def resend_with(self, **hidden: Any) -> None:
         """Change hidden values in the form that goes back to the reader."""
-        self.data = {**dict(self.data.items()), **hidden}
+        data = QueryDict(mutable=True)
+        data.update(self.data)
+        for name, value in hidden.items():
+            data[name] = value
+        self.data = data
 
     def spoken_name(self) -> str:
         return self.title

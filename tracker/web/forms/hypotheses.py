@@ -118,8 +118,8 @@ class ChangeForm(HypothesisForm):
 def amendment_reason() -> Line:
     return Line(
         "Reason",
-        help_text="Once testing has begun, a change to the statement, criteria or deadline is "
-        "shown beside the original, with this reason.",
+        help_text="Once testing has begun, a change to the statement, criteria, study design or "
+        "deadline is shown beside the original, with this reason.",
     )
 
 

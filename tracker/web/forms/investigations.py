@@ -6,7 +6,8 @@ from typing import Any
 from django import forms
 
 from tracker.actions.inputs import Reason
-from tracker.actions.investigations import explanations, inputs, results
+from tracker.actions.investigations import explanations, inputs
+from tracker.actions.investigations.matrix import import_matrix
 from tracker.method.errors import NotFound
 from tracker.queries.clusters import cluster_of
 from tracker.queries.hypotheses import hypotheses_matching
@@ -23,9 +24,7 @@ def several_field() -> forms.BooleanField:
 
 
 def labelled(rows: Iterable[Row]) -> list[tuple[str, str]]:
-    return [
-        (row.key, f"E{row.explanation.number}. {row.hypothesis.statement[:200]}") for row in rows
-    ]
+    return [(row.key, f"{row.explanation.label}. {row.hypothesis.statement[:200]}") for row in rows]
 
 
 class OpenForm(ActionForm):
@@ -177,7 +176,7 @@ class MatrixImportForm(BoardForm):
 
     def submit(self) -> Any:
         matrix = read_matrix(self.cleaned_data["file"].file)
-        return results.import_matrix(self.actor, self.investigation.id, *matrix)
+        return import_matrix(self.actor, self.investigation.id, *matrix)
 
 
 class ReinvestigateForm(BoardForm):

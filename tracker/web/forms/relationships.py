@@ -66,7 +66,12 @@ class PartsForm(LinkForm):
     relationship_type = RelationshipType.DECOMPOSES_INTO
     title = "Split into parts"
     submit_label = "Add parts"
-    statement = Text("Testable parts, one on each line", required=True, rows=3, hint="Or search")
+    statement = Text(
+        "Testable parts, one on each line",
+        required=True,
+        rows=3,
+        hint="Type new parts, or search for existing ones",
+    )
     weight = Number("Weight", hint="1")
     critical = Tick("Critical: if it is refuted, the whole is in doubt")
 

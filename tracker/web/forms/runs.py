@@ -9,6 +9,7 @@ from tracker.actions.investigations import checks, inputs, runs
 from tracker.investigator import sources
 from tracker.investigator.queue import start_run
 from tracker.method.errors import InvalidField
+from tracker.method.gate import quoted
 from tracker.method.probes import Probe
 from tracker.method.ranking import OTHER
 from tracker.models import RunMode
@@ -50,9 +51,7 @@ class ProbeForm(MatrixForm):
         check = self.check = self.find_check()
         self.sources = list(sources_of(self.actor.workspace))
         self.holds: str | None = None
-        self.intro = (
-            f"{check.question} A probe asks a source for one number, which names the outcome."
-        )
+        self.intro = f"A probe answers {quoted(check.question)} with one number from a source."
         named = [(each.name, f"{each.name} ({each.kind})") for each in self.sources]
         self.offer("source", [*named, ("", "None: do this check by hand")])
         self.offer(
@@ -84,6 +83,9 @@ class ProbeForm(MatrixForm):
                 if not typed[name]:
                     raise InvalidField(name, "A probe needs this.")
             thresholds = _thresholds(typed["thresholds"])
+            for name, words in (("since", "From"), ("until", "Until")):
+                if re.search(rf"[:$]{name}\b", typed["query"]) and not typed[name]:
+                    raise InvalidField(name, f"The query uses this, so fill in {words}.")
             probe = self.build(Probe, thresholds=thresholds, files=typed["only_files"])
         changes = inputs.CheckChanges(probe=probe)
         return checks.update_check(self.actor, self.investigation.id, self.check.id, changes)

@@ -1,5 +1,6 @@
 """What a workspace's admins change: its settings, members and keys."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
@@ -10,8 +11,9 @@ from django.urls import reverse
 from tracker.actions import keys, people, workspaces
 from tracker.method.gate import GateMode
 from tracker.method.roles import Power, Role, Scope
+from tracker.models import ApiKey
 from tracker.queries.lookup import find
-from tracker.queries.people import list_members
+from tracker.queries.people import keys_issued_by, list_members
 from tracker.server.requests import base_url
 from tracker.web.forms.base import ActionForm
 from tracker.web.forms.fields import Choice, Day, Line, Tick
@@ -27,6 +29,11 @@ PROBES_HELP = "Probes read this workspace’s sources, such as logs and database
 @cache
 def _zones() -> list[tuple[str, str]]:
     return [(name, name.replace("_", " ")) for name in sorted(available_timezones())]
+
+
+def _stopping(affected: Iterable[ApiKey]) -> str:
+    names = ", ".join(str(key) for key in affected if not key.revoked_at)
+    return f" These keys will stop: {names}." if names else ""
 
 
 class AdminForm(ActionForm):
@@ -135,6 +142,10 @@ class RemoveMemberForm(MemberForm):
     confirmation = "Member removed."
     is_destructive = True
 
+    def prepare(self) -> None:
+        super().prepare()
+        self.intro += _stopping(self.actor.workspace.keys.filter(owner=self.member.user))
+
     def submit(self) -> None:
         people.remove_member(self.actor, self.member.id)
 
@@ -176,7 +187,9 @@ class RevokeKeyForm(AdminForm):
     is_destructive = True
 
     def prepare(self) -> None:
-        self.title = f"Revoke {find(self.actor.workspace.keys.all(), self.ids['id'], 'key')}"
+        key = find(self.actor.workspace.keys.all(), self.ids["id"], "key")
+        self.title = f"Revoke {key}"
+        self.intro += _stopping(keys_issued_by(key))
 
     def submit(self) -> None:
         keys.revoke_key(self.actor, self.ids["id"])

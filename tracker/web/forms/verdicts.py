@@ -12,7 +12,7 @@ from tracker.method import gate
 from tracker.method.errors import InvalidField
 from tracker.queries.gate import gate_facts
 from tracker.queries.investigations.report import causal_steps
-from tracker.queries.investigations.runs import current_draft, runs_of
+from tracker.queries.investigations.runs import runs_of
 from tracker.queries.relationships import neighbourhoods
 from tracker.web.forms.fields import Choice, Text, Tick
 from tracker.web.forms.investigations import BoardForm, labelled
@@ -69,6 +69,7 @@ class VerdictForm(LessonForm):
     )
     unreachable = Text("What could not be reached, one on each line")
     cautions_read = Tick("I have read these cautions")
+    expected_version = forms.IntegerField(required=False, widget=forms.HiddenInput)
     field_order = ["result", "cause_ids", "summary", "chain", "cautions_read"]
     folded = {"Lesson": ("text", "fix", "fix_worked"), "Out of reach": ("unreachable",)}
 
@@ -89,10 +90,10 @@ class VerdictForm(LessonForm):
                 "cause_ids"
             ].help_text = "No standing explanation has a result in its favour yet."
         earlier = self.investigation.provisional_verdict or self.investigation.final_verdict
-        if "draft" in self.request.GET and (
-            draft := current_draft(runs_of(self.investigation).first())
-        ):
+        run = runs_of(self.investigation).first() if "draft" in self.request.GET else None
+        if run and (draft := run.current_draft):
             self._start_from(draft)
+            self.initial["expected_version"] = draft["expected_version"]
             lesson = draft["lesson"] or {}
             self.initial.update(
                 {name: lesson[name] for name in ("text", "fix") if lesson.get(name)}
@@ -104,7 +105,7 @@ class VerdictForm(LessonForm):
             neighbourhoods(self.actor.workspace, [row.hypothesis for row in open_ones]).values()
         )
         cautions = [
-            f"E{row.explanation.number}: {caution.message}"
+            f"{row.explanation.label}: {caution.message}"
             for row in open_ones
             for caution in gate.evaluate(facts[row.hypothesis.id]).cautions
         ]
@@ -147,6 +148,8 @@ class VerdictForm(LessonForm):
             unreachable=[line for line in (typed["unreachable"] or "").split("\n") if line.strip()],
             lesson=self.lesson(),
         )
+        # Once told that the board has changed, the reader may send it all the same.
+        self.resend_with(expected_version="")
         _, warnings = verdicts.give_verdict(
             self.actor, self.investigation.id, new, cautions_read=bool(typed.get("cautions_read"))
         )

@@ -1,12 +1,14 @@
 """Can we trust these numbers? And the rows behind each of them."""
 
 from calendar import monthrange
+from datetime import timedelta
 from typing import Annotated, Any, Literal
 from urllib.parse import urlencode
 
 from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
+from django.utils import timezone
 from pydantic import Field
 
 from tracker.method import scoring
@@ -52,6 +54,23 @@ def _narrowed(view: View, grouping: str, key: str) -> dict[str, Any]:
     return {{"author": "created_by"}.get(grouping, grouping): key}
 
 
+def _audit_rows(authors: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Everyone together, then each author who has something to report."""
+    flagged = [row for row in authors if any(row["findings"].values())]
+    everyone = {
+        "conclusions": sum(row["conclusions"] for row in authors),
+        "findings": {
+            name: sum(row["findings"][name] for row in flagged) for name in queries.AUDITS
+        },
+    }
+    return [everyone, *flagged] if flagged else []
+
+
+def _last_month() -> tuple[str, str]:
+    end = timezone.localdate().replace(day=1) - timedelta(days=1)
+    return end.replace(day=1).isoformat(), end.isoformat()
+
+
 def calibration_page(request: Request) -> HttpResponse:
     workspace, view = request.actor.workspace, read_query(request, View)
     found = queries.calibration(workspace, view, *{view.group_by, "month", "gate"})
@@ -88,9 +107,9 @@ def calibration_page(request: Request) -> HttpResponse:
         "trend": linked("month", [score for score in found.grouped("month") if score.n][-12:]),
         "by_gate": linked("gate", found.grouped("gate")),
         "audits": queries.AUDITS,
-        "audit": [
-            row for row in queries.method_audit(workspace, view) if any(row["findings"].values())
-        ],
+        "audit": _audit_rows(queries.method_audit(workspace, view)),
+        "leaning": [each for each in groups if each.leaning and view.group_by == "author"][:3],
+        "last_month": _last_month(),
         "channels": channel_names(workspace),
     }
     return render(request, "calibration.html", context)
@@ -123,9 +142,9 @@ def _rows(request: Request) -> tuple[str, QuerySet[Any]]:
 
 def rows_page(request: Request) -> HttpResponse:
     title, rows = _rows(request)
-    return render(
-        request, "calibration_rows.html", {"title": title, "page": page_of(rows, paging(request))}
-    )
+    wanted = read_query(request, queries.CalibrationFilter)
+    context = {"title": title, "wanted": wanted, "page": page_of(rows, paging(request))}
+    return render(request, "calibration_rows.html", context)
 
 
 def rows_file(request: Request) -> HttpResponseBase:

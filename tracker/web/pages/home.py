@@ -48,5 +48,11 @@ def home(request: Request) -> HttpResponse:
         "base_url": base_url(request),
     }
     response = render(request, "home.html", context)
-    response.set_cookie(LAST_WORKSPACE_COOKIE, workspace.slug, 365 * 86400, samesite="Lax")
+    response.set_cookie(
+        LAST_WORKSPACE_COOKIE,
+        workspace.slug,
+        365 * 86400,
+        secure=request.is_secure(),
+        samesite="Lax",
+    )
     return response

@@ -24,6 +24,7 @@ from tracker.web.forms.investigations import OpenForm
 from tracker.web.requests import Request, paging, read_query
 
 CHECKS_SHOWN = 50
+CHECKS_IN_VIEW = 6
 EVENTS_SHOWN = 15
 SIMILAR_SHOWN = 3
 
@@ -72,19 +73,22 @@ def investigation_page(request: Request, id: Id) -> HttpResponse:
     waiting = set(board.open_checks)
     ordered = [*board.open_checks, *(check for check in board.checks[::-1] if check not in waiting)]
     page = page_of_list(ordered, paging(request, CHECKS_SHOWN))
+    # While all are in view, no column moves when its result comes in.
+    columns = board.checks if page.total <= CHECKS_IN_VIEW and page.items else page.items
     can_probe = can_work and request.actor.can_probe and sources_of(workspace).exists()
     run = runs.runs_of(investigation).first()
     context = {
         **_about(board),
         "run": run,
-        "draft": runs.current_draft(run),
+        "draft": run and run.current_draft,
         "can_probe": can_probe,
         "can_run_probes": can_probe and runs.open_probes(board),
         "can_run_model": can_probe and bool(settings.INVESTIGATOR_MODEL),
         "at": at,
         "flipped": view.flip,
         "page": page,
-        "lines": matrix_lines(board, page.items, flipped=view.flip, can_work=can_work),
+        "columns": columns,
+        "lines": matrix_lines(board, columns, flipped=view.flip, can_work=can_work),
         "undecisive": [check for check in page.items if not board.tells_apart(check)],
         "phases": boards.PHASES,
         "can_write": can_write,

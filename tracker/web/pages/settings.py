@@ -36,12 +36,19 @@ def keys(request: Request, issued: IssuedKey | None = None) -> HttpResponse:
 
 
 def key_activity(request: Request, id: Id) -> HttpResponse:
-    """What was done with one key: the first question after a leak."""
+    """What was done with one key, and with those it issued: the first question after a leak."""
     workspace = request.actor.workspace
     key = find(people.list_keys(workspace), id, "key")
-    events = workspace.event_set.filter(credential_kind=CredentialKind.KEY, credential=key.prefix)
+    issued = people.keys_issued_by(key)
+    prefixes = [each.prefix for each in (key, *issued)]
+    events = workspace.event_set.filter(credential_kind=CredentialKind.KEY, credential__in=prefixes)
     page = page_of(stories.worth_telling(events), paging(request))
-    context = {"key": key, "page": page, "recent": stories.tell(workspace, page.items)}
+    context = {
+        "key": key,
+        "issued": issued,
+        "page": page,
+        "recent": stories.tell(workspace, page.items),
+    }
     return render(request, "settings/key.html", context)
 
 
