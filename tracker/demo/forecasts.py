@@ -5,7 +5,10 @@ from collections.abc import Callable
 
 from tracker.demo.stage import Scene, Stage
 
-SERVICES = ("billing", "search", "catalogue", "accounts", "exports", "notifications", "reports")
+SERVICES = {
+    "release-agent": ("billing", "search", "catalogue", "accounts", "exports", "alerts", "reports"),
+    "analysis-agent": ("invoices", "ranking", "pricing", "profiles", "imports", "mail", "metrics"),
+}
 CLAIMS = (
     "The {} release in week {} will need no rollback",
     "The {} backlog will be cleared by the end of week {}",
@@ -21,7 +24,7 @@ def _forecaster(name: str, overconfidence: float, seed: int) -> Callable[[Stage]
         for number in range(EACH):
             days_ago = 170 - number * 6 - chance.random() * 2
             yield days_ago
-            service, true_odds = chance.choice(SERVICES), chance.uniform(0.15, 0.85)
+            service, true_odds = chance.choice(SERVICES[name]), chance.uniform(0.15, 0.85)
             stated = round(min(0.97, true_odds + overconfidence), 2)
             week = stage.now.isocalendar().week
             claim = author.claim(

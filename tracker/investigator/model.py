@@ -12,6 +12,8 @@ from pydantic_ai import Agent, ModelRetry, NativeOutput, RunUsage, UsageLimits, 
 from pydantic_ai.models import Model
 from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.profiles import ModelProfile
+from pydantic_ai.profiles.openai import OpenAIJsonSchemaTransformer
 from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 
@@ -23,7 +25,7 @@ logger = logging.getLogger(__name__)
 Answer = TypeVar("Answer", bound=BaseModel)
 
 RETRIES = 2
-ANSWER_TOKENS = 8_000
+ANSWER_TOKENS = 4_000
 _SCHEMA_PROMPT = "Answer with one JSON object of this schema, and nothing else:\n{schema}"
 # The request is at fault, and not the caller's standing or the server's state.
 _MENDABLE = (400, 404, 409, 422)
@@ -36,6 +38,14 @@ class ModelFailed(Conflict):
 class UnusableAnswer(ModelFailed): ...
 
 
+class _LocalSchema(OpenAIJsonSchemaTransformer):
+    """llama.cpp gives up on a schema with long limits in it. They are checked here anyway."""
+
+    def transform(self, schema: dict[str, Any]) -> dict[str, Any]:
+        schema.pop("maxLength", None)
+        return super().transform(schema)
+
+
 def _model(http: httpx2.AsyncClient) -> Model:
     provider, _, name = settings.INVESTIGATOR_MODEL.partition(":")
     url = settings.INVESTIGATOR_URL or None
@@ -46,7 +56,9 @@ def _model(http: httpx2.AsyncClient) -> Model:
         return AnthropicModel(
             name, provider=AnthropicProvider(api_key=key, base_url=url, http_client=http)
         )
-    return OpenAIChatModel(name, provider=OpenAIProvider(url, key, http_client=http))
+    profile: ModelProfile = {"json_schema_transformer": _LocalSchema} if url else {}
+    openai = OpenAIProvider(url, key, http_client=http)
+    return OpenAIChatModel(name, provider=openai, profile=profile)
 
 
 class Conversations:

@@ -55,6 +55,11 @@ def score(value: float) -> str:
 
 
 @register.filter
+def thousands(number: int) -> str:
+    return f"{number:,}"
+
+
+@register.filter
 def figure(value: float) -> str:
     return f"{value:.15g}"
 
