@@ -1,5 +1,6 @@
 """Generated installations of each size, and a running server for one."""
 
+import os
 import re
 import shutil
 import sys
@@ -28,6 +29,8 @@ def generate(folder, postgres):
         if is_new or postgres:
             print(f"Generating {size:,} hypotheses …", file=sys.stderr)
             assert made[-1].start("generate", size).wait() == 0
+    # Or the disk would still be catching up during the first measurements.
+    os.sync()
     return made
 
 

@@ -169,15 +169,14 @@ def rivalries_by_cluster(
     workspace: Workspace, clusters: Collection[UUID] | QuerySet
 ) -> dict[UUID, list[Relationship]]:
     """The current rivalries of each cluster. Each member is loaded once, however many it has."""
-    links = workspace.relationship_set.filter(cluster__in=clusters)
-    members = hypotheses_in(workspace).filter(
-        Q(id__in=links.values("source")) | Q(id__in=links.values("target"))
+    links = list(
+        workspace.relationship_set.filter(cluster__in=clusters).order_by("created_at", "id")
     )
-    by_id = {member.id: member for member in members}
+    ends = {end for link in links for end in (link.source_id, link.target_id)}
+    by_id = {member.id: member for member in hypotheses_in(workspace).filter(id__in=ends)}
     grouped = defaultdict(list)
-    for link in links.order_by("created_at", "id"):
-        # A link made between the two reads waits for the next one.
-        if link.cluster and link.source_id in by_id and link.target_id in by_id:
-            link.source, link.target = by_id[link.source_id], by_id[link.target_id]
-            grouped[link.cluster].append(link)
+    for link in links:
+        assert link.cluster
+        link.source, link.target = by_id[link.source_id], by_id[link.target_id]
+        grouped[link.cluster].append(link)
     return grouped

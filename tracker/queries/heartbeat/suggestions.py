@@ -23,13 +23,15 @@ NO_CHANNEL = "general"
 def _records(review: Review, author: str | None) -> dict[tuple[str, str | None], list[Any]]:
     """The latest scored forecasts, as (forecast, came true), by author and channel."""
     wanted = CalibrationFilter(channel=review.channel, created_by=author)
-    scored = forecasts(review.workspace, wanted).filter(standing=SCORED, verdict__isnull=False)
-    scored = scored.order_by("-updated_at")
+    latest = (
+        forecasts(review.workspace, wanted).filter(verdict__isnull=False).order_by("-updated_at")
+    )
+    columns = ("created_by", "channel", "standing", "forecast", "verdict")
     records = defaultdict(list)
-    for *key, forecast, verdict in scored.values_list(
-        "created_by", "channel", "forecast", "verdict"
-    )[:LATEST]:
-        records[tuple(key)].append((forecast, verdict == Status.SUPPORTED))
+    # Sifted here: given that condition, PostgreSQL expects few rows and reads the whole table.
+    for *key, standing, forecast, verdict in latest.values_list(*columns)[:LATEST]:
+        if standing == SCORED:
+            records[tuple(key)].append((forecast, verdict == Status.SUPPORTED))
     return records
 
 
