@@ -20,7 +20,7 @@ from tracker.investigator.sources.base import (
     secret_of,
     unreachable,
 )
-from tracker.investigator.sources.web import client_for
+from tracker.investigator.sources.web import client_for, wait_for
 from tracker.method.probes import Query
 from tracker.models import Source
 
@@ -48,7 +48,7 @@ async def _session(source: Source, deadline: Deadline, ask: Callable[[Client], A
 
 def _ask(source: Source, deadline: Deadline, ask: Callable[[Client], Awaitable]) -> Any:
     try:
-        return anyio.run(_session, source, deadline, ask)
+        return wait_for(_session, source, deadline, ask)
     except Exception as error:
         cause = first_cause(error)
         raise (cause if isinstance(cause, CouldNotCheck) else unreachable(repr(cause))) from None

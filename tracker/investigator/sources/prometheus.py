@@ -14,7 +14,7 @@ from tracker.investigator.sources.base import (
     only_number,
     unreachable,
 )
-from tracker.investigator.sources.web import client_for
+from tracker.investigator.sources.web import client_for, wait_for
 from tracker.method.probes import Query
 from tracker.models import Source
 
@@ -48,7 +48,7 @@ def measure(source: Source, query: Query, deadline: Deadline) -> Measurement:
         milliseconds = (until - query.since).total_seconds() * 1000
         promql = promql.replace("$range", f"{milliseconds:.0f}ms")
     asked = {"query": promql, "time": until.timestamp(), "timeout": f"{deadline.seconds}s"}
-    data = anyio.run(_get, source, "query", asked, deadline)
+    data = wait_for(_get, source, "query", asked, deadline)
     if data["resultType"] not in ("scalar", "vector"):
         raise CouldNotCheck("there were several values where one was expected.")
     is_scalar = data["resultType"] == "scalar"
@@ -59,5 +59,5 @@ def measure(source: Source, query: Query, deadline: Deadline) -> Measurement:
 
 
 def describe(source: Source, deadline: Deadline) -> list[str]:
-    names = anyio.run(_get, source, "label/__name__/values", {}, deadline)
+    names = wait_for(_get, source, "label/__name__/values", {}, deadline)
     return [f"Metrics: {len(names):,}.", *names]

@@ -1,10 +1,11 @@
 """The HTTP client for sources: it follows no redirect and reads only so much."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import httpx2
+from anyio.from_thread import start_blocking_portal
 
 from tracker.investigator.sources.base import CouldNotCheck, Deadline, secret_of
 from tracker.models import Source
@@ -34,6 +35,12 @@ async def _guard(response: httpx2.Response) -> None:
     if response.headers.get("Content-Encoding", "identity") != "identity":
         raise CouldNotCheck("it compressed its answer, though asked not to.")
     response.stream = _Capped(response.stream)
+
+
+def wait_for(function: Callable[..., Awaitable[Any]], *arguments: Any) -> Any:
+    """On a loop of its own, since the caller's thread may already have one."""
+    with start_blocking_portal() as portal:
+        return portal.call(function, *arguments)
 
 
 def client_for(source: Source, deadline: Deadline) -> httpx2.AsyncClient:
