@@ -190,3 +190,13 @@ def test_neither_revising_nor_archiving_games_the_board(api, board):
     api.revise(f"/hypotheses/{a}")
     assert board.column("ruled_out") == [False, False, True, False]
     assert board.column("confidence") == [*shares, shares[0]]
+
+
+def test_a_full_board_refuses_more_and_names_its_limit(api, monkeypatch):
+    monkeypatch.setattr("tracker.method.limits.EXPLANATIONS", 2)
+    monkeypatch.setattr("tracker.method.limits.CHECKS", 1)
+    board = Board(api)
+    board.propose("A", "B")
+    board.check({}, "yes", "no")
+    assert "at most 2" in api.post(f"{board.path}/explanations", 409, statement="C")["detail"]
+    assert "at most 1" in api.post(f"{board.path}/checks", 409, question="More?")["detail"]
