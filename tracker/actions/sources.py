@@ -20,9 +20,9 @@ from tracker.models import Source, User, Workspace
 from tracker.models.locking import lock_name, write_transaction
 
 _REACH = attrgetter("kind", "location", "secret_variable")
-_WEB = ("http", "https")
+_WEB = ("http://", "https://")
 _SCHEMES = {
-    SourceKind.SQL: ("postgres", "postgresql"),
+    SourceKind.SQL: ("postgres://", "postgresql://"),
     SourceKind.PROMETHEUS: _WEB,
     SourceKind.MCP: _WEB,
 }
@@ -30,8 +30,9 @@ _SCHEMES = {
 
 def _checked_address(kind: SourceKind, location: str) -> str:
     url = urlsplit(location)
-    if not location.startswith(tuple(f"{scheme}://" for scheme in _SCHEMES.get(kind, ()))):
-        expected = " or ".join(f"{scheme}://" for scheme in _SCHEMES.get(kind, ())) or "a path"
+    schemes = _SCHEMES.get(kind, ())
+    if not location.startswith(schemes):
+        expected = " or ".join(schemes) or "a path"
         raise ValueError(f"The location of a {kind} source starts with {expected}")
     if url.password or {"password", "token", "api_key"} & parse_qs(url.query).keys():
         raise ValueError(

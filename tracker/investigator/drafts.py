@@ -87,10 +87,8 @@ def by_the_rules(board: Board) -> Draft:
 
 def in_words(board: Board, wording: Wording) -> Draft:
     """Drops each claim that cites nothing, or anything but a recorded result."""
-    draft, done = (
-        by_the_rules(board),
-        {check.number: check for check in board.checks if check.result},
-    )
+    draft = by_the_rules(board)
+    done = {check.number: check for check in board.checks if check.result}
 
     def stands(claim: Claim) -> bool:
         return bool(claim.checks) and set(claim.checks) <= done.keys()

@@ -29,14 +29,14 @@ NEXT_STEPS: dict[str, tuple[Status, ...]] = {
     Status.TESTING: VERDICTS,
 }
 
-# Editing one of these while testing moves the goalposts, so it is shown beside the original.
-# What decides whether a test has failed. Changing these after the result moves the goalposts.
+# What decides whether a test has failed.
 CRITERIA = (
     "falsification_criteria",
     "null_hypothesis",
     "experimental_design",
     "significance_level",
 )
+# Editing one of these while testing moves the goalposts, so it is shown beside the original.
 AMENDABLE = ("statement", *CRITERIA, "deadline")
 ALWAYS_EDITABLE = ("tags", "channel", "metadata")
 

@@ -20,7 +20,7 @@ DESCRIPTION_CHARS = 6_000
 
 
 def _bounded(source: Source, text: str, most: int) -> str:
-    if source.secret_variable and (secret := secret_of(source, required=False)):
+    if secret := secret_of(source, required=False):
         text = text.replace(secret, "[hidden]")
     text = fields.UNSTORABLE.sub("\ufffd", text.replace(source.location, source.name))
     return text if len(text) <= most else f"{text[: most - 1]}…"
