@@ -8,7 +8,6 @@
   const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
   const isPoll = (event) => event.detail.requestConfig?.elt.id === "poll";
   const IN_USE = "form[data-typed]";
-  const CONTROL = "textarea, select, input:not([type=hidden]), button:enabled";
 
   // An update passes over forms in use, opened slots and unfolded sections.
   // Each slot needs an id, or the morph may not recognise it.
@@ -36,23 +35,6 @@
       !(name === "open" && change === "remove") && !(name === "class" && node.id === "poll"),
   });
 
-  const openers = new WeakMap();
-  function closeSlot(slot) {
-    slot.replaceChildren();
-    openers.get(slot)?.focus();
-  }
-
-  // Leaves focus where the next keystroke is wanted, and never on the bare page.
-  let finished = null;
-  function afterSubmit({ form, slot, region }) {
-    if (slot.matches("form-slot")) closeSlot(slot);
-    else if (form.isConnected) form.querySelector(CONTROL)?.focus({ preventScroll: true });
-    if (document.activeElement !== document.body) return;
-    const nearby = region?.isConnected ? region : document.getElementById("page");
-    nearby.tabIndex = -1;
-    nearby.focus({ preventScroll: true });
-  }
-
   on("htmx:confirm", (event) => {
     const { elt, verb } = event.detail;
     const repeated = verb === "post" && elt.classList.contains("htmx-request");
@@ -66,35 +48,18 @@
   });
 
   on("htmx:beforeSwap", (event) => {
-    const { xhr, target, requestConfig } = event.detail;
     polling = isPoll(event);
-    if (xhr.getResponseHeader("HX-Retarget")) {
+    if (event.detail.xhr.getResponseHeader("HX-Retarget")) {
       // The form again, with what was typed and why it was refused.
       event.detail.shouldSwap = true;
       event.detail.isError = false;
-    } else if (event.detail.shouldSwap && requestConfig.verb === "post") {
-      const form = requestConfig.elt;
-      form.removeAttribute("data-typed");
-      form.reset();
-      for (const output of form.querySelectorAll("[data-fetched]")) output.replaceChildren();
-      // Closed only after the swap: htmx finds the morph extension through the form.
-      finished = { form, slot: form.parentElement, region: form.closest("section[id], li[id]") };
-    } else if (target.matches("form-slot")) {
-      openers.set(target, requestConfig.elt);
     }
   });
 
-  on("htmx:afterSettle", (event) => {
-    const settled = event.target;
-    if (settled.id === "page") {
-      if (finished) afterSubmit(finished);
-      finished = null;
-      document.body.dispatchEvent(new Event("page-updated"));
-      fadeConfirmations();
-    } else if (settled.matches("form-slot, form[data-refused]")) {
-      const first = "[aria-invalid], [role=alert]:not(:empty), [data-first]";
-      (settled.querySelector(first) ?? settled.querySelector(CONTROL))?.focus();
-    }
+  on("htmx:afterSettle", ({ target }) => {
+    if (target.id !== "page") return;
+    document.body.dispatchEvent(new Event("page-updated"));
+    fadeConfirmations();
   });
 
   function report(event, message) {
@@ -123,7 +88,7 @@
   });
 
   function fadeConfirmations() {
-    for (const notice of document.querySelectorAll(".notice.success")) {
+    for (const notice of document.querySelectorAll(".notice:is(.success, .info)")) {
       setTimeout(() => notice.remove(), 5000);
     }
   }
@@ -149,16 +114,12 @@
   on("focusin", trace);
 
   on("click", (event) => {
-    const clicked = event.target.closest("[data-cancel], [data-dismiss], [data-copy], [data-fill], [data-print]");
+    const clicked = event.target.closest("[data-dismiss], [data-copy], [data-fill], [data-print]");
     for (const menu of document.querySelectorAll("details.menu[open]")) {
       if (!menu.querySelector("summary").contains(event.target)) menu.open = false;
     }
     if (!clicked) return;
-    const slot = clicked.closest("form-slot");
-    if (clicked.matches("[data-cancel]") && slot) {
-      event.preventDefault();
-      closeSlot(slot);
-    } else if (clicked.matches("[data-dismiss]")) {
+    if (clicked.matches("[data-dismiss]")) {
       clicked.parentElement.remove();
     } else if (clicked.matches("[data-print]")) {
       print();
@@ -183,8 +144,16 @@
 
   on("keydown", (event) => {
     const { form } = event.target;
-    const slot = event.target.closest?.("form-slot");
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && form) form.requestSubmit();
-    else if (event.key === "Escape" && slot && !slot.querySelector(IN_USE)) closeSlot(slot);
+  });
+
+  // A form that posts in the ordinary way is sent once, however often its button is pressed.
+  on("submit", (event) => {
+    const form = event.target;
+    if (form.method !== "post" || form.matches("[hx-post]")) return;
+    if (form.dataset.sent) event.preventDefault();
+    form.dataset.sent = "true";
+    // The reader may stop the request, or come Back to this page.
+    setTimeout(() => delete form.dataset.sent, 5000);
   });
 })();

@@ -1,12 +1,5 @@
-// The matrix by pointer and keyboard. One listener serves all its cells, however many there are.
+// The matrix by keyboard. One listener serves all its cells, however many there are.
 (() => {
-  document.addEventListener("click", (event) => {
-    const link = event.target.closest("a[data-opens]");
-    if (!link || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    htmx.ajax("GET", link.href, { source: link, target: `#${link.dataset.opens}` });
-  });
-
   const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
   document.addEventListener("keydown", (event) => {
     const matrix = event.target.closest?.(".matrix");
@@ -18,5 +11,26 @@
     if (!next) return;
     event.preventDefault();
     next.focus();
+  });
+
+  // In a list of ratings, C, CC, N, I, II and NA pick that very rating, and Enter saves.
+  const TYPING_PAUSE_MS = 1000;
+  let last = {};
+  document.addEventListener("keydown", (event) => {
+    const list = event.target;
+    if (!list.matches?.("select[data-rating]") || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === "Enter") {
+      event.preventDefault();
+      return list.form.requestSubmit();
+    }
+    const letter = event.key.toUpperCase();
+    const before = last.list === list && event.timeStamp - last.at < TYPING_PAUSE_MS ? last.code : "";
+    const codes = [...list.options].map((option) => option.value);
+    const code = [before + letter, letter].find((each) => codes.includes(each));
+    if (!code) return;
+    event.preventDefault();
+    last = { list, code, at: event.timeStamp };
+    list.value = code;
+    list.dispatchEvent(new Event("input", { bubbles: true }));
   });
 })();

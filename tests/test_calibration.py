@@ -190,6 +190,7 @@ def test_the_method_audit_names_each_kind_of_straying(api, member):
     api.patch(strayed, status="supported")
     api.post(f"{strayed}/evidence/{found['id']}/retract", 200, reason="Faulty")
     api.patch(api.testing(confidence=0.5, deadline="2001-01-01"), confidence=0.4)
+    api.patch(api.testing(confidence=0.5), confidence=0.7)
     api.named("hasty").concluded("supported", confidence=0.5)
     careful = api.named("careful")
     careful.patch(careful.earned(confidence=0.9), status="supported")

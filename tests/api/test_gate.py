@@ -96,7 +96,7 @@ def test_each_ground_for_refuting(api, admin_api):
     assert can_refute("competes_with", "supported")
     assert can_refute("depends_on", "refuted")
     assert can_refute("decomposes_into", "refuted", critical=True)
-    assert not can_refute("decomposes_into", "refuted")
+    assert can_refute("decomposes_into", "refuted")
     assert not can_refute("competes_with", "refuted")
     assert not can_refute("competes_with", "supported", exclusive=False)
 

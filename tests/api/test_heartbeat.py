@@ -77,10 +77,11 @@ def test_deadlines(api):
     soon = api.testing(deadline=(now + timedelta(days=1)).isoformat())
     quiet = api.testing()
     api.testing(deadline="2999-01-01")
-    api.claim(deadline="2001-01-01")
+    overdue_draft = api.claim(deadline="2001-01-01")
     Hypothesis.objects.filter(id=id_of(quiet)).update(updated_at=now - timedelta(days=14))
     assert flagged(api, "deadlines") == {
         id_of(overdue): {"overdue"},
+        id_of(overdue_draft): {"overdue"},
         id_of(soon): {"due_soon"},
         id_of(quiet): {"quiet"},
     }

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from django.conf import settings
 from playwright.sync_api import expect
@@ -25,6 +27,11 @@ def visit(browser, live_server):
     """Opens a page as someone, in a browser of their own. Any script or policy error fails."""
     contexts, errors = [], []
 
+    def answer(page, dialog):
+        """Leaving typed text behind is asked about. No other dialog may appear."""
+        (page.questions if dialog.type == "beforeunload" else errors).append(dialog.message)
+        dialog.accept()
+
     def open_page(user, path, expect_errors=False, **options):
         context = browser.new_context(base_url=live_server.url, **options)
         context.set_default_timeout(15_000)
@@ -36,7 +43,8 @@ def visit(browser, live_server):
             )
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error.message))
-        page.on("dialog", lambda dialog: (errors.append(dialog.message), dialog.dismiss()))
+        page.questions = []
+        page.on("dialog", partial(answer, page))
         if not expect_errors:
             page.on(
                 "console",

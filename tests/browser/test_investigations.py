@@ -125,6 +125,6 @@ def test_rivals_become_an_investigation_in_one_click(visit, member, api):
         "II"
     )
     fill_in(page, "Add an observation", "Add observation", observation="Lookups are fast")
-    page.locator(".cell", has_text="Rule out").click()
+    press(page.locator("#matrix tr", has_text="It is DNS"), "Rule out")
     fill_in(page, "Rule it out", "Rule out", reason="They are fast everywhere")
     expect(page.locator("#ruled-out")).to_contain_text("They are fast everywhere")

@@ -101,7 +101,7 @@ def test_when_all_is_ruled_out_something_else_leads_and_not_found_is_final(api):
     board.verdict(a, expect=409)
     verdict = board.verdict(unreachable="The old cluster")["verdict"]
     assert (verdict["result"], verdict["provisional"]) == ("not_found", False)
-    assert verdict["checked"] == ["What do the traces show? → other"]
+    assert verdict["checked"] == ["What do the traces show? → None of these"]
     assert verdict["unreachable"] == ["The old cluster", "The vendor's log: Expired"]
     assert board.column("status") == ["refuted"] * 2
     api.post(f"{board.path}/explanations", 409, statement="Too late")

@@ -63,11 +63,11 @@ def test_the_gate_binds_and_the_text_is_kept(api, operator):
 
 def test_a_stale_edit_is_refused(api, operator):
     path = api.claim()
+    seen = operator.get(change_url(path)).context["adminform"].form["seen"].value()
     api.patch(path, context="Theirs")
-    assert (
-        "has changed since"
-        in submit(operator, change_url(path), context="Mine", expected_version=1).text
-    )
+    refused = submit(operator, change_url(path), context="Mine", seen=seen).text
+    assert ("changed while your form was open" in refused, "Mine" in refused) == (True, True)
+    assert api.get(path)["context"] == "Theirs"
 
 
 def test_history_can_be_neither_edited_nor_deleted(api, operator):

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from tracker.method import hints
+from tracker.method import hints, moves
 from tracker.method.events import EventType
 from tracker.models import Hypothesis
+from tracker.queries.steps import step_of
 
 if TYPE_CHECKING:
     from tracker.actions.journal import Journal
@@ -21,16 +22,15 @@ def _is_untouched(hypothesis: Hypothesis) -> bool:
 def set_confidence(
     journal: Journal, hypothesis: Hypothesis, new: float, reason: str | None, cause: dict[str, Any]
 ) -> None:
+    finding = cause.pop("finding", None)
     old, hypothesis.confidence = hypothesis.confidence, new
     # Replacing a default that nobody held is neither a rise nor a fall.
     if cause.get("opening"):
         hypothesis.recent_confidences = [round(new, 3)]
     else:
-        hypothesis.has_risen |= new > old
-        hypothesis.has_fallen |= new < old
         trail = [*hypothesis.recent_confidences, round(new, 3)]
         hypothesis.recent_confidences = trail[-SPARKLINE_POINTS:]
-    journal.record(
+    event = journal.record(
         EventType.CONFIDENCE_CHANGED,
         hypothesis,
         old_confidence=old,
@@ -38,6 +38,9 @@ def set_confidence(
         reason=reason,
         **cause,
     )
+    step = step_of(event.data, finding)
+    hypothesis.has_risen |= bool(moves.rises([step]))
+    hypothesis.has_fallen |= bool(moves.falls([step]))
 
 
 def move_confidence(

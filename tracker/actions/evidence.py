@@ -1,5 +1,6 @@
 """Adding evidence and retracting it."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import F
@@ -8,18 +9,26 @@ from tracker.access.actor import Actor
 from tracker.actions.confidence import fix_opening_forecast, move_confidence, state_confidence
 from tracker.actions.inputs import NewEvidence, Retraction
 from tracker.actions.journal import Journal, Written, writing
-from tracker.actions.signals import current_links, has_rival, send_signals
+from tracker.actions.signals import (
+    current_links,
+    has_rival,
+    send_signals,
+    take_back_evidence_signals,
+)
 from tracker.actions.status import reach_testing
 from tracker.method import hints, lifecycle
 from tracker.method.confidence import DEFAULT_STRENGTH, EvidenceType, UpdateMethod
 from tracker.method.errors import Conflict
 from tracker.method.events import EventType
+from tracker.method.moves import Finding
 from tracker.method.times import as_instant
 from tracker.models import Evidence, Hypothesis
 from tracker.queries.lookup import Id, find
 
 # How many recent steps down a stated step up is compared with.
 _STEPS_COMPARED = 20
+# How far ahead of the server's clock a caller's may run.
+_CLOCK_SLACK = timedelta(minutes=5)
 
 
 def count_evidence(hypothesis: Hypothesis, evidence: Evidence, change: int) -> None:
@@ -62,9 +71,9 @@ def store_evidence(
     news = {"evidence_id": evidence.id, "evidence_type": evidence.evidence_type}
     journal.record(EventType.EVIDENCE_ADDED, hypothesis, **news)
     update = state_confidence if evidence.update_method == UpdateMethod.STATED else move_confidence
-    update(
-        journal, hypothesis, after, f"{evidence.evidence_type} evidence", evidence_id=evidence.id
-    )
+    finding = Finding(evidence.evidence_type, evidence.update_method)
+    reason = f"{evidence.evidence_type} evidence"
+    update(journal, hypothesis, after, reason, evidence_id=evidence.id, finding=finding)
     send_signals(journal, hypothesis, current_links(journal, hypothesis), "on_evidence", **news)
     return evidence
 
@@ -72,6 +81,10 @@ def store_evidence(
 def attach_evidence(journal: Journal, hypothesis: Hypothesis, new: NewEvidence) -> Evidence:
     lifecycle.check_not_archived(hypothesis.is_archived)
     lifecycle.check_open(hypothesis.status)
+    observed_at = new.observed_at and as_instant(new.observed_at, journal.workspace.zone)
+    if observed_at and observed_at > journal.now + _CLOCK_SLACK:
+        message = "This time is still ahead. Give the time when it was observed."
+        journal.object_to("observed_at", hints.Notice(code="observed_in_future", message=message))
     before = hypothesis.confidence
     after, method = new.applied_to(before)
     evidence = store_evidence(
@@ -82,7 +95,7 @@ def attach_evidence(journal: Journal, hypothesis: Hypothesis, new: NewEvidence) 
             include={"content", "strength", "source", "tests_criteria", "likelihood_ratio"}
         ),
         evidence_type=new.evidence_type.value,
-        observed_at=new.observed_at and as_instant(new.observed_at, journal.workspace.zone),
+        observed_at=observed_at,
         update_method=method,
     )
     for warning in hints.rise_on_contradiction(new.evidence_type, before, after):
@@ -96,6 +109,7 @@ def attach_evidence(journal: Journal, hypothesis: Hypothesis, new: NewEvidence) 
             evidence_id=evidence.id,
             warning=warning.message,
         )
+    journal.warnings += hints.fall_on_support(new.evidence_type, before, after)
     journal.warnings += hints.near_certain(after, hypothesis.searched)
     if new.evidence_type == EvidenceType.SUPPORTING:
         journal.warnings += _lopsided(hypothesis, evidence)
@@ -135,6 +149,7 @@ def withdraw_evidence(
         evidence_type=evidence.evidence_type,
         reason=reason,
     )
+    take_back_evidence_signals(journal, hypothesis, evidence)
 
 
 def retract_evidence(

@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from typing import Any
 
-from pydantic_core import to_jsonable_python
-
 from tracker.access.actor import Actor
 from tracker.actions import status
 from tracker.actions.confidence import state_confidence
@@ -17,17 +15,17 @@ from tracker.actions.inputs import (
 )
 from tracker.actions.journal import Journal, Written, assign, check_version, writing
 from tracker.actions.memory import remember_verdicts
+from tracker.actions.signals import signal_voiding
 from tracker.method import hints, lifecycle
 from tracker.method.confidence import UNSTATED
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import EventType
-from tracker.method.gate import quoted
 from tracker.method.lifecycle import ARCHIVED, VERDICTS
 from tracker.method.roles import Power
 from tracker.method.times import as_deadline
 from tracker.models import Event, Hypothesis, Tag
 from tracker.models.base import new_id
-from tracker.queries.hypotheses import search_text_of
+from tracker.queries.hypotheses import get_hypothesis, search_text_of
 from tracker.queries.lookup import Id
 from tracker.queries.relationships import neighbourhood
 
@@ -58,8 +56,10 @@ def index_in_bulk(journal: Journal, hypotheses: list[Hypothesis]) -> None:
         journal.tallies.count(vars(hypothesis))
 
 
-def insert_hypothesis(journal: Journal, new: NewHypothesis, **inherited: Any) -> Hypothesis:
-    confidence = UNSTATED if new.confidence is None else new.confidence
+def insert_hypothesis(
+    journal: Journal, new: NewHypothesis, *, unstated: float = UNSTATED, **inherited: Any
+) -> Hypothesis:
+    confidence = unstated if new.confidence is None else new.confidence
     hypothesis_id = new_id()
     hypothesis = Hypothesis(
         **{"lineage": hypothesis_id, **inherited, **_given_values(journal, new)},
@@ -122,16 +122,6 @@ def _set_archived(journal: Journal, hypothesis: Hypothesis, archived: bool) -> N
         journal.record(EventType.ARCHIVED if archived else EventType.UNARCHIVED, hypothesis)
 
 
-def _check_unchanged(hypothesis: Hypothesis, seen: dict[str, Any]) -> None:
-    for name, value in seen.items():
-        if (current := to_jsonable_python(getattr(hypothesis, name))) != value:
-            now_reads = f" It now reads {quoted(current)}." if isinstance(current, str) else ""
-            raise Conflict(
-                f"Someone changed the {name.replace('_', ' ')} while you were editing.{now_reads} "
-                "What you typed is kept: send it again to go ahead all the same."
-            )
-
-
 def apply_changes(
     journal: Journal,
     hypothesis: Hypothesis,
@@ -172,33 +162,44 @@ def apply_changes(
         _set_archived(journal, hypothesis, True)
 
 
+def _lock_with_null_rival(journal: Journal, hypothesis_id: Id) -> list[Hypothesis]:
+    journal.lock_workspace()
+    null = neighbourhood(get_hypothesis(journal.workspace, hypothesis_id)).null_rival
+    if null is None:
+        raise Conflict(
+            "Its null hypothesis is not one of its rivals, so there is none to conclude."
+        )
+    return journal.lock_all([hypothesis_id, null.id])
+
+
 def update_hypothesis(
     actor: Actor,
     hypothesis_id: Id,
     changes: HypothesisChanges,
     *,
-    seen: dict[str, Any] | None = None,
     acknowledged: Collection[str] = (),
 ) -> Written[Hypothesis]:
-    """`seen` is what an editor began with, as JSON; `acknowledged`, the cautions they read."""
+    """`acknowledged` holds the codes of the cautions that a person has read."""
     with writing(actor) as journal:
-        hypothesis = journal.lock(hypothesis_id)
-        _check_unchanged(hypothesis, seen or {})
+        if not changes.with_null_rival:
+            hypothesis = journal.lock(hypothesis_id)
+            apply_changes(journal, hypothesis, changes, acknowledged)
+            return journal.written(hypothesis)
+        if changes.status not in VERDICTS:
+            raise InvalidField("with_null_rival", "This goes with a verdict: give that as status.")
+        hypothesis, null = _lock_with_null_rival(journal, hypothesis_id)
+        journal.unsignalled |= {hypothesis.id, null.id}
         apply_changes(journal, hypothesis, changes, acknowledged)
+        status.conclude_null_rival(journal, null, hypothesis)
         return journal.written(hypothesis)
 
 
 def start_testing(
-    actor: Actor,
-    hypothesis_id: Id,
-    changes: HypothesisChanges,
-    *,
-    seen: dict[str, Any] | None = None,
+    actor: Actor, hypothesis_id: Id, changes: HypothesisChanges
 ) -> Written[Hypothesis]:
     """Put `changes` on record, then take a draft or active hypothesis into testing."""
     with writing(actor) as journal:
         hypothesis = journal.lock(hypothesis_id)
-        _check_unchanged(hypothesis, seen or {})
         apply_changes(journal, hypothesis, changes)
         status.reach_testing(journal, hypothesis)
         return journal.written(hypothesis)
@@ -243,6 +244,7 @@ def void_conclusion(actor: Actor, hypothesis_id: Id, why: Reason) -> Written[Hyp
             raise Conflict("This conclusion is already void.")
         hypothesis.voided_at, hypothesis.void_reason = journal.now, why.reason
         journal.record(EventType.VOIDED, hypothesis, verdict=hypothesis.verdict, reason=why.reason)
+        signal_voiding(journal, hypothesis)
         return journal.written(hypothesis)
 
 

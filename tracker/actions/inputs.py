@@ -74,6 +74,8 @@ class NewHypothesis(HypothesisFields):
 
 class Revision(NewHypothesis):
     rationale: fields.Text
+    drop_relationship_ids: Ids = Field([], description="Links that the revision won't inherit.")
+    retest: bool = Field(False, description="The statement is unchanged on purpose.")
 
 
 class HypothesisChanges(HypothesisFields, Versioned):
@@ -85,6 +87,9 @@ class HypothesisChanges(HypothesisFields, Versioned):
     status: ShownStatus | None = None
     is_archived: bool | None = None
     reason: fields.OptionalText = None
+    with_null_rival: bool = Field(
+        False, description="With a verdict: conclude its null rival too, the other way."
+    )
 
     _never_null = field_validator("statement", "confidence", "status", "is_archived")(never_null)
 
@@ -164,8 +169,10 @@ class InsightChanges(Versioned):
     content: fields.Text | None = None
     metadata: InsightMetadata | None = None
     hypothesis_ids: Ids | None = None
+    insight_type: InsightType | None = None
+    channel: fields.ChannelName | None = None
 
-    _never_null = field_validator("content")(never_null)
+    _never_null = field_validator("content", "insight_type", "channel")(never_null)
 
 
 class NewChannel(BaseModel):

@@ -52,8 +52,9 @@ def update_insight(actor: Actor, insight_id: Id, changes: InsightChanges) -> Wri
     with writing(actor) as journal:
         insight = _lock_insight(journal, insight_id)
         check_version(insight.version, changes.expected_version)
+        names = {"content", "metadata", "insight_type", "channel"}
         changed = assign(
-            insight, changes.model_dump(include={"content", "metadata"}, exclude_unset=True)
+            insight, changes.model_dump(mode="json", include=names, exclude_unset=True)
         )
         if "hypothesis_ids" in changes.model_fields_set:
             old, new = insight.hypothesis_ids, sorted(set(changes.hypothesis_ids or ()))
@@ -95,7 +96,7 @@ def update_channel(actor: Actor, name: str, changes: ChannelChanges) -> Written[
         check_version(channel.version, changes.expected_version)
         if changed := assign(channel, changes.model_dump(include={"goal"}, exclude_unset=True)):
             channel.version += 1
-            channel.updated_at = journal.now
+            channel.updated_by, channel.updated_at = actor.name, journal.now
             channel.save()
             journal.record(EventType.CHANNEL_UPDATED, name=name, **changed)
         return journal.written(channel)

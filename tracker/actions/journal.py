@@ -14,7 +14,8 @@ from tracker.access.actor import Actor
 from tracker.actions.investigations.held import HeldBoard
 from tracker.actions.memory import REMEMBERED_COLUMNS, remember_verdicts
 from tracker.actions.tallies import Tallies
-from tracker.method.errors import Conflict, Unavailable
+from tracker.method import moves
+from tracker.method.errors import Conflict, InvalidField, Unavailable
 from tracker.method.events import EventType
 from tracker.method.hints import Notice
 from tracker.method.roles import Power
@@ -23,6 +24,7 @@ from tracker.models import Event, Evidence, Hypothesis, InboxItem, Relationship,
 from tracker.models.locking import BUSY, lock_workspace, write_transaction
 from tracker.queries.hypotheses import hypotheses_in, lock_unless_on_board
 from tracker.queries.lookup import Id, as_uuid, find, not_found
+from tracker.queries.steps import confidence_steps
 
 Value = TypeVar("Value")
 
@@ -157,16 +159,24 @@ class Journal:
             return False
         return hypothesis.created_by != self.actor.name
 
+    def object_to(self, field: str, notice: Notice) -> None:
+        """Refuses a person, who can put it right at once. A program is only warned."""
+        if self.actor.in_browser:
+            raise InvalidField(field, notice.message)
+        self.warnings.append(notice)
+
     def written(self, value: Value) -> Written[Value]:
         return Written(value, list(dict.fromkeys(self.warnings)))
 
     def flush(self) -> None:
         """Write what has been collected, so that queries see it."""
-        changed_by_author, to_remember = [], []
+        changed_by_author, to_remember, to_reread = [], [], []
         for hypothesis, before in list(self._held.values()):
             changed = self._save(hypothesis, before)
             if changed and hypothesis.created_by == self.actor.name:
                 changed_by_author.append(hypothesis.id)
+            if hypothesis.retracted_count and {"confidence", "retracted_count"} & set(changed):
+                to_reread.append(hypothesis)
             if REMEMBERED_COLUMNS.intersection(changed):
                 to_remember.append(hypothesis)
         remember_verdicts(to_remember)
@@ -179,6 +189,15 @@ class Journal:
             item.event_id = item.event.pk
         direct.insert(self._deliveries)
         self._events, self._deliveries, self.new_evidence = [], [], []
+        self._reread_moves(to_reread)
+
+    def _reread_moves(self, hypotheses: list[Hypothesis]) -> None:
+        """A retraction changes what earlier steps meant, so the whole history is read again."""
+        steps = confidence_steps([each.id for each in hypotheses])
+        for hypothesis in hypotheses:
+            hypothesis.has_risen = bool(moves.rises(steps[hypothesis.id]))
+            hypothesis.has_fallen = bool(moves.falls(steps[hypothesis.id]))
+            self._save(*self._held[hypothesis.id])
 
     def _save(self, hypothesis: Hypothesis, before: dict[str, Any]) -> list[str]:
         changed = [name for name in _COLUMNS if getattr(hypothesis, name) != before[name]]
@@ -207,6 +226,21 @@ def writing(actor: Actor, needs: Power = Power.WRITE) -> Iterator[Journal]:
         journal.close_boards()
         journal.flush()
         journal.tallies.save(actor.workspace)
+
+
+@contextmanager
+def holding(
+    actor: Actor, hypothesis_id: Id | None = None, investigation_id: Id | None = None
+) -> Iterator[None]:
+    """Locks for a door that reads a row and then calls an action on what it read."""
+    with write_transaction():
+        journal = Journal(actor)
+        journal.lock_workspace()
+        if investigation_id:
+            journal.lock_board(investigation_id)
+        if hypothesis_id:
+            journal.lock(hypothesis_id)
+        yield
 
 
 def check_version(current: int, expected: int | None) -> None:

@@ -12,16 +12,19 @@ from tracker.actions.inputs import Link, NewHypothesis, NewRelationship
 from tracker.actions.journal import Journal, Written, writing
 from tracker.actions.signals import current_links
 from tracker.method import lifecycle, limits, rivals
+from tracker.method.confidence import settled
 from tracker.method.errors import Conflict, Refusal
 from tracker.method.events import EventType
 from tracker.method.lifecycle import Status
 from tracker.method.signals import RelationshipType
 from tracker.models import Hypothesis, Relationship
+from tracker.queries.clusters import cluster_of
 from tracker.queries.hypotheses import get_hypothesis
 from tracker.queries.lookup import Id, find
 from tracker.queries.relationships import is_within, links_touching
 
 RIVALRY = Link(relationship_type=RelationshipType.COMPETES_WITH)
+BOTH_TRUE = {"exclusive": False}
 
 
 def announce(journal: Journal, event_type: EventType, link: Relationship) -> None:
@@ -133,24 +136,74 @@ def link_rivals(
     regroup_rivals([hypothesis.id, *(link.target_id for link in links)])
 
 
-def link_hypotheses(actor: Actor, source_id: Id, new: NewRelationship) -> Written[Relationship]:
+def _lock_contest(journal: Journal, member_id: Id, *also: Id) -> list[Hypothesis]:
+    """Every rival in the same cluster as `member_id`."""
+    cluster = cluster_of(get_hypothesis(journal.workspace, member_id))
+    ids = [each.id for each in cluster.members] if cluster else []
+    return journal.lock_all([*ids, member_id, *also])[: len(ids)]
+
+
+def _join_contest(
+    journal: Journal, newcomer: Hypothesis, link: Relationship, contest: list[Hypothesis]
+) -> None:
+    """What can be true beside the rival it was added to can be true beside it too."""
+    compatible = {
+        each.other_end(link.source_id).id
+        for each in current_links(journal, link.source)
+        if not each.exclusive
+    }
+    others = [each for each in contest if each.id != newcomer.id]
+    link_rivals(journal, newcomer, [each for each in others if each.id in compatible], BOTH_TRUE)
+    link_rivals(journal, newcomer, others, link.metadata)
+
+
+def link_hypotheses(
+    actor: Actor, source_id: Id, new: NewRelationship, *, whole_contest: bool = False
+) -> Written[Relationship]:
+    """With `whole_contest`, a new rival also competes with all of the source's rivals."""
     with writing(actor) as journal:
         journal.lock_workspace()
-        source, target = journal.lock_all([source_id, new.target_hypothesis_id])
-        return journal.written(add_link(journal, source, target, new))
+        target_id = new.target_hypothesis_id
+        contest = _lock_contest(journal, source_id, target_id) if whole_contest else []
+        source, target = journal.lock_all([source_id, target_id])
+        link = add_link(journal, source, target, new)
+        if contest:
+            _join_contest(journal, target, link, contest)
+        return journal.written(link)
 
 
 def link_new_hypotheses(
-    actor: Actor, source_id: Id, link: Link, targets: list[NewHypothesis]
+    actor: Actor,
+    source_id: Id,
+    link: Link,
+    targets: list[NewHypothesis],
+    *,
+    whole_contest: bool = False,
 ) -> Written[list[Hypothesis]]:
     """Record rivals, parts or premises and link them, in the source's channel unless given."""
     with writing(actor) as journal:
         journal.lock_workspace()
+        contest = _lock_contest(journal, source_id) if whole_contest else []
         source = journal.lock(source_id)
         created = [insert_hypothesis(journal, new, channel=source.channel) for new in targets]
         for target in created:
-            add_link(journal, source, target, link)
+            added = add_link(journal, source, target, link)
+            if contest:
+                _join_contest(journal, target, added, contest)
         return journal.written(created)
+
+
+def complete_contest(actor: Actor, member_id: Id) -> Written[None]:
+    """Makes rivals of every two in a cluster that are not linked yet."""
+    with writing(actor) as journal:
+        journal.lock_workspace()
+        contest = [each for each in _lock_contest(journal, member_id) if not each.is_archived]
+        cluster = cluster_of(journal.lock(member_id))
+        if not (cluster and cluster.can_be_completed):
+            raise Conflict("There are no two rivals here that could still be linked.")
+        for index, member in enumerate(contest):
+            link_rivals(journal, member, contest[:index], None)
+        return journal.written(None)
 
 
 def create_rival(actor: Actor, new: NewHypothesis, rival_ids: list[UUID]) -> Written[Hypothesis]:
@@ -177,8 +230,14 @@ def rival_from_null(actor: Actor, hypothesis_id: Id) -> Written[Hypothesis]:
         )
         if existing.exists():
             raise Conflict("The null hypothesis is already a rival.")
-        new = NewHypothesis(statement=null, status="active")
-        rival = insert_hypothesis(journal, new, channel=hypothesis.channel)
+        complement = settled(1 - hypothesis.confidence)
+        # It is a forecast, and so gets scored, only for someone who chose the claim's number.
+        is_own = hypothesis.confidence_stated and hypothesis.created_by == actor.name
+        is_forecast = is_own and hypothesis.is_open
+        new = NewHypothesis(
+            statement=null, status="active", confidence=complement if is_forecast else None
+        )
+        rival = insert_hypothesis(journal, new, unstated=complement, channel=hypothesis.channel)
         add_link(journal, hypothesis, rival, RIVALRY)
         return journal.written(rival)
 

@@ -1,5 +1,8 @@
 """Replacing a hypothesis with a better one, keeping both."""
 
+from collections.abc import Collection
+from uuid import UUID
+
 from tracker.access.actor import Actor
 from tracker.actions.hypotheses import insert_hypothesis
 from tracker.actions.inputs import Revision
@@ -8,7 +11,10 @@ from tracker.actions.journal import Journal, Written, writing
 from tracker.actions.relationships import announce, regroup_rivals
 from tracker.actions.status import set_status
 from tracker.method import lifecycle
+from tracker.method.errors import InvalidField
 from tracker.method.events import EventType
+from tracker.method.fields import is_same_text
+from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
 from tracker.models import Hypothesis, Relationship
 from tracker.queries.lookup import Id
@@ -17,8 +23,13 @@ from tracker.queries.relationships import links_touching, with_ends
 INHERITED = ("channel", "tags", "context", "falsification_criteria")
 
 
-def _hand_over_links(journal: Journal, old: Hypothesis, new: Hypothesis) -> None:
+def _hand_over_links(
+    journal: Journal, old: Hypothesis, new: Hypothesis, dropped: Collection[UUID]
+) -> None:
     current = links_touching([old.id]).filter(superseded=False)
+    links = with_ends(journal.workspace, current)
+    if set(dropped) - {link.id for link in links}:
+        raise InvalidField("drop_relationship_ids", "Name only links that it has now.")
     copies = [
         Relationship(
             **journal.stamp,
@@ -27,13 +38,14 @@ def _hand_over_links(journal: Journal, old: Hypothesis, new: Hypothesis) -> None
             relationship_type=link.relationship_type,
             metadata=link.metadata,
         )
-        for link in with_ends(journal.workspace, current)
+        for link in links
+        if link.id not in dropped
     ]
     current.update(superseded=True, cluster=None)
     Relationship.objects.bulk_create(copies)
     for copy in copies:
         announce(journal, EventType.RELATIONSHIP_CREATED, copy)
-    regroup_rivals({end for copy in copies for end in (copy.source_id, copy.target_id)})
+    regroup_rivals({end for link in (*links, *copies) for end in (link.source_id, link.target_id)})
 
 
 def supersede(journal: Journal, old: Hypothesis, revision: Revision) -> Hypothesis:
@@ -50,7 +62,7 @@ def supersede(journal: Journal, old: Hypothesis, revision: Revision) -> Hypothes
     )
     set_status(journal, old, Status.REVISED)
     journal.record(EventType.REVISED, old, new_hypothesis_id=new.id, rationale=revision.rationale)
-    _hand_over_links(journal, old, new)
+    _hand_over_links(journal, old, new, revision.drop_relationship_ids)
     return new
 
 
@@ -59,6 +71,12 @@ def revise_hypothesis(actor: Actor, hypothesis_id: Id, revision: Revision) -> Wr
         journal.lock_workspace()
         old = journal.lock(hypothesis_id)
         new = supersede(journal, old, revision)
+        if is_same_text(new.statement, old.statement) and not revision.retest:
+            message = (
+                "The statement is unchanged. Reword it, or say that you mean to test the same "
+                "claim afresh. To change only its details, edit it instead."
+            )
+            journal.object_to("statement", Notice(code="unchanged_statement", message=message))
         board = old.board_id and journal.boards[old.board_id]
         if board and not board.investigation.final_verdict:
             join(board, new)

@@ -3,9 +3,13 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from django.db.models import QuerySet
+
 from tracker.actions.journal import Journal
+from tracker.method.events import EventType
+from tracker.method.lifecycle import VOIDED
 from tracker.method.signals import SIGNALS, RelationshipType, other_end_hears
-from tracker.models import Hypothesis, Relationship
+from tracker.models import Evidence, Hypothesis, InboxItem, Relationship
 from tracker.models.direct import Columns, fetch
 
 _LINK = Columns(Relationship, "link", ("id", "source", "target", "relationship_type", "metadata"))
@@ -41,7 +45,7 @@ def send_signals(
     journal: Journal,
     speaker: Hypothesis,
     links: list[Relationship],
-    occasion: Literal["on_evidence", "on_status"],
+    occasion: Literal["on_evidence", "on_retraction", "on_status"],
     **data: Any,
 ) -> None:
     for link in links:
@@ -57,3 +61,47 @@ def send_signals(
                 **({"critical": True} if link.critical else {}),
                 **data,
             )
+
+
+def _withdraw(journal: Journal, items: QuerySet[InboxItem]) -> None:
+    """Clears news that no longer holds from inboxes where it is still unread."""
+    # A row that another action has locked is being cleared by it, so waiting gains nothing.
+    free = items.filter(read_at=None).select_for_update(skip_locked=True, of=["self"])
+    InboxItem.objects.filter(event__in=list(free.values_list("event", flat=True))).update(
+        read_at=journal.now
+    )
+
+
+def _items_about(speaker: Hypothesis, links: list[Relationship]) -> QuerySet[InboxItem]:
+    ends = [speaker.id, *(link.other_end(speaker.id).id for link in links)]
+    return InboxItem.objects.filter(hypothesis__in=ends)
+
+
+def take_back_evidence_signals(journal: Journal, speaker: Hypothesis, evidence: Evidence) -> None:
+    """Whoever has read of the evidence hears that it is retracted. The rest never hear of it."""
+    links = current_links(journal, speaker)
+    added = [EventType.EVIDENCE_ADDED, *(each.on_evidence for each in SIGNALS.values())]
+    news = _items_about(speaker, links).filter(
+        event__event_type__in=added, event__data__evidence_id=str(evidence.id)
+    )
+    have_read = set(news.exclude(read_at=None).values_list("hypothesis", flat=True))
+    _withdraw(journal, news)
+    send_signals(
+        journal,
+        speaker,
+        [link for link in links if link.other_end(speaker.id).id in have_read],
+        "on_retraction",
+        evidence_id=evidence.id,
+        evidence_type=evidence.evidence_type,
+    )
+
+
+def signal_voiding(journal: Journal, speaker: Hypothesis) -> None:
+    links = current_links(journal, speaker)
+    news = _items_about(speaker, links).filter(
+        event__data__source_hypothesis_id=str(speaker.id), event__data__new_status=speaker.verdict
+    )
+    _withdraw(journal, news)
+    send_signals(
+        journal, speaker, links, "on_status", old_status=speaker.verdict, new_status=VOIDED
+    )

@@ -1,13 +1,13 @@
 """Moving a hypothesis along its lifecycle. Every conclusion passes through `conclude`."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import Any
 
 from tracker.actions.confidence import fix_opening_forecast, forecast, state_confidence
 from tracker.actions.journal import Journal
 from tracker.actions.signals import current_links, has_rival, send_signals
 from tracker.method import gate, hints, lifecycle
+from tracker.method.confidence import settled
 from tracker.method.errors import Conflict
 from tracker.method.events import EventType
 from tracker.method.lifecycle import Status
@@ -71,9 +71,7 @@ def gate_now(
     """The gate under this action's lock, with everything the action has done so far."""
     journal.flush()
     facts = gate_facts([neighbourhood(hypothesis)], journal.now)[hypothesis.id]
-    if confidence is not None:
-        facts = replace(facts, confidence=confidence)
-    return gate.evaluate(facts, verdict)
+    return gate.evaluate_conclusion(facts, verdict, confidence)
 
 
 def conclude(
@@ -111,3 +109,20 @@ def conclude(
     hypothesis.passed_gate = None if verdict == Status.INCONCLUSIVE else result.passed
     hypothesis.frozen_gate = result.model_dump(mode="json")
     set_status(journal, hypothesis, verdict, gate=hypothesis.frozen_gate, reason=reason)
+
+
+def conclude_null_rival(journal: Journal, null: Hypothesis, claim: Hypothesis) -> None:
+    """The other way from `claim`, which has just been concluded."""
+    assert claim.verdict
+    if not null.is_open:
+        raise Conflict(f"Its null rival is already {null.shown_status}, so conclude it alone.")
+    reach_testing(journal, null, through_board=True)
+    verdict = gate.verdict_on_null(claim.verdict, gate_now(journal, null, Status.SUPPORTED))
+    conclude(
+        journal,
+        null,
+        verdict,
+        confidence=settled(1 - claim.confidence),
+        reason=f"{gate.quoted(claim.statement)} was concluded as {claim.verdict}",
+        acknowledged=None,
+    )

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from tracker.access.actor import Actor
 from tracker.access.people import actor_of_user
+from tracker.forms.stale import StaleAwareForm
 from tracker.method.errors import Refusal, describe
 from tracker.models import Workspace
 from tracker.models.locking import write_transaction
@@ -55,12 +56,33 @@ def actor_in(request: Any, workspace: Workspace) -> Actor:
     return actor_of_user(request.user, workspace.slug)
 
 
-def build(model: type[Input], form: forms.BaseForm, *, only_changed: bool = False) -> Input:
-    names = form.changed_data if only_changed else form.cleaned_data
+class RowForm(StaleAwareForm, forms.ModelForm):
+    """The base of every form that changes a row."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.prepare()
+        self.compare_with_record()
+
+    def prepare(self) -> None:
+        """Set initial values and choices that depend on the row."""
+
+    def compare_with_record(self) -> None:
+        super().compare_with_record()
+        # The admin lays out the fields that the class declares, so none may go missing.
+        self.fields.setdefault("seen", self.base_fields["seen"])
+
+    def stale_message(self) -> str:
+        told = (f" {each.label} is now “{each.new}”." for each in self.differences)
+        return super().stale_message() + "".join(told)
+
+
+def build(model: type[Input], form: Any, *, only_changed: bool = False) -> Input:
+    names = form.edited if only_changed else form.cleaned_data
     values = {name: form.cleaned_data[name] for name in names if name in model.model_fields}
-    return model.model_validate(
-        {**values, "expected_version": form.cleaned_data.get("expected_version")}
-    )
+    # The version that the form was compared with, in case a program writes in between.
+    version = getattr(form.instance, "version", None)
+    return model.model_validate({**values, "expected_version": version})
 
 
 def _reason(error: Refusal | ValidationError) -> str:

@@ -5,14 +5,18 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.forms import UserChangeForm
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from tracker.access.keys import join_by_id_is_on
 from tracker.actions import keys, people, workspaces
-from tracker.admin.base import ReadOnlyInline, RecordAdmin, actor_in, build, site
+from tracker.admin.base import ReadOnlyInline, RecordAdmin, RowForm, actor_in, build, site
 from tracker.method.roles import Role
 from tracker.models import AccessEvent, ApiKey, Membership, User, Workspace
+
+
+class AccountForm(RowForm, UserChangeForm): ...
 
 
 @admin.register(User, site=site)
@@ -22,8 +26,9 @@ class AccountAdmin(UserAdmin):
     list_display = ("username", "email", "is_active", "is_superuser", "last_login")
     list_filter = ("is_active", "is_superuser")
     filter_horizontal = ()
+    form = AccountForm
     fieldsets = (
-        (None, {"fields": ("username", "password", "email", "is_active", "is_superuser")}),
+        (None, {"fields": ("username", "password", "email", "is_active", "is_superuser", "seen")}),
         ("Dates", {"fields": ("last_login", "date_joined")}),
     )
 
@@ -52,15 +57,14 @@ class KeyInline(ReadOnlyInline):
     fields = ("label", "scope", "last_used_at", "expires_at", "revoked_at")
 
 
-class WorkspaceForm(forms.ModelForm):
+class WorkspaceForm(RowForm):
     join_by_id = forms.BooleanField(required=False)
 
     class Meta:
         model = Workspace
         fields = ("name", "gate_mode", "time_zone")
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def prepare(self) -> None:
         self.initial["join_by_id"] = join_by_id_is_on(self.instance)
 
 
@@ -102,7 +106,7 @@ class MemberAdmin(RecordAdmin):
     list_select_related = ("user", "workspace")
     search_fields = ("user__username", "workspace__slug")
     add_form = forms.modelform_factory(Membership, fields=("workspace", "user", "role"))
-    change_form = forms.modelform_factory(Membership, fields=("role", "can_probe"))
+    change_form = forms.modelform_factory(Membership, RowForm, fields=("role", "can_probe"))
     shown = ("workspace", "user", "created_at")
 
     def add(self, request: Any, form: forms.ModelForm) -> Membership:

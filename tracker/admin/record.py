@@ -6,9 +6,11 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
 
 from tracker.actions import evidence, hypotheses, inputs, insights, relationships
-from tracker.admin.base import ReadOnlyInline, RecordAdmin, actor_in, build, site
+from tracker.admin.base import ReadOnlyInline, RecordAdmin, RowForm, actor_in, build, site
+from tracker.forms.fields import Channel, Tags
 from tracker.method.events import EventType
 from tracker.method.lifecycle import NEXT_STEPS, Status
 from tracker.models import Event, Evidence, Hypothesis, Insight, Relationship
@@ -18,16 +20,10 @@ from tracker.queries.gate import gate_of
 AUTHORSHIP = ("workspace", "created_by", "created_at")
 
 
-class VersionedForm(forms.ModelForm):
-    expected_version = forms.IntegerField(widget=forms.HiddenInput)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.initial["expected_version"] = self.instance.version
-
-
-class HypothesisForm(VersionedForm):
-    deadline = forms.DateTimeField(required=False, help_text="In UTC, like 2027-03-01 17:00.")
+class HypothesisForm(RowForm):
+    channel = Channel()
+    tags = Tags("Tags", help_text="Separated by commas.")
+    deadline = forms.DateTimeField(required=False)
     move_to = forms.ChoiceField(required=False, help_text="The gate binds here as on the pages.")
     cautions = forms.MultipleChoiceField(
         required=False,
@@ -40,24 +36,41 @@ class HypothesisForm(VersionedForm):
         model = Hypothesis
         fields = ("statement", "confidence", *inputs.HypothesisFields.model_fields)
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def prepare(self) -> None:
         hypothesis = self.instance
         fields: Any = self.fields
+        zone = timezone.get_current_timezone_name()
+        fields["deadline"].help_text = f"In {zone} time, like 2027-03-01 17:00."
         fields["move_to"].choices = [("", "Stay"), *choices(NEXT_STEPS.get(hypothesis.status, ()))]
         if hypothesis.status == Status.TESTING:
             gates = [gate_of(hypothesis, verdict) for verdict in (Status.SUPPORTED, Status.REFUTED)]
             fields["cautions"].choices = {c.code: c.message for g in gates for c in g.cautions}
 
+    def rests_on(self) -> dict[str, str]:
+        hypothesis = self.instance
+        return {
+            "Statement": hypothesis.statement,
+            "Falsification criteria": hypothesis.falsification_criteria or "",
+            "Status": hypothesis.status,
+            "Evidence": str(hypothesis.standing_evidence),
+        }
+
+    def matters(self, label: str) -> bool:
+        return bool(self.data.get("move_to")) or (
+            label == "Statement" and "confidence" in self.edited
+        )
+
     def clean(self) -> Any:
-        # A browser sends line breaks as CRLF, which alone is no edit.
+        # A browser sends line breaks as CRLF.
         for name, value in self.cleaned_data.items():
             if isinstance(value, str):
-                self.cleaned_data[name] = value = value.replace("\r\n", "\n")
-                stored = self.initial.get(name)
-                if isinstance(stored, str) and value == stored.replace("\r\n", "\n").strip():
-                    self.cleaned_data[name] = stored
+                self.cleaned_data[name] = value.replace("\r\n", "\n")
         return super().clean()
+
+
+class ChannelForm(forms.ModelForm):
+    def clean_channel(self) -> str | None:
+        return Channel().clean(self.cleaned_data["channel"])
 
 
 class EvidenceInline(ReadOnlyInline):
@@ -97,7 +110,9 @@ class HypothesisAdmin(RecordAdmin):
     inlines = (EvidenceInline, LinkInline, BackLinkInline, EventInline)
     actions = ("archive", "restore")
     add_form = forms.modelform_factory(
-        Hypothesis, fields=("workspace", "statement", "falsification_criteria", "channel")
+        Hypothesis,
+        ChannelForm,
+        fields=("workspace", "statement", "falsification_criteria", "channel"),
     )
     change_form = HypothesisForm
     shown = ("status", "is_archived", "verdict", "gate", "parent", *AUTHORSHIP)
@@ -208,12 +223,12 @@ class InsightAdmin(RecordAdmin):
     list_select_related = ("workspace",)
     search_fields = ("content", "channel")
     add_form = forms.modelform_factory(
-        Insight, fields=("workspace", "channel", "insight_type", "content", "metadata")
+        Insight, ChannelForm, fields=("workspace", "channel", "insight_type", "content", "metadata")
     )
     change_form = forms.modelform_factory(
-        Insight, form=VersionedForm, fields=("content", "metadata")
+        Insight, RowForm, fields=("content", "insight_type", "metadata")
     )
-    shown = ("channel", "insight_type", "hypotheses", *AUTHORSHIP)
+    shown = ("channel", "hypotheses", *AUTHORSHIP)
 
     def add(self, request: Any, form: forms.ModelForm) -> Insight:
         actor = actor_in(request, form.cleaned_data["workspace"])

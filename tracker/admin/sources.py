@@ -7,13 +7,13 @@ from django.http import HttpRequest
 from django.utils.text import Truncator
 
 from tracker.actions import sources
-from tracker.admin.base import RecordAdmin, site
+from tracker.admin.base import RecordAdmin, RowForm, site
 from tracker.investigator.sources import describe
 from tracker.investigator.sources.base import CouldNotCheck
 from tracker.models import Source
 
 
-class SourceForm(forms.ModelForm):
+class SourceForm(RowForm):
     tools = forms.CharField(
         required=False, help_text="For mcp: the tools that only read, separated by spaces."
     )
@@ -27,8 +27,7 @@ class SourceForm(forms.ModelForm):
             "secret_variable": "The environment variable, SOURCE_…, with its password or token.",
         }
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def prepare(self) -> None:
         self.fields["name"].disabled = bool(self.instance.pk)
         self.initial["tools"] = " ".join(self.instance.tools)
 

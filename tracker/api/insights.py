@@ -23,6 +23,10 @@ class CreateInsight(inputs.NewInsight, By): ...
 class Editor(MaybeBy):
     updated_by: fields.OptionalName = None
 
+    @property
+    def editor(self) -> str | None:
+        return self.updated_by or self.created_by
+
 
 class UpdateInsight(inputs.InsightChanges, Editor): ...
 
@@ -35,7 +39,7 @@ class InsightQuery(InChannel, Paging):
 class CreateChannel(inputs.NewChannel, By): ...
 
 
-class UpdateChannel(inputs.ChannelChanges, MaybeBy): ...
+class UpdateChannel(inputs.ChannelChanges, Editor): ...
 
 
 class WrittenInsight(Warned, shapes.Insight): ...
@@ -68,13 +72,13 @@ def get_insight(request: Request, id: str) -> Any:
 
 @routes.patch("/insights/{id}", WrittenInsight)
 def update_insight(request: Request, id: str, body: UpdateInsight) -> Any:
-    return actions.update_insight(request.auth.named(body.updated_by or body.created_by), id, body)
+    return actions.update_insight(request.auth.named(body.editor), id, body)
 
 
 @routes.delete("/insights/{id}")
 def delete_insight(request: Request, id: str, query: Query[Editor]) -> None:
     """Its text stays in the event log."""
-    actions.delete_insight(request.auth.named(query.updated_by or query.created_by), id)
+    actions.delete_insight(request.auth.named(query.editor), id)
 
 
 @routes.post("/channels", WrittenChannel)
@@ -96,10 +100,10 @@ def get_channel(request: Request, name: fields.ChannelName) -> Any:
 
 @routes.patch("/channels/{path:name}", WrittenChannel)
 def update_channel(request: Request, name: fields.ChannelName, body: UpdateChannel) -> Any:
-    return actions.update_channel(request.auth.named(body.created_by), name, body)
+    return actions.update_channel(request.auth.named(body.editor), name, body)
 
 
 @routes.delete("/channels/{path:name}")
-def delete_channel(request: Request, name: fields.ChannelName, query: Query[MaybeBy]) -> None:
+def delete_channel(request: Request, name: fields.ChannelName, query: Query[Editor]) -> None:
     """Removes the goal. Hypotheses and insights keep the channel."""
-    actions.delete_channel(request.auth.named(query.created_by), name)
+    actions.delete_channel(request.auth.named(query.editor), name)

@@ -8,7 +8,15 @@ from ninja import Query
 from pydantic import BaseModel, Field
 
 from tracker.actions.inputs import Reason
-from tracker.actions.investigations import checks, explanations, inputs, matrix, results, verdicts
+from tracker.actions.investigations import (
+    checks,
+    explanations,
+    inputs,
+    matrix,
+    ratings,
+    results,
+    verdicts,
+)
 from tracker.actions.journal import Written
 from tracker.api.hypotheses import InChannel
 from tracker.api.routing import CSV, MARKDOWN, By, ListOf, MaybeBy, Request, Routes, Warned
@@ -18,7 +26,6 @@ from tracker.models import Check, InvestigationStatus
 from tracker.queries.investigations import history, report, shapes
 from tracker.queries.investigations.board import (
     Board,
-    board_of,
     get_investigation,
     list_investigations,
 )
@@ -55,6 +62,9 @@ class UpdateCheck(inputs.CheckChanges, MaybeBy): ...
 class RecordResult(inputs.NewResult, By): ...
 
 
+class ChangeRatings(inputs.RatingChanges, MaybeBy): ...
+
+
 class GiveVerdict(inputs.NewVerdict, By): ...
 
 
@@ -87,6 +97,12 @@ def _board(written: Written[Board]) -> Written[dict[str, Any]]:
     return Written(shapes.describe(written.value), written.warnings)
 
 
+def _board_as_of(request: Request, investigation_id: str, query: AsOf) -> Board:
+    workspace = request.auth.workspace
+    moment = as_instant(query.at, workspace.zone) if query.at else None
+    return history.board_as_of(get_investigation(workspace, investigation_id), moment)
+
+
 def _check(written: Written[Check]) -> Written[dict[str, Any]]:
     return Written(shapes.describe_check(written.value), written.warnings)
 
@@ -110,11 +126,7 @@ def list_all_investigations(request: Request, query: Query[InvestigationQuery]) 
 @routes.get("/investigations/{id}", shapes.Investigation)
 def get_board(request: Request, id: str, query: Query[AsOf]) -> Any:
     """Explanations come in order of rank, then the untested, then those that are out."""
-    investigation = get_investigation(request.auth.workspace, id)
-    if query.at is None:
-        return shapes.describe(board_of(investigation))
-    moment = as_instant(query.at, request.auth.workspace.zone)
-    return shapes.describe(history.board_at(investigation, moment))
+    return shapes.describe(_board_as_of(request, id, query))
 
 
 @routes.patch("/investigations/{id}", WrittenInvestigation)
@@ -162,6 +174,18 @@ def update_check(request: Request, id: str, check_id: str, body: UpdateCheck) ->
     return _check(checks.update_check(request.auth.named(body.created_by), id, check_id, body))
 
 
+@routes.delete("/investigations/{id}/checks/{check_id}")
+def remove_check(request: Request, id: str, check_id: str, query: Query[MaybeBy]) -> None:
+    """Only a check that has never had a result. It stays in the board's history."""
+    checks.remove_check(request.auth.named(query.created_by), id, check_id)
+
+
+@routes.patch("/investigations/{id}/checks/{check_id}/ratings", WrittenInvestigation)
+def change_ratings(request: Request, id: str, check_id: str, body: ChangeRatings) -> Any:
+    """Fills in, corrects or clears ratings given after the fact, and reweighs an observation."""
+    return _board(ratings.change_ratings(request.auth.named(body.created_by), id, check_id, body))
+
+
 @routes.post("/investigations/{id}/checks/{check_id}/result", WrittenInvestigation)
 def record_result(request: Request, id: str, check_id: str, body: RecordResult) -> Any:
     """Locks the predictions and rates them. Send `ratings` again later to fill blank cells."""
@@ -193,19 +217,17 @@ def reinvestigate(request: Request, id: str, body: Reinvestigate) -> Any:
 
 
 @routes.get("/investigations/{id}/report", None, openapi=MARKDOWN)
-def get_report(request: Request, id: str) -> Any:
+def get_report(request: Request, id: str, query: Query[AsOf]) -> Any:
     """Markdown, fit to paste into a post-mortem."""
-    investigation = get_investigation(request.auth.workspace, id)
-    text = report.as_markdown(board_of(investigation), base_url(request) + investigation.page_path)
+    board = _board_as_of(request, id, query)
+    text = report.as_markdown(board, base_url(request) + board.investigation.page_path)
     return HttpResponse(text, "text/markdown; charset=utf-8")
 
 
 @routes.get("/investigations/{id}/matrix", None, openapi=CSV)
-def export_matrix(request: Request, id: str) -> Any:
+def export_matrix(request: Request, id: str, query: Query[AsOf]) -> Any:
     """The rated checks as CSV: evidence, credibility, relevance, then each explanation."""
-    return download(
-        matrix_csv(board_of(get_investigation(request.auth.workspace, id))), "matrix.csv"
-    )
+    return download(matrix_csv(_board_as_of(request, id, query)), "matrix.csv")
 
 
 @routes.post(
@@ -214,12 +236,12 @@ def export_matrix(request: Request, id: str) -> Any:
     openapi={"requestBody": {"content": {"text/csv": {"schema": {"type": "string"}}}}},
 )
 def import_matrix(request: Request, id: str, query: Query[By]) -> Any:
-    """The body is a CSV file in that same layout. Rows already on the board are passed over."""
+    """The body is a CSV file in that same layout. A row already on the board is corrected."""
     investigation = get_investigation(request.auth.workspace, id)
     rows = read_matrix(BytesIO(request.body))
-    return _board(
-        matrix.import_matrix(request.auth.named(query.created_by), investigation.id, *rows)
-    )
+    actor = request.auth.named(query.created_by)
+    imported, warnings = matrix.import_matrix(actor, investigation.id, *rows)
+    return _board(Written(imported.board, warnings))
 
 
 @routes.get("/recall", ListOf[shapes.Lead])

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
@@ -13,6 +14,10 @@ _DETAILS = {
     404: "There is no such route. /api/v1/docs lists them all.",
     405: "This route doesn't take that method. The Allow header lists the ones it does.",
 }
+# Agents type these from memory, in any case.
+_SKILL_FILE = re.compile(
+    r"((?:/api/v1)?(?:/references)?/)((?i:skill|reference|heartbeat))\.(?i:md)"
+)
 _FAULT = "The server failed, and its log says why. Nothing was half-written."
 
 
@@ -20,6 +25,8 @@ def json_everywhere(get_response: View) -> View:
     """Under /api/, a trailing slash makes no difference and even Django's own errors are JSON."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
+        if named := _SKILL_FILE.fullmatch(request.path_info):
+            request.path_info = f"{named[1]}{named[2].upper()}.md"
         if not request.path_info.startswith("/api/"):
             return get_response(request)
         request.path_info = request.path_info.rstrip("/")

@@ -40,6 +40,12 @@ _IDEMPOTENCY_HEADER = {
 }
 
 
+_EMPTY_KEY = Notice(
+    code="empty_idempotency_key",
+    message="The Idempotency-Key was empty, so sending this again would repeat the write.",
+)
+
+
 class Request(HttpRequest):
     auth: Actor
     sent: Any
@@ -123,13 +129,15 @@ def _endpoint(view: Endpoint, shape: type[Shape] | None, status: int, replays: b
         answer = shape.of(value, base_url(request))
         if isinstance(answer, Warned):
             answer.warnings = warnings + unknown_fields(getattr(request, "sent", {}), body_fields)
+            if replays and not request.headers.get("Idempotency-Key", "absent").strip():
+                answer.warnings.append(_EMPTY_KEY)
         return answer.model_dump_json(by_alias=True)
 
     @wraps(view)
     def endpoint(request: Request, **arguments: Any) -> HttpResponseBase:
         _refuse_unknown_parameters(request, parameters)
         headers = {"Cache-Control": "no-store"}
-        token = replays and request.headers.get("Idempotency-Key")
+        token = replays and request.headers.get("Idempotency-Key", "").strip()
         if token and request.auth.key:
             content, replayed = once(
                 request.auth.key,

@@ -8,7 +8,10 @@ from tracker.queries.calibration import CalibrationFilter, Grouping, calibration
 
 tools = Toolbox()
 
-_FIGURES = ("key", "n", "too_few", "brier", "skill", "mean_confidence", "hit_rate", "leaning")
+_FIGURES = (
+    *("key", "n", "too_few", "brier", "skill", "mean_confidence", "hit_rate", "tilt"),
+    *("certainty", "favoured_won", "leaning"),
+)
 MOST_GROUPS = 50
 
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from tracker.access.actor import Actor
 from tracker.actions.inputs import Reason
-from tracker.actions.investigations import checks, explanations, inputs, results, verdicts
+from tracker.actions.investigations import checks, explanations, inputs, ratings, results, verdicts
 from tracker.actions.journal import Written
 from tracker.mcp.method import InChannel, PublicIds, without_blanks
 from tracker.mcp.shapes import PublicId, find_hypothesis
@@ -24,6 +24,7 @@ from tracker.queries.investigations.board import (
     get_investigation,
     list_investigations,
 )
+from tracker.queries.investigations.cautions import recorded_cautions
 from tracker.queries.investigations.runs import runs_of
 from tracker.queries.recall import recall
 
@@ -73,6 +74,7 @@ def _brief(board: Board) -> Json:
             "verdict": (
                 verdict and {name: verdict[name] for name in ("result", "provisional", "summary")}
             ),
+            "cautions": [caution["message"] for caution in recorded_cautions(board)],
             "lesson": investigation.lesson,
         }
     )
@@ -174,6 +176,7 @@ class Predict(Within):
         description="{source, query, since, until, thresholds: [{outcome, op, value}], otherwise}",
     )
     check_id: PublicId | None = Field(None, description="To change an open check")
+    run_again: bool | None = Field(None, description="For a probe whose result was retracted")
 
 
 @tools.add("adds")
@@ -205,12 +208,19 @@ class Record(Within):
     source: fields.OptionalStatement = None
     credibility: Level | None = None
     relevance: Level | None = None
+    correct: bool = Field(False, description="Replace ratings already on check_id")
 
 
 @tools.add("adds")
 def investigation_record_result(actor: Actor, arguments: Record) -> Written[Json]:
     """Record what a check showed. A failed prediction rules its explanation out."""
-    new, where = inputs.NewResult.model_validate(_given(arguments)), arguments.investigation_id
+    given, where = _given(arguments), arguments.investigation_id
+    if arguments.correct:
+        if not arguments.check_id or arguments.outcome:
+            raise Refusal("Give a check_id and ratings. To correct an outcome, retract it first.")
+        changes = inputs.RatingChanges.model_validate({**given, "reason": arguments.detail})
+        return _briefly(ratings.change_ratings(actor, where, arguments.check_id, changes))
+    new = inputs.NewResult.model_validate(given)
     if arguments.check_id:
         return _briefly(results.record_result(actor, where, arguments.check_id, new))
     if arguments.observation:

@@ -19,14 +19,24 @@ class Part(NamedTuple):
     critical: bool = False
     tested: bool = True
 
+    @property
+    def is_refuted(self) -> bool:
+        return self.status == Status.REFUTED
+
 
 def ceiling(parts: Sequence[Part]) -> float | None:
     if not parts:
         return None
-    mean = sum(part.confidence * part.weight for part in parts) / sum(p.weight for p in parts)
-    if any(part.critical and part.status == Status.REFUTED for part in parts):
+    # A refuted part counts as 0, whatever confidence it was concluded at.
+    held = sum(part.confidence * part.weight for part in parts if not part.is_refuted)
+    mean = held / sum(part.weight for part in parts)
+    if any(part.critical and part.is_refuted for part in parts):
         mean = min(mean, AFTER_CRITICAL_REFUTATION)
     return settled(mean)
+
+
+def all_refuted(parts: Sequence[Part]) -> bool:
+    return bool(parts) and all(part.is_refuted for part in parts)
 
 
 def flags(confidence: float, parts: Sequence[Part]) -> list[Notice]:
@@ -41,6 +51,8 @@ def flags(confidence: float, parts: Sequence[Part]) -> list[Notice]:
         )
     if settled(confidence) >= HIGH and not all(part.tested for part in parts):
         found["untested_children"] = f"At {percent(confidence)} while some parts are untested."
-    if not any(part.status in OPEN for part in parts):
+    if all_refuted(parts):
+        found["children_concluded"] = "All its parts are refuted: refute it, or revise it."
+    elif not any(part.status in OPEN for part in parts):
         found["children_concluded"] = "All its parts have concluded: conclude it."
     return [Notice(code=code, message=message) for code, message in found.items()]

@@ -49,6 +49,15 @@ def _slug(text: str) -> str:
     return slug
 
 
+def folded(text: str) -> str:
+    """For comparing statements, where case and spacing make no difference."""
+    return " ".join(text.casefold().split())
+
+
+def is_same_text(one: str, other: str) -> bool:
+    return folded(one) == folded(other)
+
+
 def normalise_channel(name: str) -> str:
     return _within_label_length("-".join(name.lower().split()))
 
@@ -64,6 +73,13 @@ def split_commas(value: Any) -> Any:
     if not isinstance(entries, list) or not all(isinstance(entry, str) for entry in entries):
         return value
     return [part.strip() for entry in entries for part in entry.split(",") if part.strip()]
+
+
+def _tag_filter(entries: list[str]) -> list[str]:
+    """Kept whole, since `a,b` can mean two tags or one that holds a comma."""
+    if len(normalise_tags(split_commas(entries))) > limits.TAGS:
+        raise ValueError(f"Give at most {limits.TAGS} tags")
+    return [entry.strip().lower() for entry in entries if split_commas(entry)]
 
 
 def _not_a_boolean(value: Any) -> Any:
@@ -123,6 +139,13 @@ Slug = Annotated[str, AfterValidator(_slug)]
 ChannelName = Annotated[str, _Storable, _NotBlank, AfterValidator(normalise_channel)]
 Tags = Annotated[
     list[Annotated[str, _Storable]], Field(max_length=limits.TAGS), AfterValidator(normalise_tags)
+]
+
+TagFilter = Annotated[
+    list[Annotated[str, _Storable]],
+    Field(max_length=limits.TAGS),
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    AfterValidator(_tag_filter),
 ]
 
 OptionalStatement = Annotated[Statement | None, BlankIsUnset]

@@ -1,12 +1,13 @@
 """The falsification gate: what the record must show before a conclusion."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from textwrap import shorten
 
 from pydantic import BaseModel
 
+from tracker.method import moves
 from tracker.method.confidence import percent, settled
 from tracker.method.errors import Conflict
 from tracker.method.hints import Notice
@@ -16,7 +17,7 @@ WEAK_SUPPORT = 0.7
 WEAK_REFUTATION = 0.3
 NO_GROUND = (
     "Refuting needs one ground: contradicting evidence, a supported rival, "
-    "or a refuted dependency or critical part."
+    "a refuted dependency or critical part, or all its parts refuted."
 )
 
 
@@ -62,14 +63,6 @@ class Gate(BaseModel):
         return []
 
 
-@dataclass(frozen=True)
-class Fall:
-    old: float
-    new: float
-    evidence: str | None = None
-    reason: str | None = None
-
-
 @dataclass
 class Facts:
     """What the record says about one hypothesis. Retracted evidence is already left out."""
@@ -90,7 +83,8 @@ class Facts:
     sources: int = 0
     deadline_ahead: bool = False
     open_children: int = 0
-    falls: list[Fall] = field(default_factory=list)
+    all_parts_refuted: bool = False
+    steps: list[moves.Step] = field(default_factory=list)
     rivals: list[str] = field(default_factory=list)
     supported_rivals: list[str] = field(default_factory=list)
     refuted_premises: list[str] = field(default_factory=list)
@@ -147,12 +141,20 @@ def _rivals(facts: Facts) -> tuple[bool, str]:
 
 
 def _confidence_fell(facts: Facts) -> tuple[bool, str]:
-    if not facts.falls:
+    # A board's rescaling and the concluding number don't show an author backing down.
+    by_author = (moves.Cause.STATED, moves.Cause.EVIDENCE)
+    falls = [step for step in moves.falls(facts.steps) if step.cause in by_author]
+    if not falls and any(step.new < step.old for step in facts.steps if step.cause in by_author):
+        return False, (
+            "No step down so far counts: a fall is a point or more, and not the undoing of "
+            "retracted evidence or the drift of a finding that isn't against it."
+        )
+    if not falls:
         return False, "Confidence has never gone down. Lower it when a finding tells against you."
-    fall = max(facts.falls, key=lambda each: (bool(each.evidence), bool(each.reason)))
+    fall = max(falls, key=lambda each: (bool(each.finding), bool(each.reason)))
     step = f"Fell from {percent(fall.old)} to {percent(fall.new)}"
-    if fall.evidence:
-        return True, f"{step} on evidence: {quoted(fall.evidence)}"
+    if fall.finding:
+        return True, f"{step} on evidence: {quoted(fall.finding.content)}"
     if fall.reason:
         return True, f"{step}, because: {quoted(fall.reason)}"
     return True, f"{step}, with no evidence or reason given."
@@ -170,6 +172,8 @@ _CHECKS = {
 def _refutation_grounds(facts: Facts) -> list[str]:
     grounds = [f"Supported rival: {quoted(rival)}" for rival in facts.supported_rivals]
     grounds += [f"Rests on a refuted claim: {quoted(claim)}" for claim in facts.refuted_premises]
+    if facts.all_parts_refuted:
+        grounds.append("All its parts are refuted")
     if facts.contradicting:
         grounds.insert(0, counted(facts.contradicting, "contradicting finding"))
     return grounds
@@ -201,6 +205,8 @@ def _cautions(facts: Facts, verdict: str) -> list[Notice]:
         found["refuted_premise"] = (
             f"It rests on a refuted claim: {quoted(facts.refuted_premises[0])}"
         )
+    if supporting and facts.all_parts_refuted:
+        found["refuted_parts"] = "All its parts are refuted."
     if facts.open_children:
         found["open_children"] = f"It has {counted(facts.open_children, 'open part')}."
     return [Notice(code=code, message=message) for code, message in found.items()]
@@ -224,6 +230,25 @@ def evaluate(facts: Facts, verdict: str = Status.SUPPORTED) -> Gate:
         refutation_grounds=grounds,
         amendments=facts.amendments,
     )
+
+
+def evaluate_conclusion(facts: Facts, verdict: str, final_confidence: float | None) -> Gate:
+    """A final confidence can add a caution, but can't remove one that was already there."""
+    result = evaluate(facts, verdict)
+    if final_confidence is not None:
+        shown = {caution.code for caution in result.cautions}
+        added = _cautions(replace(facts, confidence=final_confidence), verdict)
+        result.cautions += [caution for caution in added if caution.code not in shown]
+    return result
+
+
+def verdict_on_null(claims_verdict: str, nulls_gate: Gate) -> Status:
+    """A refuted claim doesn't prove its null hypothesis, which has a gate of its own to pass."""
+    if claims_verdict == Status.SUPPORTED:
+        return Status.REFUTED
+    if claims_verdict == Status.REFUTED and not nulls_gate.missing_for(Status.SUPPORTED):
+        return Status.SUPPORTED
+    return Status.INCONCLUSIVE
 
 
 def check_earned(gate: Gate, verdict: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from tracker.method.confidence import FLOOR, NEAR_CERTAIN, EvidenceType, percent, settled
+from tracker.method.confidence import CAP, FLOOR, NEAR_CERTAIN, EvidenceType, percent, settled
 
 LARGE_STEP = 0.15
 # Two pieces of evidence are alike when their strengths are this close.
@@ -95,6 +95,16 @@ def rise_on_contradiction(evidence_type: str, old: float, new: float) -> list[No
         "This may be confirmation bias."
     )
     return [Notice(code="confidence_contradiction_warning", message=message)]
+
+
+def fall_on_support(evidence_type: str, old: float, new: float) -> list[Notice]:
+    if evidence_type != EvidenceType.SUPPORTING or new >= min(old, CAP):
+        return []
+    message = (
+        f"Confidence fell from {percent(old)} to {percent(new)} on supporting evidence. "
+        "Check its type and its number: a likelihood ratio below 1 tells against the claim."
+    )
+    return [Notice(code="fall_on_support", message=message)]
 
 
 def nearest(name: str, known: Collection[str]) -> str:

@@ -19,6 +19,8 @@ class Status(StrEnum):
 
 # Archiving is a flag over the status, but it reads as one.
 ARCHIVED = "archived"
+# What a signal gives as the new status when a conclusion is voided.
+VOIDED = "voided"
 
 OPEN = (Status.DRAFT, Status.ACTIVE, Status.TESTING)
 VERDICTS = (Status.SUPPORTED, Status.REFUTED, Status.INCONCLUSIVE)

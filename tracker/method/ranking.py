@@ -41,6 +41,26 @@ EVIDENCE_TYPES: dict[str, EvidenceType] = {
 }
 
 
+RATING_WORDS: dict[str, str] = {
+    Rating.C: "Fits",
+    Rating.CC: "Fits well",
+    Rating.N: "Neutral",
+    Rating.I: "Against",
+    Rating.II: "Strongly against",
+    Rating.NA: "Doesn’t apply",
+}
+
+
+def rating_in_words(rating: str, *, after_the_fact: bool) -> str:
+    if after_the_fact:
+        return RATING_WORDS[rating]
+    return "Failed" if rating == Rating.II else "Held"
+
+
+def outcome_in_words(outcome: str) -> str:
+    return "None of these" if outcome == OTHER else outcome
+
+
 def weight(credibility: str, relevance: str) -> float:
     return _LEVELS[credibility] * _LEVELS[relevance]
 

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from tracker.method.confidence import clamp
+from tracker.method.confidence import clamp, settled
 
 ENOUGH_ROWS = 20
 BINS = 10
@@ -24,18 +24,12 @@ def wilson(hits: int, n: int) -> tuple[float, float]:
     return max(0, centre - half), min(1, centre + half)
 
 
-def leaning(mean_forecast: float, hits: int, n: int) -> str | None:
-    """Said only when there are enough rows and the gap is more than chance would give."""
-    if n < ENOUGH_ROWS:
+def _gap(said: float | None, hits: int, n: int, above: str, below: str) -> str | None:
+    """Named only when there are enough rows and the gap is more than chance would give."""
+    if said is None or n < ENOUGH_ROWS:
         return None
     low, high = wilson(hits, n)
-    return (
-        "overconfident"
-        if mean_forecast > high
-        else "underconfident"
-        if mean_forecast < low
-        else None
-    )
+    return above if said > high else below if said < low else None
 
 
 @dataclass
@@ -78,6 +72,9 @@ class Score:
         self.bins = [Bin(number) for number in range(BINS)]
         self.n = self.hits = 0
         self._errors = self._squared_errors = self._losses = 0.0
+        # Forecasts that favour a side, which is all but those of exactly 0.5.
+        self.sided = self._favoured_wins = 0
+        self._certainties = 0.0
         self._unscored, self._best, self._worst = 0, 0.0, 0.0
 
     def add(self, forecast: float, came_true: bool) -> None:
@@ -92,6 +89,11 @@ class Score:
         self._errors += error
         self._squared_errors += error**2
         self._losses -= math.log(clamp(forecast if came_true else 1 - forecast))
+
+        if settled(forecast) != 0.5:
+            self.sided += 1
+            self._certainties += max(forecast, 1 - forecast)
+            self._favoured_wins += came_true == (forecast > 0.5)
 
     def add_unscored(self, forecast: float) -> None:
         """Tested and never settled. It widens the range, so that leaving a miss open can't pay."""
@@ -141,8 +143,26 @@ class Score:
         )
 
     @property
+    def certainty(self) -> float | None:
+        """The mean probability given to whichever side was favoured."""
+        return self._certainties / self.sided if self.sided else None
+
+    @property
+    def favoured_won(self) -> float | None:
+        return self._favoured_wins / self.sided if self.sided else None
+
+    @property
+    def can_judge_leaning(self) -> bool:
+        return self.sided >= ENOUGH_ROWS
+
+    @property
     def leaning(self) -> str | None:
-        return leaning(self.mean_confidence or 0, self.hits, self.n)
+        wins = self._favoured_wins
+        return _gap(self.certainty, wins, self.sided, "overconfident", "underconfident")
+
+    @property
+    def tilt(self) -> str | None:
+        return _gap(self.mean_confidence, self.hits, self.n, "yes_too_often", "yes_too_seldom")
 
     @property
     def brier_interval(self) -> tuple[float, float] | None:

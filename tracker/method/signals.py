@@ -4,7 +4,7 @@ from enum import IntEnum, StrEnum
 from typing import Any, NamedTuple
 
 from tracker.method.events import EventType
-from tracker.method.lifecycle import VERDICTS, Status
+from tracker.method.lifecycle import VERDICTS, VOIDED, Status
 
 
 class RelationshipType(StrEnum):
@@ -22,18 +22,25 @@ class Priority(IntEnum):
 
 class Signals(NamedTuple):
     on_evidence: EventType
+    on_retraction: EventType
     on_status: EventType
 
 
 SIGNALS: dict[str, Signals] = {
     RelationshipType.DECOMPOSES_INTO: Signals(
-        EventType.CHILD_EVIDENCE_ADDED, EventType.CHILD_STATUS_CHANGED
+        EventType.CHILD_EVIDENCE_ADDED,
+        EventType.CHILD_EVIDENCE_RETRACTED,
+        EventType.CHILD_STATUS_CHANGED,
     ),
     RelationshipType.COMPETES_WITH: Signals(
-        EventType.COMPETING_EVIDENCE_ADDED, EventType.COMPETING_STATUS_CHANGED
+        EventType.COMPETING_EVIDENCE_ADDED,
+        EventType.COMPETING_EVIDENCE_RETRACTED,
+        EventType.COMPETING_STATUS_CHANGED,
     ),
     RelationshipType.DEPENDS_ON: Signals(
-        EventType.DEPENDENCY_EVIDENCE_ADDED, EventType.DEPENDENCY_STATUS_CHANGED
+        EventType.DEPENDENCY_EVIDENCE_ADDED,
+        EventType.DEPENDENCY_EVIDENCE_RETRACTED,
+        EventType.DEPENDENCY_STATUS_CHANGED,
     ),
 }
 
@@ -44,6 +51,7 @@ _PRIORITIES: dict[str, Priority] = {
     EventType.COMPETING_EVIDENCE_ADDED: Priority.HIGH,
     EventType.CHILD_EVIDENCE_ADDED: Priority.NORMAL,
     EventType.DEPENDENCY_EVIDENCE_ADDED: Priority.NORMAL,
+    **dict.fromkeys((each.on_retraction for each in SIGNALS.values()), Priority.NORMAL),
 }
 SIGNAL_TYPES = frozenset(_PRIORITIES)
 
@@ -67,6 +75,10 @@ def suggestion(
     status = data.get("new_status")
     if event_type in SIGNAL_TYPES and not hearer_is_open:
         return "Yours is closed: read this, and revise yours only if it changes the picture."
+    if status == VOIDED:
+        return "That conclusion was voided: take back whatever you built on it."
+    if any(event_type == each.on_retraction for each in SIGNALS.values()):
+        return "Evidence that you were told of was retracted: take back any step you based on it."
     match event_type, status:
         case EventType.COMPETING_STATUS_CHANGED, Status.SUPPORTED:
             return "A rival is supported: refute yours, unless both can be true."

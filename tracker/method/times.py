@@ -14,6 +14,13 @@ END_OF_DAY = time(23, 59, 59)
 FIRST_YEAR, LAST_YEAR = 1000, 9000
 
 
+def _spills_over_in_utc(moment: date) -> bool:
+    """The first or last day of the range can lie just outside it once it is given back in UTC."""
+    day = moment.year, moment.month, moment.day
+    is_utc = isinstance(moment, datetime) and moment.tzinfo == UTC
+    return is_utc and day in ((FIRST_YEAR - 1, 12, 31), (LAST_YEAR + 1, 1, 1))
+
+
 def parse_moment(value: Any) -> date:
     """A date, or a datetime with or without a zone, from ISO 8601."""
     if isinstance(value, str):
@@ -25,7 +32,7 @@ def parse_moment(value: Any) -> date:
             value = None
     if not isinstance(value, date):
         raise ValueError("Give an ISO 8601 date or time, like 2027-03-01 or 2027-03-01T09:30:00Z")
-    if not FIRST_YEAR <= value.year <= LAST_YEAR:
+    if not (FIRST_YEAR <= value.year <= LAST_YEAR or _spills_over_in_utc(value)):
         raise ValueError(f"Give a year from {FIRST_YEAR} to {LAST_YEAR}")
     return value
 

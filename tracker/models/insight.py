@@ -24,6 +24,7 @@ class Channel(Authored):
     name = models.CharField(max_length=limits.LABEL_CHARS)
     goal = models.TextField()
     version = models.PositiveIntegerField(default=1)
+    updated_by = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True, default=None)
     updated_at = models.DateTimeField()
 
     class Meta:

@@ -38,6 +38,8 @@ class Investigation(Authored):
 
     final_verdict = models.JSONField(null=True, blank=True)
     provisional_verdict = models.JSONField(null=True, blank=True)
+    # The last provisional verdict, from when its cause fell until another verdict is given.
+    lapsed_verdict = models.JSONField(null=True, blank=True, default=None)
     lesson = models.JSONField(null=True, blank=True)
     version = models.PositiveIntegerField(default=1)
     updated_at = models.DateTimeField()
@@ -149,4 +151,17 @@ class Check(Authored):
     @property
     def finding(self) -> str:
         outcome = self.result and self.result["outcome"]
-        return f"{self.question} → {outcome}" if outcome else self.question
+        return (
+            f"{self.question} → {ranking.outcome_in_words(outcome)}" if outcome else self.question
+        )
+
+    @property
+    def is_observation(self) -> bool:
+        """It names no outcomes, so nothing can have been predicted."""
+        return not self.outcomes
+
+    @property
+    def probe_was_retracted(self) -> bool:
+        """Unless it is changed it would only give the same again, so runs pass it over."""
+        retracted = [old.get("probe") for old in self.retractions]
+        return bool(self.probe) and not self.result and self.probe in retracted

@@ -84,11 +84,12 @@ def activity_of(workspace: Workspace, name: str, since: datetime | None, limit: 
         rows = rows.filter(created_at__gte=since) if since else rows
         return list(rows.filter(created_by=name).order_by("-created_at", "-pk")[:limit])
 
+    statement = {"hypothesis_statement": F("hypothesis__statement")}
     return Activity(
         name,
         newest(workspace.hypothesis_set.all()),
-        newest(workspace.evidence_set.all()),
-        newest(workspace.event_set.all()),
+        newest(workspace.evidence_set.annotate(**statement)),
+        newest(workspace.event_set.annotate(**statement)),
     )
 
 

@@ -6,7 +6,7 @@ Each figure and the rows behind it come from the same condition, so the two alwa
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from django.db.models import Case, Count, F, Q, QuerySet, Value, When
 from django.db.models.functions import Coalesce
@@ -18,7 +18,7 @@ from tracker.method.lifecycle import OPEN, Status
 from tracker.method.scoring import Score
 from tracker.method.times import OptionalMoment, as_deadline, as_instant
 from tracker.models import Workspace
-from tracker.queries.hypotheses import hypotheses_in, tagged
+from tracker.queries.hypotheses import hypotheses_in, with_all_tags
 
 SCORED = "scored"
 NEAR = 0.1
@@ -47,7 +47,7 @@ Grouping = Literal["author", "channel", "tag", "month", "gate"]
 class CalibrationFilter(BaseModel):
     basis: Literal["opening", "last"] = "opening"
     channel: fields.OptionalChannel = None
-    tags: Annotated[fields.Tags, fields.CommaSeparated] = Field([], description="All must match.")
+    tags: fields.TagFilter = Field([], description="All must match.")
     created_by: fields.OptionalName = None
     since: OptionalMoment = None
     until: OptionalMoment = None
@@ -105,7 +105,7 @@ def forecasts(workspace: Workspace, wanted: CalibrationFilter) -> QuerySet[Any]:
         "dated__lte": wanted.until and as_deadline(wanted.until, workspace.zone),
     }
     return rows.annotate(standing=_standing(timezone.now())).filter(
-        *(tagged(workspace, [tag]) for tag in wanted.tags),
+        with_all_tags(workspace, wanted.tags),
         **{lookup: value for lookup, value in conditions.items() if value},
     )
 

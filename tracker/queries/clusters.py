@@ -1,5 +1,6 @@
 """Rivals read as a group."""
 
+import math
 from collections import defaultdict
 from datetime import datetime
 from functools import cached_property
@@ -8,7 +9,7 @@ from uuid import UUID
 from django.db.models import F, Max, Window
 from django.db.models.functions import RowNumber
 
-from tracker.method import rivals
+from tracker.method import limits, rivals
 from tracker.method.confidence import percent
 from tracker.method.gate import quoted
 from tracker.method.hints import Notice
@@ -39,6 +40,13 @@ class Cluster:
     @cached_property
     def exclusive_pairs(self) -> set[tuple[UUID, UUID]]:
         return {(link.source_id, link.target_id) for link in self.rivalries if link.exclusive}
+
+    @property
+    def can_be_completed(self) -> bool:
+        """Some two of its members are not each other's rivals, and it is small enough to mend."""
+        linkable = {member.id for member in self.members if not member.is_archived}
+        links = sum({link.source_id, link.target_id} <= linkable for link in self.rivalries)
+        return len(linkable) <= limits.EXPLANATIONS and links < math.comb(len(linkable), 2)
 
     @cached_property
     def state(self) -> int:

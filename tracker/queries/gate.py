@@ -4,21 +4,18 @@ from collections.abc import Collection
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Count, F, Max, Min, Q
+from django.db.models import Count, Max, Min, Q
 from django.db.models.functions import Left, Lower
 from django.utils import timezone
 
 from tracker.method import gate
-from tracker.method.confidence import CAP, EvidenceType, UpdateMethod
+from tracker.method.confidence import EvidenceType
 from tracker.method.events import EventType
 from tracker.method.fields import as_text
 from tracker.method.lifecycle import AMENDABLE, Status
 from tracker.models import Event, Evidence, Hypothesis
 from tracker.queries.relationships import Neighbourhood, neighbourhood
-
-# Steps that don't show an author backing down: the concluding one, the first in place of the
-# default, and a board sharing out confidence among its explanations.
-_NOT_HELD = {"concluding", "opening", "investigation_id"}
+from tracker.queries.steps import confidence_steps
 
 
 def _from_row(around: Neighbourhood, now: datetime) -> gate.Facts:
@@ -39,6 +36,7 @@ def _from_row(around: Neighbourhood, now: datetime) -> gate.Facts:
         neutral=hypothesis.neutral_count,
         deadline_ahead=hypothesis.deadline is not None and hypothesis.deadline > now,
         open_children=sum(link.target.is_open for link in around.parts),
+        all_parts_refuted=around.all_parts_refuted,
         rivals=[rival.statement for rival in rivals],
         supported_rivals=[
             r.statement for r in excluded_by if r.standing_status == Status.SUPPORTED
@@ -63,14 +61,6 @@ def _add_evidence(facts: dict[UUID, gate.Facts]) -> None:
         facts[hypothesis_id].survived_test = survived and survived.split("\n\n")[0]
         facts[hypothesis_id].sources = sources
         facts[hypothesis_id].criteria_tests_after_criteria = tests
-    only_capped = Q(confidence_after=CAP) & ~Q(update_method=UpdateMethod.STATED)
-    falls = standing.filter(~only_capped, confidence_after__lt=F("confidence_before")).order_by(
-        "number"
-    )
-    for hypothesis_id, old, new, content in falls.values_list(
-        "hypothesis", "confidence_before", "confidence_after", Left("content", 400)
-    ):
-        facts[hypothesis_id].falls.append(gate.Fall(old, new, evidence=content))
 
 
 def _amendments_in(event: Event) -> list[gate.Amendment]:
@@ -89,18 +79,12 @@ def _amendments_in(event: Event) -> list[gate.Amendment]:
 
 
 def _add_events(facts: dict[UUID, gate.Facts]) -> None:
-    stated = Q(event_type=EventType.CONFIDENCE_CHANGED) & ~Q(data__has_key="evidence_id")
-    events = Event.objects.filter(
-        stated | Q(event_type=EventType.UPDATED), hypothesis__in=list(facts)
-    )
-    for event in events.order_by("sequence"):
+    for hypothesis_id, steps in confidence_steps(list(facts)).items():
+        facts[hypothesis_id].steps = steps
+    edits = Event.objects.filter(event_type=EventType.UPDATED, hypothesis__in=list(facts))
+    for event in edits.order_by("sequence"):
         assert event.hypothesis_id
-        found, data = facts[event.hypothesis_id], event.data
-        if event.event_type == EventType.UPDATED:
-            found.amendments += _amendments_in(event)
-        elif data["new_confidence"] < data["old_confidence"] and not _NOT_HELD & data.keys():
-            fall = gate.Fall(data["old_confidence"], data["new_confidence"], reason=data["reason"])
-            found.falls.append(fall)
+        facts[event.hypothesis_id].amendments += _amendments_in(event)
 
 
 def gate_facts(
@@ -114,10 +98,13 @@ def gate_facts(
 
 
 def gate_of(
-    hypothesis: Hypothesis, verdict: str = Status.SUPPORTED, around: Neighbourhood | None = None
+    hypothesis: Hypothesis,
+    verdict: str = Status.SUPPORTED,
+    around: Neighbourhood | None = None,
+    final_confidence: float | None = None,
 ) -> gate.Gate:
     """The gate as it stands, or as it stood at the conclusion."""
     if hypothesis.frozen_gate:
         return gate.Gate.model_validate(hypothesis.frozen_gate)
     facts = gate_facts([around or neighbourhood(hypothesis)])
-    return gate.evaluate(facts[hypothesis.id], verdict)
+    return gate.evaluate_conclusion(facts[hypothesis.id], verdict, final_confidence)

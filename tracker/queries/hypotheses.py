@@ -39,7 +39,7 @@ _BY_ID = f"SELECT {_WHOLE} FROM tracker_hypothesis h WHERE h.id = %s AND h.works
 
 class HypothesisFilter(BaseModel):
     status: Annotated[list[ShownStatus], fields.CommaSeparated] = Field([], max_length=20)
-    tags: Annotated[fields.Tags, fields.CommaSeparated] = Field([], description="All must match.")
+    tags: fields.TagFilter = Field([], description="All must match.")
     channel: fields.OptionalChannel = None
     created_by: fields.OptionalName = None
     search: fields.OptionalStatement = Field(
@@ -106,6 +106,16 @@ def tagged(workspace: Workspace, names: list[str]) -> Q:
     return Q(id__in=Tag.objects.filter(workspace=workspace, name__in=names).values("hypothesis"))
 
 
+def with_all_tags(workspace: Workspace, entries: list[str]) -> Q:
+    """An entry with commas is met by each of its parts, or by one tag that reads the same."""
+    matches = Q()
+    for entry in entries:
+        parts = fields.split_commas(entry)
+        each_part = Q(*(tagged(workspace, [part]) for part in parts))
+        matches &= each_part if parts == [entry] else each_part | tagged(workspace, [entry])
+    return matches
+
+
 def _in_status(wanted: HypothesisFilter) -> Q:
     statuses = [status for status in wanted.status if status != ARCHIVED]
     matches = Q(is_archived=wanted.is_archived)
@@ -128,7 +138,7 @@ def _in_any_status(workspace: Workspace, wanted: HypothesisFilter) -> QuerySet[H
         "deadline__gte": after and as_instant(after, workspace.zone),
     }
     return hypotheses_in(workspace).filter(
-        *(tagged(workspace, [tag]) for tag in wanted.tags),
+        with_all_tags(workspace, wanted.tags),
         **{lookup: value for lookup, value in conditions.items() if value is not None},
     )
 

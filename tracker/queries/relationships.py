@@ -74,6 +74,16 @@ class Neighbourhood:
         return ceilings.ceiling(self._weighed_parts())
 
     @property
+    def all_parts_refuted(self) -> bool:
+        return ceilings.all_refuted(self._weighed_parts())
+
+    @property
+    def null_rival(self) -> Hypothesis | None:
+        """The rival that states its null hypothesis and can't be true together with it."""
+        rivals = (link.other_end(self.hypothesis.id) for link in self.rivals if link.exclusive)
+        return next((r for r in rivals if r.statement == self.hypothesis.null_hypothesis), None)
+
+    @property
     def parent_flags(self) -> list[Notice]:
         if not self.hypothesis.is_open:
             return []

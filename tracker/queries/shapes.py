@@ -180,6 +180,7 @@ class Channel(Shape):
     goal: str
     version: int
     created_by: str
+    updated_by: str | None
     created_at: datetime
     updated_at: datetime
 
@@ -195,11 +196,19 @@ class Agent(Shape):
     last_heartbeat: datetime | None
 
 
+class ActivityEvidence(Evidence):
+    hypothesis_statement: str
+
+
+class ActivityEvent(Event):
+    hypothesis_statement: str | None
+
+
 class Activity(Shape):
     agent: str
     hypotheses: list[Hypothesis]
-    evidence: list[Evidence]
-    events: list[Event]
+    evidence: list[ActivityEvidence]
+    events: list[ActivityEvent]
 
 
 class InboxItem(Shape):
@@ -274,4 +283,11 @@ class Scores(Shape):
     uncertainty: float | None
     mean_confidence: float | None
     hit_rate: float | None
-    leaning: Literal["overconfident", "underconfident"] | None
+    leaning: Literal["overconfident", "underconfident"] | None = Field(
+        description="`certainty` is above, or below, the 95% interval of `favoured_won`."
+    )
+    certainty: float | None = Field(description="The mean probability given to the favoured side.")
+    favoured_won: float | None = Field(description="How often that side won. 0.5 favours none.")
+    tilt: Literal["yes_too_often", "yes_too_seldom"] | None = Field(
+        description="`mean_confidence` is above, or below, the 95% interval of `hit_rate`."
+    )

@@ -22,7 +22,7 @@ def _statements(names: list[str]) -> list[str]:
         raise Refusal(
             f"A matrix needs a column for each of 1 to {limits.EXPLANATIONS} explanations."
         )
-    if len({name.casefold() for name in names}) < len(names):
+    if len(set(map(fields.folded, names))) < len(names):
         raise Refusal("Two explanations have the same heading. Give each its own.")
     try:
         return TypeAdapter(list[fields.Statement]).validate_python(names)
@@ -68,15 +68,15 @@ def read_matrix(file: BinaryIO) -> tuple[list[str], list[MatrixRow]]:
 
 
 def matrix_csv(board: Board) -> Iterator[str]:
-    rows = list(board.by_key.values())
-    table = [["evidence", *LEVELS, *(row.hypothesis.statement for row in rows)]]
+    """Every result and observation, rated or not. A retracted one is left out."""
+    table = [["evidence", *LEVELS, *board.headings]]
     table += [
         [
             check.finding,
-            *(check.result[level].capitalize() for level in LEVELS),
-            *(check.cells.get(row.key, {}).get("rating", "") for row in rows),
+            *(check.result[level].capitalize() if check.result else "" for level in LEVELS),
+            *(check.cells.get(row.key, {}).get("rating", "") for row in board.headings.values()),
         ]
         for check in board.checks
-        if check.result
+        if check.result or (check.is_observation and not check.retractions)
     ]
     return csv_chunks(table)

@@ -1,10 +1,14 @@
 """Ways in: the first admin, invitations, and sign-in, which is allauth's with sign-up closed."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from functools import wraps
 from typing import Any
 
 from allauth.account import forms as allauth_forms
 from allauth.account import views as allauth
-from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.adapter import DefaultAccountAdapter, get_adapter
 from django import forms
 from django.conf import settings
 from django.contrib.auth import login
@@ -18,9 +22,11 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from tracker.access.setup import check_setup_token
 from tracker.actions import people
-from tracker.method.errors import InvalidField
+from tracker.method.errors import InvalidField, Refusal
 from tracker.models import User, Workspace
 from tracker.queries.people import get_invitation
+
+_SECOND_CLICK = timedelta(minutes=1)
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -77,8 +83,38 @@ class AccountForm(UserCreationForm):
         self.fields["password2"].help_text = ""
 
 
+def _account_just_made(request: HttpRequest) -> User | None:
+    username, password = (request.POST.get(name, "") for name in ("username", "password1"))
+    recent = User.objects.filter(date_joined__gt=timezone.now() - _SECOND_CLICK)
+    if password and username in recent.values_list("username", flat=True):
+        # allauth limits the number of guesses, and refuses further ones as invalid.
+        with suppress(forms.ValidationError):
+            return get_adapter().authenticate(request, username=username, password=password)
+    return None
+
+
+def _survives_second_click(view: Callable[[HttpRequest], HttpResponse]) -> Callable:
+    """The browser drops the first answer, which signed them in, and sends the form again."""
+
+    @wraps(view)
+    def checked(request: HttpRequest) -> HttpResponse:
+        try:
+            response = view(request)
+        except Refusal:
+            if not (user := _account_just_made(request)):
+                raise
+        else:
+            if response.status_code != 200 or not (user := _account_just_made(request)):
+                return response
+        login(request, user)
+        return redirect("root")
+
+    return checked
+
+
 @never_cache
 @sensitive_post_parameters()
+@_survives_second_click
 def set_up(request: HttpRequest) -> HttpResponse:
     token = request.GET.get("token", "")
     check_setup_token(token)
@@ -95,6 +131,7 @@ def set_up(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 @sensitive_post_parameters()
+@_survives_second_click
 def join(request: HttpRequest) -> HttpResponse:
     token = request.GET.get("token", "")
     invitation = get_invitation(token)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils import timezone
-from django.utils.cache import patch_cache_control
+from django.utils.cache import patch_cache_control, patch_vary_headers
 from django_htmx.middleware import HtmxDetails
 from pydantic import BaseModel, ValidationError
 
@@ -38,6 +38,10 @@ def signed_in(view: View) -> View:
         if request.user.is_authenticated:
             response = view(request, **arguments)
             patch_cache_control(response, private=True, no_cache=True)
+            if request.htmx:
+                # It has a page's address, so Back would find it in the cache in the page's place.
+                patch_cache_control(response, no_store=True)
+            patch_vary_headers(response, ["HX-Request"])
             return response
         if request.htmx or request.method == "POST":
             raise Unauthenticated(
@@ -74,7 +78,7 @@ def read_query(request: HttpRequest, model: type[Query]) -> Query:
         raise Refusal(f"This address can’t be read. {describe(error)}") from None
 
 
-def paging(request: HttpRequest, size: int = 50) -> Paging:
-    asked = request.GET.get("page", "")
+def paging(request: HttpRequest, size: int = 50, name: str = "page") -> Paging:
+    asked = request.GET.get(name, "")
     number = max(1, int(asked[:9])) if asked.isdecimal() else 1
     return Paging(offset=min((number - 1) * size, limits.OFFSET), limit=size)

@@ -11,7 +11,7 @@ from tracker.method.confidence import percent
 from tracker.method.events import EventType
 from tracker.method.fields import as_text
 from tracker.method.lifecycle import VERDICTS
-from tracker.method.signals import SIGNAL_TYPES, RelationshipType
+from tracker.method.signals import SIGNAL_TYPES, SIGNALS, RelationshipType
 from tracker.models import Event, Evidence, Hypothesis, Workspace
 from tracker.queries.heartbeat import Note, Row
 from tracker.queries.hypotheses import hypotheses_in
@@ -33,7 +33,12 @@ _LISTENERS = {
     RelationshipType.DECOMPOSES_INTO: "whole",
     RelationshipType.DEPENDS_ON: "dependent",
 }
-_MOVES = {"active": "readied", "testing": "began testing", "inconclusive": "left unsettled"}
+_MOVES = {
+    "active": "readied",
+    "testing": "began testing",
+    "inconclusive": "left unsettled",
+    "voided": "voided the conclusion of",
+}
 _PLAIN: dict[str, tuple[str, str]] = {
     EventType.ARCHIVED: ("archived", "archived it"),
     EventType.UNARCHIVED: ("archived", "restored it"),
@@ -51,6 +56,9 @@ _PLAIN: dict[str, tuple[str, str]] = {
     EventType.RULING_RETRACTED: ("warning", "took back the ruling against"),
     EventType.CHECK_ADDED: ("investigation", "added a check"),
     EventType.CHECK_UPDATED: ("edit", "updated a check"),
+    EventType.CHECK_REMOVED: ("edit", "removed a check"),
+    EventType.RATINGS_CORRECTED: ("edit", "corrected ratings"),
+    EventType.VERDICT_LAPSED: ("warning", "made a change that ended the provisional verdict"),
     EventType.CHECK_UNREACHABLE: ("warning", "could not do a check"),
     EventType.RESULT_RECORDED: ("passed", "recorded a result"),
     EventType.RESULT_RETRACTED: ("warning", "retracted a result"),
@@ -131,6 +139,8 @@ def _tell(event: Event) -> tuple[str, str]:
         speaker = _SPEAKERS[data["relationship_type"]]
         if "new_status" in data:
             return "signal", f"{_MOVES.get(data['new_status'], data['new_status'])} the {speaker}"
+        if kind == SIGNALS[data["relationship_type"]].on_retraction:
+            return "signal", f"retracted {data['evidence_type']} evidence on the {speaker}"
         return "signal", f"added {data['evidence_type']} evidence to the {speaker}"
     return _PLAIN.get(kind, ("edit", kind.replace("_", " ")))
 

@@ -17,6 +17,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from tracker.access.people import workspaces_of
 from tracker.method import confidence
+from tracker.method.ranking import outcome_in_words
 from tracker.method.times import END_OF_DAY
 from tracker.models import Hypothesis, Relationship, User, Workspace
 from tracker.web import text
@@ -24,6 +25,7 @@ from tracker.web import text
 register = template.Library()
 register.filter("prose", text.prose)
 register.filter("linked", text.linked)
+register.filter("outcome", outcome_in_words)
 register.filter("reading", confidence.reading)
 register.simple_tag(text.word_diff, name="word_diff")
 register.simple_tag(static, name="asset")
@@ -197,8 +199,7 @@ def posts_to(url: str) -> SafeString:
 @register.simple_tag(takes_context=True)
 def opens(context: Context, route: str, *ids: Any, **query: Any) -> SafeString:
     """For a link to a form: it opens in the next <form-slot>, or without scripts as a page."""
-    url = here(context, route, *ids, **query)
-    return format_html('href="{0}" hx-get="{0}" hx-target="next form-slot"', url)
+    return format_html('href="{}" data-opens', here(context, route, *ids, **query))
 
 
 @register.simple_tag(takes_context=True)

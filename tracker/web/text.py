@@ -7,6 +7,7 @@ from typing import Any
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 
 
 class _Markdown(MarkdownIt):
@@ -24,11 +25,31 @@ def _unaligned_cell(renderer: Any, tokens: Any, index: int, options: Any, env: A
     return f"<{tokens[index].tag}>"
 
 
+_MARKERS = re.compile(r"\*+|_+")
+_OPENS = re.compile(r"""(?<![^\s(\[“"'])[*_]+[^\s.,)/*_]""")
+_CLOSES = re.compile(r"[*_]+(?:\s|$)|(?<=[\w)`\]”%])[*_]+[^\w\s*]+(?:\s|$)")
+
+
+def _literal_markers(state: StateInline, silent: bool) -> bool:
+    """Emphasis stands around whole words. In `2*3*4`, `__init__` or `/*.log` it is text."""
+    markers = _MARKERS.match(state.src, state.pos, state.posMax)
+    if not markers:
+        return False
+    is_emphasis = _OPENS.match(state.src, state.pos) or _CLOSES.match(state.src, state.pos)
+    if is_emphasis and not markers[0].startswith("__"):
+        return False
+    if not silent:
+        state.pending += markers[0]
+    state.pos = markers.end()
+    return True
+
+
 # No headings, since a pasted `# comment` is not one; no images, since they call other servers;
 # no link definitions, since they would swallow a log line like `[error]: http://…`.
 _markdown = _Markdown("commonmark", {"html": False, "breaks": True, "linkify": True})
 _markdown.enable(["linkify", "table"]).disable(["heading", "lheading", "image", "reference"])
 _markdown.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # type: ignore[union-attr]
+_markdown.inline.ruler.before("emphasis", "literal_markers", _literal_markers)
 _markdown.add_render_rule("link_open", _link)
 _markdown.add_render_rule("th_open", _unaligned_cell)
 _markdown.add_render_rule("td_open", _unaligned_cell)

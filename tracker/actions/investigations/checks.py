@@ -102,7 +102,7 @@ def put_check(board: HeldBoard, new: inputs.NewCheck) -> Check:
         **board.journal.stamp,
         **new.model_dump(include={"question", "outcomes", "assignee"}),
         investigation=board.investigation,
-        number=len(board.checks) + 1,
+        number=max((each.number for each in board.checks), default=0) + 1,
     )
     board.checks.append(check)
     _attach_probe(board, check, new.probe)
@@ -131,6 +131,9 @@ def update_check(
         assign(check, changes.model_dump(include=names, exclude_unset=True))
         if "probe" in changes.model_fields_set:
             _attach_probe(board, check, changes.probe)
+        if changes.run_again:
+            actor.require_probing()
+            check.retractions = [{**old, "probe": None} for old in check.retractions]
         _check_probe_outcomes(check)
         _predict(board, check, changes.predictions or {})
         if check.predictions_locked and before != _LOCKED(check):
@@ -140,3 +143,20 @@ def update_check(
             )
         board.note(EventType.CHECK_UPDATED, check_id=check.id, content=check.question)
         return journal.written(check)
+
+
+def remove_check(actor: Actor, investigation_id: Id, check_id: Id) -> None:
+    """Only one that has never had a result: what was seen stays on the record."""
+    with writing(actor) as journal:
+        board = journal.lock_board(investigation_id)
+        check = board.check(check_id)
+        board.require_open()
+        if check.predictions_locked:
+            raise Conflict("This check has had a result, so it stays on the board.")
+        investigation = board.investigation
+        for verdict in (investigation.final_verdict, investigation.provisional_verdict):
+            links = ((verdict or {}).get("causal_graph") or {}).get("links", ())
+            if any(str(check.id) in link["check_ids"] for link in links):
+                raise Conflict("The verdict cites this check, so it stays on the board.")
+        board.remove(check)
+        board.note(EventType.CHECK_REMOVED, check_id=check.id, content=check.question)

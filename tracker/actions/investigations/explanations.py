@@ -15,9 +15,12 @@ from tracker.actions.revisions import supersede
 from tracker.method.confidence import FLOOR, EvidenceType, UpdateMethod
 from tracker.method.errors import Conflict
 from tracker.method.events import EventType
+from tracker.method.fields import is_same_text
+from tracker.method.gate import quoted
+from tracker.method.hints import Notice
 from tracker.method.times import as_instant
 from tracker.models import Explanation, Investigation
-from tracker.queries.investigations.board import Board, Row
+from tracker.queries.investigations.board import Board, Row, is_withdrawn
 from tracker.queries.lookup import Id
 from tracker.queries.recall import recall
 
@@ -85,7 +88,7 @@ def update_investigation(
 def _switch_exclusive(board: HeldBoard) -> None:
     """Starts each explanation again from what was last stated for it; results then apply anew."""
     investigation, shares = board.investigation, board.shares
-    investigation.provisional_verdict = None
+    board.lapse_verdict("whether several explanations may be true was changed.")
     shares.restart()
     ids = [each.hypothesis_id for each in board.explanations.values()]
     rivalries = investigation.workspace.relationship_set.filter(
@@ -96,10 +99,20 @@ def _switch_exclusive(board: HeldBoard) -> None:
         link.save(update_fields=["metadata"])
 
 
+def _check_not_repeated(board: HeldBoard, statement: str) -> None:
+    for each in board.explanations.values():
+        if is_same_text(each.hypothesis.statement, statement) and not is_withdrawn(each.hypothesis):
+            message = f"{quoted(statement)} is already on this board, as {each.label}."
+            board.journal.object_to("statement", Notice(code="repeated_statement", message=message))
+
+
 def propose(board: HeldBoard, new: inputs.NewExplanation) -> Explanation:
     board.require_open()
     if new.hypothesis_id:
-        return join(board, board.journal.lock(new.hypothesis_id))
+        existing = board.journal.lock(new.hypothesis_id)
+        _check_not_repeated(board, existing.statement)
+        return join(board, existing)
+    _check_not_repeated(board, new.statement or "")
     given = {
         name: getattr(new, name) for name in new.model_fields_set & set(NewHypothesis.model_fields)
     }

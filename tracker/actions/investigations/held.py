@@ -13,11 +13,13 @@ from tracker.actions.investigations.shares import Shares
 from tracker.actions.memory import remember_lesson
 from tracker.method.errors import Conflict, NotFound
 from tracker.method.events import EventType
+from tracker.method.hints import Notice
 from tracker.method.lifecycle import OPEN, Status
 from tracker.models import Check, Explanation, Hypothesis, Investigation, InvestigationStatus
 from tracker.queries.gate import gate_of
 from tracker.queries.investigations.board import Board, Row
-from tracker.queries.investigations.history import TRACKED
+from tracker.queries.investigations.cautions import verdict_cautions
+from tracker.queries.investigations.history import REMOVED, TRACKED
 from tracker.queries.lookup import Id, as_uuid, not_found
 
 if TYPE_CHECKING:
@@ -47,6 +49,8 @@ class HeldBoard:
             each.hypothesis = locked.get(each.hypothesis_id, each.hypothesis)
         self.shares = Shares(self)
         self._event: tuple[EventType, dict[str, Any]] = EventType.BOARD_FOLLOWED, {}
+        self._lapse: str | None = None
+        self._removed: list[Check] = []
         is_new = investigation._state.adding
         self._before = {} if is_new else {row.pk: self._values(row) for row in self._rows()}
 
@@ -82,6 +86,10 @@ class HeldBoard:
                 return check
         raise not_found("check")
 
+    def remove(self, check: Check) -> None:
+        self.checks.remove(check)
+        self._removed.append(check)
+
     def require_open(self) -> None:
         if not self.investigation.takes_work:
             raise Conflict("This investigation has its final verdict. Re-investigate to carry on.")
@@ -105,16 +113,29 @@ class HeldBoard:
         if provisional := investigation.provisional_verdict:
             rows = self.view().by_key
             causes = [rows[key] for key in provisional["cause_ids"]]
-            holds = all(row.can_be_cause for row in causes)
-            investigation.provisional_verdict = (
-                {**provisional, "missing": self.gaps(causes)} if holds else None
-            )
+            if fallen := [row for row in causes if not row.can_be_cause]:
+                self.lapse_verdict(f"{fallen[0].explanation.label} {fallen[0].why_no_cause}.")
+            else:
+                investigation.provisional_verdict = {
+                    **provisional,
+                    "missing": self.gaps(causes),
+                    "cautions": verdict_cautions(self.view(), causes),
+                }
         if investigation.final_verdict:
             investigation.status = InvestigationStatus.CONCLUDED.value
         elif investigation.provisional_verdict:
             investigation.status = InvestigationStatus.PROVISIONAL.value
         else:
             investigation.status = InvestigationStatus.OPEN.value
+
+    def lapse_verdict(self, why: str) -> None:
+        investigation = self.investigation
+        if provisional := investigation.provisional_verdict:
+            investigation.provisional_verdict = None
+            investigation.lapsed_verdict = {**provisional, "reason": why}
+            self._lapse = why
+            message = f"The provisional verdict has lapsed: {why}"
+            self.journal.warnings.append(Notice(code="verdict_lapsed", message=message))
 
     def gaps(self, causes: list[Row]) -> list[dict[str, str]]:
         """What the gate still lacks for each cause, with all that this action has done."""
@@ -135,6 +156,10 @@ class HeldBoard:
         if verdict := self.investigation.final_verdict:
             self.investigation.final_verdict = {**verdict, "leans_on_retracted": True}
 
+    def flag_verdict_resting_on(self, check: Check) -> None:
+        if str(check.id) in (self.investigation.final_verdict or {}).get("check_ids", ()):
+            self.flag_verdict()
+
     def close(self) -> None:
         self._follow()
         changes: dict[str, dict[str, Any]] = defaultdict(dict)
@@ -143,6 +168,9 @@ class HeldBoard:
             values = self._values(row)
             if changed := {n: v for n, v in values.items() if not before or before[n] != v}:
                 changes[type(row).__name__.lower()][str(row.pk)] = to_jsonable_python(changed)
+        for check in self._removed:
+            changes["check"][str(check.pk)] = REMOVED
+            check.delete()
         if not changes:
             return
         investigation = self.investigation
@@ -164,3 +192,6 @@ class HeldBoard:
             remember_lesson(investigation)
         event_type, data = self._event
         self.journal.record(event_type, **data, changes=changes).investigation = investigation
+        if self._lapse:
+            lapsed = self.journal.record(EventType.VERDICT_LAPSED, reason=self._lapse)
+            lapsed.investigation = investigation

@@ -50,9 +50,8 @@ Allowed = Annotated[
     list[fields.Name], Field(max_length=limits.OUTCOMES), BeforeValidator(_one_or_many)
 ]
 Predictions = Annotated[dict[UUID, Allowed], Field(max_length=limits.EXPLANATIONS)]
-Ratings = Annotated[
-    dict[UUID, Annotated[Rating, _in_case(str.upper)]], Field(max_length=limits.EXPLANATIONS)
-]
+AnyRating = Annotated[Rating, _in_case(str.upper)]
+Ratings = Annotated[dict[UUID, AnyRating], Field(max_length=limits.EXPLANATIONS)]
 AnyLevel = Annotated[Level, _in_case(str.lower)]
 ExplanationIds = Annotated[list[UUID], Field(max_length=limits.EXPLANATIONS)]
 
@@ -114,6 +113,7 @@ class CheckChanges(BaseModel):
     assignee: fields.OptionalName = None
     probe: Probe | None = None
     note: fields.OptionalText = Field(None, description="Why it could not be checked.")
+    run_again: bool = Field(False, description="Let a probe whose result was retracted run again.")
 
     _never_null = field_validator("question", "outcomes")(never_null)
 
@@ -134,6 +134,15 @@ class NewResult(BaseModel):
         if not (self.outcome or self.ratings):
             raise ValueError("Give an outcome, or ratings")
         return self
+
+
+class RatingChanges(BaseModel):
+    ratings: dict[UUID, AnyRating | None] = Field(
+        {}, max_length=limits.EXPLANATIONS, description="Merged in. Null clears a cell."
+    )
+    credibility: AnyLevel | None = Field(None, description="For an observation.")
+    relevance: AnyLevel | None = Field(None, description="For an observation.")
+    reason: fields.OptionalText = None
 
 
 class CausalStep(BaseModel):
@@ -165,13 +174,20 @@ class Graph(BaseModel):
 
     @classmethod
     def of_chains(cls, chains: list[list[tuple[str, list[UUID]]]]) -> Self:
-        """A step is a label and the checks behind the link into it. Equal labels are one node."""
+        """A step is a label and the checks behind it. Equal labels are one node.
+
+        Checks go on the link into their step, and those of a first step on the link out of it.
+        """
         labels = dict.fromkeys(label for chain in chains for label, _ in chain)
         ids = {label: str(number) for number, label in enumerate(labels, start=1)}
         links = [
-            {"from": ids[start], "to": ids[end], "check_ids": cited}
+            {
+                "from": ids[start],
+                "to": ids[end],
+                "check_ids": list(dict.fromkeys(cited if index else [*before, *cited])),
+            }
             for chain in chains
-            for (start, _), (end, cited) in pairwise(chain)
+            for index, ((start, before), (end, cited)) in enumerate(pairwise(chain))
         ]
         nodes = [{"id": node_id, "label": label} for label, node_id in ids.items()]
         return cls.model_validate({"nodes": nodes, "links": links})
@@ -198,6 +214,6 @@ class NewVerdict(Versioned):
 
 class MatrixRow(BaseModel):
     evidence: fields.Statement
-    credibility: AnyLevel = Level.MEDIUM
-    relevance: AnyLevel = Level.MEDIUM
-    ratings: list[Annotated[Rating, _in_case(str.upper)] | None]
+    credibility: AnyLevel | None = None
+    relevance: AnyLevel | None = None
+    ratings: list[AnyRating | None]

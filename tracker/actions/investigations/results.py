@@ -32,13 +32,13 @@ _PREDICTIONS_AS_CRITERIA = 3
 Cells = dict[str, dict[str, Any]]
 
 
-def _cell(rating: Rating, *, after_the_fact: bool, survived: bool = False) -> dict[str, Any]:
+def new_cell(rating: Rating, *, after_the_fact: bool, survived: bool = False) -> dict[str, Any]:
     return {"rating": rating.value, "after_the_fact": after_the_fact, "survived": survived}
 
 
 def _rate_predictions(board: HeldBoard, check: Check, outcome: str) -> Cells:
     return {
-        key: _cell(
+        key: new_cell(
             Rating.C if outcome in allowed else Rating.II,
             after_the_fact=False,
             survived=outcome in allowed and ranking.risks_something(allowed, check.outcomes),
@@ -64,7 +64,7 @@ def _adopt_criteria(board: HeldBoard, explanation: Explanation, first: Check) ->
         edit_fields(board.journal, explanation.hypothesis, criteria, "taken from its predictions")
 
 
-def _enter(board: HeldBoard, check: Check, cells: Cells, new: inputs.NewResult) -> None:
+def enter_cells(board: HeldBoard, check: Check, cells: Cells, new: inputs.NewResult) -> None:
     """Puts `cells` on the board, each as evidence on its explanation."""
     assert check.result
     journal, result = board.journal, check.result
@@ -104,6 +104,24 @@ def _enter(board: HeldBoard, check: Check, cells: Cells, new: inputs.NewResult) 
     board.shares.settle(f"the result of check {check.number}")
 
 
+def store_result(
+    board: HeldBoard,
+    check: Check,
+    new: inputs.NewResult,
+    outcome: str | None = None,
+    reading: Reading | None = None,
+) -> None:
+    names = {"detail", "source", "credibility", "relevance", "update_confidence"}
+    kept = new.model_dump(include=names)
+    if check.is_observation and check.retractions:
+        # Rated anew after a retraction, it is still as credible and relevant as it was.
+        unsaid = {"credibility", "relevance"} - new.model_fields_set
+        kept |= {name: check.retractions[-1][name] for name in unsaid}
+    who = {"created_by": board.journal.actor.name, "created_at": board.journal.now}
+    found = {"outcome": outcome, "reading": reading}
+    check.result, check.note = to_jsonable_python({**kept, **who, **found}), None
+
+
 def enter_result(
     board: HeldBoard, check: Check, new: inputs.NewResult, reading: Reading | None = None
 ) -> None:
@@ -125,21 +143,17 @@ def enter_result(
         explanation = live_explanation(board, explanation_id)
         if explanation.key in cells or explanation.key in check.cells:
             raise Conflict(
-                f"{quoted(explanation.hypothesis.statement)} is already rated on this check."
+                f"{quoted(explanation.hypothesis.statement)} is already rated on this check. "
+                "To change that, correct the rating."
             )
-        cells[explanation.key] = _cell(rating, after_the_fact=True)
+        cells[explanation.key] = new_cell(rating, after_the_fact=True)
     event_type = EventType.CELLS_RATED if check.result else EventType.RESULT_RECORDED
     if check.result and new.model_fields_set & {"credibility", "relevance"}:
         message = "A check's credibility and relevance stay as its result gave them."
         board.journal.warnings.append(Notice(code="weight_kept", message=message))
     if not check.result:
-        kept = new.model_dump(
-            include={"detail", "source", "credibility", "relevance", "update_confidence"}
-        )
-        who = {"created_by": board.journal.actor.name, "created_at": board.journal.now}
-        found = {"outcome": outcome, "reading": reading}
-        check.result, check.note = to_jsonable_python({**kept, **who, **found}), None
-    _enter(board, check, cells, new)
+        store_result(board, check, new, outcome, reading)
+    enter_cells(board, check, cells, new)
     return board.note(event_type, check_id=check.id, content=check.finding)
 
 
@@ -170,8 +184,7 @@ def retract_result(actor: Actor, investigation_id: Id, check_id: Id, why: Reason
             raise Conflict("This check has no standing result to retract.")
         for evidence in Evidence.objects.filter(board_check=check, retracted_at=None):
             withdraw_evidence(journal, journal.lock(evidence.hypothesis_id), evidence, why.reason)
-        if str(check.id) in (board.investigation.final_verdict or {}).get("check_ids", ()):
-            board.flag_verdict()
+        board.flag_verdict_resting_on(check)
         board.note(EventType.RESULT_RETRACTED, check_id=check.id, reason=why.reason)
         taken_back: dict[str, Any] = {
             "reason": why.reason,

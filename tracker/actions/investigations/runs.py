@@ -69,7 +69,8 @@ def open_run(actor: Actor, investigation_id: Id, new: NewRun) -> Written[Run]:
             raise Conflict("A run is already under way on this board. Wait for it, or stop it.")
         if new.mode == RunMode.PROBES and not open_probes(board.view()):
             raise Conflict(
-                "No open check has a probe to run. Add one, or change one that was retracted."
+                "No open check has a probe to run. One whose result was retracted runs only "
+                "if it is changed, or told to run again."
             )
         if new.mode == RunMode.MODEL and not settings.INVESTIGATOR_MODEL:
             raise Conflict("No model is set up. Whoever runs the server sets INVESTIGATOR_MODEL.")
@@ -151,8 +152,8 @@ def end_run(run: Run, status: RunStatus, why: str, **only_if: Any) -> None:
 def record_probe(run: Run, probed: Check, found: Reading | str) -> None:
     """`found` is the reading, or why there is none. A check that has moved on is left alone."""
     with within_run(run) as board:
-        check = board.check(probed.id)
-        if check.result or check.probe != probed.probe:
+        check = next((each for each in board.checks if each.id == probed.id), None)
+        if check is None or check.result or check.probe != probed.probe:
             return None
         if isinstance(found, str):
             return enter_result(

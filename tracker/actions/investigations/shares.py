@@ -54,6 +54,15 @@ class Shares:
             )
         ]
 
+    def _sharing(self) -> list[Explanation]:
+        """Those that stand, and whose confidence the board can still move."""
+        return [each for each in self._standing() if not each.hypothesis.verdict]
+
+    def _room(self) -> float:
+        """What is left to share, since a conclusion keeps the confidence it was given at."""
+        concluded = [each.hypothesis for each in self._standing() if each.hypothesis.verdict]
+        return max(FLOOR, 1 - sum(each.confidence for each in concluded))
+
     def _log_mass(self, each: Explanation) -> float:
         return each.log_mass + self.factors.get(each.key, 0)
 
@@ -81,8 +90,9 @@ class Shares:
             each.log_mass = investigation.else_log_mass - own_factor
         else:
             investigation.masses_fixed = True
-            others = [self._log_mass(other) for other in self._standing() if other is not each]
-            giving = masses.log_mass_giving(confidence, [*others, investigation.else_log_mass])
+            others = [self._log_mass(other) for other in self._sharing() if other is not each]
+            others.append(investigation.else_log_mass)
+            giving = masses.log_mass_giving(confidence / self._room(), others)
             each.log_mass = giving - own_factor
 
     def hand_on(self, earlier: Explanation, revision: Explanation) -> bool:
@@ -123,11 +133,15 @@ class Shares:
             investigation.something_else = None
             odds = {each.key: masses.from_log_odds(self._log_mass(each)) for each in standing}
             return out | {key: clamp(p) if self.factors.get(key) else p for key, p in odds.items()}
+        sharing = self._sharing()
         if self._is_opening:
-            return self._open()
-        total = masses.log_total([*map(self._log_mass, standing), investigation.else_log_mass])
+            opening = self._open()
+            if len(sharing) == len(standing):
+                return opening
+        total = masses.log_total([*map(self._log_mass, sharing), investigation.else_log_mass])
+        total -= masses.log_of(self._room())
         investigation.something_else = masses.share(investigation.else_log_mass, total)
-        return out | {each.key: masses.share(self._log_mass(each), total) for each in standing}
+        return out | {each.key: masses.share(self._log_mass(each), total) for each in sharing}
 
     def spoke(self, each: Explanation) -> None:
         self.given[each.key] = each.hypothesis.confidence, each.hypothesis.confidence_stated

@@ -9,7 +9,7 @@ from tracker.actions import status
 from tracker.actions.investigations import inputs
 from tracker.actions.investigations.explanations import finished
 from tracker.actions.investigations.held import HeldBoard, despite_archive
-from tracker.actions.journal import Written, check_version, writing
+from tracker.actions.journal import Journal, Written, check_version, writing
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import EventType
 from tracker.method.gate import quoted
@@ -17,6 +17,7 @@ from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
 from tracker.queries.gate import gate_of
 from tracker.queries.investigations.board import Board, Row
+from tracker.queries.investigations.cautions import Caution, level_rivals, verdict_cautions
 from tracker.queries.lookup import Id
 
 
@@ -114,6 +115,17 @@ def _conclude_all(board: HeldBoard, view: Board, causes: list[Row], cautions_rea
             )
 
 
+def _check_not_found(
+    journal: Journal, new: inputs.NewVerdict, cautions: list[Caution], cautions_read: bool
+) -> None:
+    if new.causal_graph:
+        message = "Not found keeps no account of how it happened. Put that in the summary."
+        journal.object_to("causal_graph", Notice(code="graph_not_kept", message=message))
+    for caution in () if cautions_read else cautions:
+        message = f"{caution['message']} Not found closes the board for good."
+        journal.object_to("cautions_read", Notice(code=caution["code"], message=message))
+
+
 def give_verdict(
     actor: Actor, investigation_id: Id, new: inputs.NewVerdict, *, cautions_read: bool = False
 ) -> Written[Board]:
@@ -125,8 +137,10 @@ def give_verdict(
         investigation, view = board.investigation, board.view()
         causes = _causes(board, view, new)
         missing = board.gaps(causes)
-        level = [row for row in view.leaders if causes and row not in causes]
-        if level and investigation.exclusive:
+        cautions = verdict_cautions(view, causes)
+        if not causes:
+            _check_not_found(journal, new, cautions, cautions_read)
+        if level := level_rivals(view, causes):
             message = f"{quoted(level[0].hypothesis.statement)} still stands and fits as well."
             journal.warnings.append(Notice(code="rival_still_stands", message=message))
         done = [check for check in board.checks if check.result]
@@ -143,6 +157,7 @@ def give_verdict(
                 "checked": [check.finding for check in done],
                 "unreachable": [*new.unreachable, *unreached],
                 "missing": missing,
+                "cautions": cautions,
                 "amendments": _amendments(causes),
                 "leans_on_retracted": (investigation.final_verdict or {}).get(
                     "leans_on_retracted", False
@@ -159,6 +174,7 @@ def give_verdict(
         else:
             _conclude_all(board, view, causes, cautions_read)
             investigation.final_verdict, investigation.provisional_verdict = verdict, None
+        investigation.lapsed_verdict = None
         if new.lesson:
             _learn(board, new.lesson)
         board.note(

@@ -24,14 +24,21 @@ from tracker.queries.lookup import in_chunks
 Rules = dict[str, tuple[Q, str]]
 
 
-def _flagged(step_id: str, rows: QuerySet[Hypothesis], rules: Rules, review: Review) -> Step:
-    """Each rule is written once, as a condition that both picks rows and labels them."""
+def _flagged(step_id: str, rules: Rules, review: Review, *pools: QuerySet[Hypothesis]) -> Step:
+    """Each rule is written once, as a condition that both picks rows and labels them.
+
+    The pools share one order. Each is searched by itself, so that it can follow an index.
+    """
     acknowledged = AcknowledgedFlag.objects.filter(
         hypothesis=OuterRef("pk"), step=step_id, state=OuterRef("version")
     )
-    rows = rows.filter(reduce(or_, (test for test, _ in rules.values())), ~Exists(acknowledged))
-    found = list(rows.values_list("id", flat=True)[: review.most + 1])
-    shown = Hypothesis.objects.filter(id__in=found[: review.limit]).order_by(*rows.query.order_by)
+    wanted = reduce(or_, (test for test, _ in rules.values())), ~Exists(acknowledged)
+    found = [
+        hypothesis_id
+        for pool in pools
+        for hypothesis_id in pool.filter(*wanted).values_list("id", flat=True)[: review.most + 1]
+    ]
+    shown = Hypothesis.objects.filter(id__in=found).order_by(*pools[0].query.order_by)
     labels = {code: ExpressionWrapper(test, BooleanField()) for code, (test, _) in rules.items()}
     items = [
         Row(
@@ -43,7 +50,7 @@ def _flagged(step_id: str, rows: QuerySet[Hypothesis], rules: Rules, review: Rev
             ],
             state=hypothesis.version,
         )
-        for hypothesis in briefly(review.workspace, shown.annotate(**labels))
+        for hypothesis in briefly(review.workspace, shown.annotate(**labels)[: review.limit])
     ]
     return review.step(step_id, len(found), items)
 
@@ -104,13 +111,16 @@ def deadlines(review: Review) -> Step:
             f"Due within {DUE_SOON.days} days: conclude it or extend the deadline.",
         ),
         "quiet": (
-            Q(updated_at__lte=now - QUIET),
+            Q(updated_at__lte=now - QUIET, status=Status.TESTING),
             f"Nothing new for {QUIET.days} days: test it, conclude it or set a new deadline.",
         ),
     }
-    testing = review.hypotheses.filter(status=Status.TESTING)
-    soonest = testing.order_by(F("deadline").asc(nulls_last=True), "id")
-    return _flagged("deadlines", soonest, rules, review)
+    soonest = review.hypotheses.order_by(F("deadline").asc(nulls_last=True), "id")
+    untested = [
+        soonest.filter(status=status, deadline__lte=now + DUE_SOON)
+        for status in (Status.DRAFT, Status.ACTIVE)
+    ]
+    return _flagged("deadlines", rules, review, soonest.filter(status=Status.TESTING), *untested)
 
 
 def audit(review: Review) -> Step:
@@ -134,7 +144,7 @@ def audit(review: Review) -> Step:
             "It leaned on evidence that was retracted: check that it still holds.",
         ),
     }
-    return _flagged("audit", review.unsettled, rules, review)
+    return _flagged("audit", rules, review, review.unsettled)
 
 
 def lessons(review: Review) -> Step:
@@ -144,7 +154,7 @@ def lessons(review: Review) -> Step:
     rules: Rules = {"no_insight": (fresh, "Concluded, with no insight yet: what did it teach?")}
     lately = review.hypotheses.filter(updated_at__gte=review.now - FRESH, verdict__isnull=False)
     unlearned = lately.filter(~Exists(learned)).order_by("-updated_at", "-id")
-    step = _flagged("lessons", unlearned, rules, review)
+    step = _flagged("lessons", rules, review, unlearned)
     # They are offers, not tasks, so counting what is left to do can pass them over.
     offers = suggested_insights(review) if review.limit and not review.only else []
     items = [*step.items, *offers[: review.limit]]

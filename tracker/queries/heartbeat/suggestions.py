@@ -52,14 +52,17 @@ def _priors(records: dict[tuple[str, str | None], list[Any]]) -> Iterator[Note]:
 
 def _leanings(records: dict[tuple[str, str | None], list[Any]]) -> Iterator[Note]:
     for (author, where), record in sorted(records.items(), key=lambda each: str(each[0])):
-        n, hits = len(record), sum(came_true for _, came_true in record)
-        mean, channel = fmean(forecast for forecast, _ in record), where or NO_CHANNEL
-        if n >= scoring.ENOUGH_ROWS and (leaning := scoring.leaning(mean, hits, n)):
+        score, channel = scoring.Score(), where or NO_CHANNEL
+        for forecast, came_true in record:
+            score.add(forecast, came_true)
+        if score.leaning:
             content = (
-                f"{author} is {leaning} here: {percent(mean)} on average, "
-                f"and {percent(hits / n)} of the last {n} came true."
+                f"{author} is {score.leaning} here: {percent(score.certainty or 0)} sure on "
+                f"average, and right {percent(score.favoured_won or 0)} of the last "
+                f"{score.sided} times."
             )
-            metadata = {"suggested": f"calibration {channel} {author}", "n": n}
+            name = f"calibration {channel} {author}"
+            metadata = {"suggested": name, "n": score.n, "leaning": score.leaning}
             yield Note(InsightType.CALIBRATION, channel, content, metadata=metadata)
 
 
@@ -80,13 +83,13 @@ def suggested_insights(review: Review) -> list[Note]:
         created_at__gte=review.now - STALE,
     ).order_by("created_at")
     saved = {
-        str(each["suggested"]): each.get("n")
-        for each in earlier.values_list("metadata", flat=True)
-        if each
+        str(each["suggested"]): each for each in earlier.values_list("metadata", flat=True) if each
     }
 
     def is_due(metadata: dict) -> bool:
-        rows = saved.get(metadata["suggested"])
-        return not isinstance(rows, int) or metadata["n"] >= rows * GROWTH
+        last = saved.get(metadata["suggested"], {})
+        rows = last.get("n")
+        says_the_same = last.get("leaning") == metadata.get("leaning")
+        return not (says_the_same and isinstance(rows, int)) or metadata["n"] >= rows * GROWTH
 
     return [note for note in _candidates(review) if is_due(note.metadata or {})]

@@ -1,16 +1,19 @@
 """An investigation's board with everything that follows from it: ranks, flags and next steps."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 from uuid import UUID
 
 from django.db.models import Count, QuerySet
 
-from tracker.method import ranking
+from tracker.method import limits, ranking
 from tracker.method.confidence import EvidenceType, reading, settled
+from tracker.method.fields import folded
+from tracker.method.gate import quoted
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
 from tracker.models import Check, Explanation, Hypothesis, Investigation, Workspace
@@ -41,6 +44,8 @@ class Row:
     cost: float = 0
     ratings: int = 0
     in_favour: bool = False
+    # Ratings given after the fact that tell against it.
+    against: int = 0
     failures: list[Check] = field(default_factory=list)
     rank: int | None = None
 
@@ -79,6 +84,16 @@ class Row:
         return self.stands and self.in_favour
 
     @property
+    def why_no_cause(self) -> str:
+        if self.ruled_out:
+            return "was ruled out"
+        if not self.stands:
+            return (
+                f"is now {'voided' if self.hypothesis.voided_at else self.hypothesis.shown_status}"
+            )
+        return "no longer has a result in its favour"
+
+    @property
     def thin(self) -> bool:
         if len(self.failures) != 1 or self.explanation.ruling:
             return False
@@ -101,8 +116,13 @@ class Row:
 
 class Board:
     def __init__(
-        self, investigation: Investigation, explanations: list[Explanation], checks: list[Check]
+        self,
+        investigation: Investigation,
+        explanations: list[Explanation],
+        checks: list[Check],
+        as_of: datetime | None = None,
     ) -> None:
+        self.as_of = as_of
         self.investigation = investigation
         self.checks = checks
         self.by_key = {each.key: Row(each, each.hypothesis) for each in explanations}
@@ -115,6 +135,8 @@ class Board:
                 row.in_favour |= kind == EvidenceType.SUPPORTING
                 if failed(cell):
                     row.failures.append(check)
+                elif kind == EvidenceType.CONTRADICTING:
+                    row.against += 1
         self.scores = {
             key: row.cost for key, row in self.by_key.items() if row.stands and row.ratings
         }
@@ -136,6 +158,20 @@ class Board:
         if self.ruled_out:
             return "rule out"
         return "test" if self.checks else "propose" if self.rows else "recall"
+
+    @cached_property
+    def headings(self) -> dict[str, Row]:
+        """Each explanation by its column in a file. A repeated statement also gets its label."""
+        rows = self.by_key.values()
+        said = Counter(folded(row.hypothesis.statement) for row in rows)
+        return {
+            row.hypothesis.statement
+            if said[folded(row.hypothesis.statement)] == 1
+            else f"{row.explanation.label}. {row.hypothesis.statement}"[
+                : limits.STATEMENT_CHARS
+            ]: row
+            for row in rows
+        }
 
     @property
     def else_leads(self) -> bool:
@@ -205,6 +241,11 @@ class Board:
         found = {}
         if (self.investigation.final_verdict or {}).get("leans_on_retracted"):
             found["retracted_result"] = "The verdict leaned on a result that has been retracted."
+        if lapsed := self.investigation.lapsed_verdict:
+            found["verdict_lapsed"] = (
+                f"The provisional verdict {quoted(lapsed['summary'])} has lapsed: "
+                f"{lapsed['reason']}"
+            )
         if self.investigation.takes_work:
             if len(self.rows) == 1:
                 found["one_explanation"] = (

@@ -11,7 +11,7 @@ from django.db.models import Model, QuerySet
 
 from tracker.method.errors import NotFound
 from tracker.models import Check, Event, Explanation, Hypothesis, Investigation
-from tracker.queries.investigations.board import Board
+from tracker.queries.investigations.board import Board, board_of
 
 Row = TypeVar("Row", bound=Model)
 
@@ -21,7 +21,7 @@ TRACKED: dict[str, tuple[str, ...]] = {
         *_AUTHORED,
         *("question", "context", "channel", "started_at", "exclusive", "status", "parent_id"),
         *("leads", "something_else", "else_log_mass", "masses_fixed"),
-        *("final_verdict", "provisional_verdict", "lesson"),
+        *("final_verdict", "provisional_verdict", "lapsed_verdict", "lesson"),
     ),
     "explanation": (*_AUTHORED, "hypothesis_id", "number", "stated", "log_mass", "ruling"),
     "hypothesis": (
@@ -34,6 +34,10 @@ TRACKED: dict[str, tuple[str, ...]] = {
         *("result", "cells", "retractions"),
     ),
 }
+
+
+# In place of a row's changed fields, when the row itself is gone.
+REMOVED = {"removed": True}
 
 
 def board_events(investigation: Investigation) -> QuerySet[Event]:
@@ -58,6 +62,8 @@ def board_at(investigation: Investigation, moment: datetime) -> Board:
         for kind, rows in event.data["changes"].items():
             for row_id, values in rows.items():
                 state[kind][row_id].update(values)
+                if values == REMOVED:
+                    del state[kind][row_id]
 
     def rebuilt(model: type[Row], **more: Any) -> list[Row]:
         rows = state[model.__name__.lower()].items()
@@ -68,4 +74,8 @@ def board_at(investigation: Investigation, moment: datetime) -> Board:
     explanations = sorted(rebuilt(Explanation), key=lambda each: each.number)
     for explanation in explanations:
         explanation.hypothesis = hypotheses[explanation.hypothesis_id]
-    return Board(past, explanations, sorted(rebuilt(Check), key=lambda each: each.number))
+    return Board(past, explanations, sorted(rebuilt(Check), key=lambda each: each.number), moment)
+
+
+def board_as_of(investigation: Investigation, moment: datetime | None) -> Board:
+    return board_at(investigation, moment) if moment else board_of(investigation)

@@ -4,8 +4,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from tracker.method.confidence import percent
-from tracker.method.markdown import inline
+from tracker.method.markdown import block, inline
+from tracker.method.ranking import rating_in_words
+from tracker.models import Check
 from tracker.queries.investigations.board import Board, Row
+from tracker.queries.investigations.cautions import recorded_cautions
 
 FIX_WORKED = {True: "it worked", False: "it did not work", None: "not yet known to work"}
 
@@ -40,14 +43,16 @@ def _section(title: str, lines: list[str]) -> list[str]:
 def _verdict(board: Board) -> list[str]:
     verdict = board.investigation.verdict
     if verdict is None:
-        return _section("Verdict", ["None yet."])
+        lapsed = [inline(flag.message) for flag in board.flags if flag.code == "verdict_lapsed"]
+        return _section("Verdict", lapsed or ["None yet."])
     answer = "Found" if verdict["result"] == "found" else "Not found"
-    lines = [
-        f"**{answer}{' (provisional)' * verdict['provisional']}.** {inline(verdict['summary'])}",
-        "",
-    ]
+    summary = block(verdict["summary"])
+    is_one_line = summary == inline(verdict["summary"])
+    lead = f"**{answer}{' (provisional)' * verdict['provisional']}.**"
+    lines = [f"{lead} {summary}", ""] if is_one_line else [lead, "", summary, "", "On record:", ""]
     lines += [f"- Cause: {inline(cause)}" for cause in verdict["causes"]]
     lines += [f"- Still missing: {inline(gap['message'])}" for gap in verdict["missing"]]
+    lines += [f"- Caution: {inline(each['message'])}" for each in recorded_cautions(board)]
     lines += [f"- {inline(each)}" for each in verdict["amendments"]]
     lines += ["- It leaned on a result that was later retracted."] * verdict["leans_on_retracted"]
     lines += [f"- Given by {inline(verdict['created_by'])}, {_when(verdict['created_at'])}."]
@@ -77,6 +82,25 @@ def _explanations(board: Board) -> list[str]:
     return _section("Explanations", heading + lines if lines else [])
 
 
+def views_on(board: Board, check: Check) -> list[tuple[Row, str]]:
+    """What each explanation predicted, and how it was rated, in words."""
+    said = {key: f"predicts {' or '.join(each)}" for key, each in check.predictions.items()}
+    for key, cell in check.cells.items():
+        words = rating_in_words(cell["rating"], after_the_fact=cell["after_the_fact"])
+        said[key] = f"{words} ({said.get(key, 'rated after the fact')})"
+    return [(row, said[key]) for key, row in board.by_key.items() if key in said]
+
+
+def _probe(probe: dict[str, Any]) -> str:
+    scope = [
+        f"on {inline(probe['source'])}",
+        probe["files"] and f"in {inline(probe['files'])}",
+        probe["since"] and f"from {_when(probe['since'])}",
+        probe["until"] and f"until {_when(probe['until'])}",
+    ]
+    return f"Query: {inline(probe['query'])} ({', '.join(filter(None, scope))})"
+
+
 def _checks(board: Board) -> list[str]:
     lines = []
     for check in board.checks:
@@ -84,25 +108,19 @@ def _checks(board: Board) -> list[str]:
         notes = [
             f"An earlier result was retracted: {inline(old['reason'])}" for old in check.retractions
         ]
-        said = {key: f"predicts {' or '.join(each)}" for key, each in check.predictions.items()}
-        for key, cell in check.cells.items():
-            said[key] = f"{cell['rating']} ({said.get(key, 'rated after the fact')})"
-        if said:
-            views = (
-                f"{row.explanation.label} {said[key]}"
-                for key, row in board.by_key.items()
-                if key in said
-            )
-            notes.append(inline("; ".join(views)))
+        indent = len(str(check.number)) + 2
+        notes += [
+            inline(f"{row.explanation.label}: {said}") for row, said in views_on(board, check)
+        ]
+        if check.probe:
+            notes.append(_probe(check.probe))
         if result := check.result:
             source = f" ({inline(result['source'])})" if result["source"] else ""
-            notes += [inline(result["detail"])] if result["detail"] else []
-            if reading := result.get("reading"):
-                notes += [f"Query: {inline(reading['query'])}"]
+            notes += [block(result["detail"], indent + 2)] if result["detail"] else []
             notes += [f"By {inline(result['created_by'])}, {_when(result['created_at'])}{source}"]
         elif check.outcomes:
             notes += [f"Could not check: {inline(check.note)}" if check.note else "Not checked"]
-        lines += [f"{' ' * (len(str(check.number)) + 2)}- {note}" for note in notes]
+        lines += [f"{' ' * indent}- {note}" for note in notes]
     return _section("Checks", lines)
 
 
@@ -114,15 +132,16 @@ def as_markdown(board: Board, url: str | None) -> str:
         for row in board.ruled_out
         for ground in row.ruled_out_by[:1]
     ]
-    learned = [f"- {inline(lesson['text'])}"] if lesson.get("text") else []
+    learned = [f"- {block(lesson['text'], 2)}"] if lesson.get("text") else []
     if lesson.get("fix"):
-        learned.append(f"- Fix ({FIX_WORKED[lesson['fix_worked']]}): {inline(lesson['fix'])}")
+        learned.append(f"- Fix ({FIX_WORKED[lesson['fix_worked']]}): {block(lesson['fix'], 2)}")
     lines = [
         f"# {inline(investigation.question)}",
         "",
         f"Started {_when(investigation.started_at)}."
+        + (f" As it stood at {_when(board.as_of)}." if board.as_of else "")
         + (f" The full record: <{url}>" if url else ""),
-        *(["", inline(investigation.context)] if investigation.context else []),
+        *(["", block(investigation.context)] if investigation.context else []),
         *_verdict(board),
         *_section("Lesson", learned),
         *_explanations(board),

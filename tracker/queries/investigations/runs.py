@@ -14,9 +14,4 @@ def get_run(investigation: Investigation, run_id: Id) -> Run:
 
 
 def open_probes(board: Board) -> list[Check]:
-    """Not one whose result was retracted: unless it is changed, it would only give that again."""
-    return [
-        check
-        for check in board.open_checks
-        if check.probe and check.probe not in [old.get("probe") for old in check.retractions]
-    ]
+    return [check for check in board.open_checks if check.probe and not check.probe_was_retracted]

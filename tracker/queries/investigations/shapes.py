@@ -12,6 +12,7 @@ from tracker.method.hints import Notice
 from tracker.method.ranking import Level, Rating
 from tracker.queries.hypotheses import ShownStatus
 from tracker.queries.investigations.board import Board
+from tracker.queries.investigations.cautions import recorded_cautions
 from tracker.queries.shapes import PageUrl, Shape, source
 
 
@@ -86,6 +87,7 @@ class Check(Shape):
     predictions: dict[str, list[str]]
     assignee: str | None
     probe: StoredProbe | None
+    probe_was_retracted: bool = Field(description="Runs pass it over until `run_again` is set.")
     note: str | None
     result: Result | None
     ratings: dict[str, Rating]
@@ -166,6 +168,7 @@ class Investigation(Summary):
     next_check_id: UUID | None
     pivotal_check_ids: list[UUID]
     flags: list[Notice]
+    verdict_cautions: list[Gap] = Field(description="They didn't block the verdict.")
     pending_verdict: Verdict | None = Field(
         description="A further cause, not yet through the gate."
     )
@@ -209,6 +212,7 @@ def describe_lead(workspace: models.Workspace, lead: dict[str, Any]) -> dict[str
 def describe_check(check: models.Check) -> dict[str, Any]:
     return {
         **vars(check),
+        "probe_was_retracted": check.probe_was_retracted,
         "ratings": {key: cell["rating"] for key, cell in check.cells.items()},
         "rated_after_the_fact": [
             key for key, cell in check.cells.items() if cell["after_the_fact"]
@@ -234,5 +238,6 @@ def describe(board: Board) -> dict[str, Any]:
         "next_check_id": board.next_check and board.next_check.id,
         "pivotal_check_ids": [check.id for check in board.pivotal_checks],
         "flags": board.flags,
+        "verdict_cautions": recorded_cautions(board),
         "pending_verdict": {**pending, "lesson": None} if pending else None,
     }

@@ -12,8 +12,8 @@ TOP, HEIGHT = 12, 130
 LEFT, WIDTH = 1.5, 97.0
 # The least room between two marks, so that a burst of findings doesn't pile into one.
 GAP = 3.0
-# A deadline further off than this many times the history is drawn at the edge instead.
-FAR = 0.6
+# A deadline further off than this many times the history would squash it, so it is only named.
+FAR = 3
 
 
 @dataclass
@@ -41,7 +41,8 @@ def confidence_chart(hypothesis: Hypothesis, steps: list[ConfidenceStep]) -> Cha
     end = max(steps[-1].at, timezone.now()) if hypothesis.is_open else steps[-1].at
     history = max((end - start).total_seconds(), 1)
     until_deadline = max((deadline - start).total_seconds(), 0) if deadline else 0
-    until_deadline = min(until_deadline, history * (1 + FAR))
+    if until_deadline > history * (1 + FAR):
+        deadline, until_deadline = None, 0
     span = max(history, until_deadline)
     gap = min(GAP, WIDTH / 2 / len(steps))
     room = WIDTH - gap * len(steps)

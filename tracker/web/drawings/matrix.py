@@ -5,46 +5,41 @@ from typing import Any
 
 from django.utils.safestring import SafeString, mark_safe
 
-from tracker.method.ranking import EVIDENCE_TYPES
+from tracker.method.ranking import EVIDENCE_TYPES, rating_in_words
 from tracker.models import Check
-from tracker.queries.investigations.board import Board, Row, failed
-
-RATING_WORDS = {
-    "CC": "very consistent",
-    "C": "consistent",
-    "N": "neutral",
-    "I": "inconsistent",
-    "II": "very inconsistent",
-    "NA": "doesn’t apply",
-}
+from tracker.queries.investigations.board import Board, Row
 
 
 def _rated(cell: dict[str, Any], predicted: str) -> tuple[str, str]:
-    rating = cell["rating"]
+    words = rating_in_words(cell["rating"], after_the_fact=cell["after_the_fact"])
     if cell["after_the_fact"]:
-        return f"{rating}*", f"{RATING_WORDS[rating]}, rated after the fact"
-    return rating, f"{'failed' if failed(cell) else 'held'}: predicted {predicted}"
+        return words, f"{words.lower()}, rated after the fact"
+    return words, f"{words.lower()}: predicted {predicted}"
 
 
 def _cell(board: Board, row: Row, check: Check, can_work: bool) -> str:
     predicted = " or ".join(check.predictions.get(row.key, ()))
     is_live = can_work and row.hypothesis.is_open
     base, look, link = board.investigation.page_path, "", ""
+    rate_link = f"{base}checks/{check.id}/rate/?row={row.key}" if is_live else ""
     if cell := check.cells.get(row.key):
         shown, meaning = _rated(cell, predicted)
         look = f"rating {EVIDENCE_TYPES.get(cell['rating'], 'neutral')}"
-        if is_live and row.stands and cell["rating"] == "II":
-            shown, link = f"{shown} Rule out", f"{base}explanations/{row.key}/rule-out/"
+        if cell["after_the_fact"]:
+            look, link = f"{look} hindsight", rate_link
     elif check.result or not check.outcomes:
         shown, meaning = "·", "not rated"
-        link = f"{base}checks/{check.id}/rate/?row={row.key}" if is_live else ""
+        link = rate_link
     else:
         shown, meaning = predicted or "·", f"predicts {predicted}" if predicted else "no prediction"
         if is_live and row.stands and not check.predictions_locked:
             link = f"{base}checks/{check.id}/predict/?row={row.key}"
     title = escape(f"{row.explanation.label}, check {check.number}: {meaning}")
     tag = f'a href="{link}" data-opens="slot-board"' if link else 'span role="img"'
-    inner = f'<{tag} class="cell {look}" tabindex="-1" title="{title}" aria-label="{title}">'
+    inner = (
+        f'<{tag} id="cell-{check.number}-{row.explanation.number}" class="cell {look}" '
+        f'tabindex="-1" title="{title}" aria-label="{title}">'
+    )
     return f"<td>{inner}{escape(shown[:60])}</{'a' if link else 'span'}></td>"
 
 

@@ -1,13 +1,15 @@
 """One way to show a form, run its action and report a refusal, with or without JavaScript."""
 
 import hashlib
+import re
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, TypeVar, cast
 from urllib.parse import urlsplit
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse, HttpResponseBase, HttpResponseRedirect, QueryDict
+from django.http import HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.urls import reverse
@@ -17,7 +19,8 @@ from django_htmx.http import HttpResponseClientRedirect, reselect, reswap, retar
 from pydantic import BaseModel, ValidationError
 
 from tracker.access.actor import Actor
-from tracker.actions.journal import Written
+from tracker.actions.journal import Written, holding
+from tracker.forms.stale import StaleAwareForm
 from tracker.method.errors import Conflict, InvalidField, Refusal, plain_message
 from tracker.method.roles import Power
 from tracker.models import Hypothesis
@@ -30,12 +33,19 @@ Input = TypeVar("Input", bound=BaseModel)
 # The gate panel already says these, next to the control that fixes them.
 _SHOWN_BY_THE_GATE = ("no_criteria", "no_rival")
 
+# A result that means: the record already was as the form would make it.
+UNCHANGED = object()
+# Buttons that ask the form to show more, and save nothing.
+_LOOK_BUTTONS = {"find", "describe"}
+# A user's quoted words, or a name like `null_hypothesis`.
+_QUOTE_OR_NAME = re.compile(r"“[^”]*”|\b[a-z]+(?:_[a-z]+)+\b")
+
 
 class ShowAgain:
     """A result that means: nothing went wrong, and the form has more to show."""
 
 
-class ActionForm(forms.Form):
+class ActionForm(StaleAwareForm):
     template_name = "forms/action.html"
     route: ClassVar[str]
     needs: ClassVar[Power] = Power.WRITE
@@ -47,6 +57,10 @@ class ActionForm(forms.Form):
     # Always on its page, as opposed to opened on request.
     is_embedded = False
     changes_navigation = False
+    # It does nothing but change stored values, so with none changed there is nothing to do.
+    only_edits = False
+    # The field that stands for each of the action's inputs, where their names differ.
+    field_for: ClassVar[dict[str, str]] = {}
     # Optional fields, tucked under a heading until someone uses one.
     folded: ClassVar[dict[str, tuple[str, ...]]] = {}
 
@@ -60,6 +74,23 @@ class ActionForm(forms.Form):
         self.is_own_page = bool(is_own_page)
         self.destination: str | None = None
         self.prepare()
+        self.compare_with_record()
+
+    @classmethod
+    def hold_record(cls, request: Request, ids: dict[str, Any]) -> AbstractContextManager[None]:
+        """Keeps the record still from the comparison with it until the action is done."""
+        return holding(request.actor)
+
+    def compare_with_record(self) -> None:
+        if _LOOK_BUTTONS.isdisjoint(self.data):
+            super().compare_with_record()
+
+    def check_something_changed(self) -> None:
+        """For a submit that changes nothing: refuses it if something typed would be lost."""
+        if self.cleaned_data.get("reason"):
+            raise InvalidField(
+                "reason", "Nothing was changed, so this reason has nothing to explain."
+            )
 
     def prepare(self) -> None:
         """Set initial values and choices that depend on the record."""
@@ -96,20 +127,28 @@ class ActionForm(forms.Form):
         values = {name: self.cleaned_data[name] for name in wanted if name in model.model_fields}
         return model.model_validate({**values, **extra})
 
+    def in_page_words(self, message: str) -> str:
+        """With the names that programs use for fields replaced by this form's labels."""
+
+        def label(found: re.Match[str]) -> str:
+            name = self.field_for.get(found[0], found[0])
+            return f"“{self[name].label}”" if name in self.fields else found[0]
+
+        return _QUOTE_OR_NAME.sub(label, message)
+
     def refuse(self, field: object, message: str) -> None:
-        is_shown = field in self.fields and not self.fields[str(field)].widget.is_hidden
-        self.add_error(str(field) if is_shown else None, message)
+        name = self.field_for.get(str(field), str(field))
+        is_shown = name in self.fields and not self.fields[name].widget.is_hidden
+        self.add_error(name if is_shown else None, self.in_page_words(message))
 
     def offer(self, name: str, choices: Iterable[tuple[Any, str]]) -> None:
         cast(forms.ChoiceField, self.fields[name]).choices = list(choices)
 
-    def resend_with(self, **hidden: Any) -> None:
-        """Change hidden values in the form that goes back to the reader."""
-        data = QueryDict(mutable=True)
-        data.update(self.data)
-        for name, value in hidden.items():
-            data[name] = value
-        self.data = data
+    def suggest(self, **values: Any) -> None:
+        """Fill fields in with values that are not stored, so that they stand as the user's own."""
+        for name, value in values.items():
+            self.initial.pop(name, None)
+            self.fields[name].initial = value
 
     def spoken_name(self) -> str:
         return self.title
@@ -169,6 +208,13 @@ class HypothesisForm(ActionForm):
         self.hypothesis = id if isinstance(id, Hypothesis) else get_hypothesis(workspace, id)
         super().__init__(request, data, files, id=self.hypothesis.id, **ids)
 
+    @classmethod
+    def hold_record(cls, request: Request, ids: dict[str, Any]) -> AbstractContextManager[None]:
+        return holding(request.actor, hypothesis_id=ids["id"])
+
+    def rests_on(self) -> dict[str, str]:
+        return {"Statement": self.hypothesis.statement}
+
     def home(self) -> str:
         return self.hypothesis.page_path
 
@@ -176,7 +222,9 @@ class HypothesisForm(ActionForm):
 def _succeed(request: Request, form: ActionForm, result: Any) -> HttpResponseBase:
     if isinstance(result, HttpResponse):
         return result
-    if form.confirmation:
+    if result is UNCHANGED:
+        messages.info(request, "Nothing was changed.")
+    elif form.confirmation:
         messages.success(request, form.confirmation)
     for warning in result.warnings if isinstance(result, Written) else ():
         if warning.code not in _SHOWN_BY_THE_GATE:
@@ -191,8 +239,11 @@ def _succeed(request: Request, form: ActionForm, result: Any) -> HttpResponseBas
 def _attempt(request: Request, form: ActionForm) -> HttpResponseBase | int:
     """The response to a submit that worked, else the status of its refusal."""
     if not form.is_valid():
-        return 422
+        return 409 if form.is_stale else 422
     try:
+        if form.only_edits and not form.edited:
+            form.check_something_changed()
+            return _succeed(request, form, UNCHANGED)
         result = form.submit()
         return 200 if isinstance(result, ShowAgain) else _succeed(request, form, result)
     except ValidationError as error:
@@ -204,7 +255,9 @@ def _attempt(request: Request, form: ActionForm) -> HttpResponseBase | int:
         return refusal.status
     except Refusal as refusal:
         # A lone button has no form to say it in, and an outage has its own page.
-        if not form.fields or not (isinstance(refusal, Conflict) or refusal.status == 400):
+        if not form.visible_fields() or not (
+            isinstance(refusal, Conflict) or refusal.status == 400
+        ):
             raise
         form.refuse(None, refusal.message)
         return refusal.status
@@ -217,8 +270,10 @@ def form_view(form_class: type[ActionForm]) -> View:
     def view(request: Any, **ids: Any) -> HttpResponseBase:
         status = 200
         if request.method == "POST":
-            form = form_class(request, request.POST, request.FILES, **ids)
-            outcome = _attempt(request, form)
+            compares = "seen" in request.POST and _LOOK_BUTTONS.isdisjoint(request.POST)
+            with form_class.hold_record(request, ids) if compares else nullcontext():
+                form = form_class(request, request.POST, request.FILES, **ids)
+                outcome = _attempt(request, form)
             if not isinstance(outcome, int):
                 return outcome
             status = outcome

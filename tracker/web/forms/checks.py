@@ -5,13 +5,12 @@ from typing import Any
 from django import forms
 
 from tracker.actions.inputs import Reason
-from tracker.actions.investigations import checks, inputs, results
-from tracker.method.ranking import COULD_NOT_CHECK, OTHER, Level
+from tracker.actions.investigations import checks, inputs, ratings, results
+from tracker.forms.fields import Choice, Line, Text, Tick, listed
+from tracker.method.ranking import COULD_NOT_CHECK, OTHER, RATING_WORDS, Level, outcome_in_words
 from tracker.models import Check
 from tracker.queries.investigations.board import Row
 from tracker.queries.lookup import not_found
-from tracker.web.drawings.matrix import RATING_WORDS
-from tracker.web.forms.fields import Choice, HiddenObject, Line, Text, Tick
 from tracker.web.forms.investigations import BoardForm, labelled
 
 LEVELS = [(level.value, level.capitalize()) for level in Level]
@@ -19,6 +18,8 @@ LEVELS = [(level.value, level.capitalize()) for level in Level]
 
 class MatrixForm(BoardForm):
     """Has a field for each explanation, named by its id. One added meanwhile is left blank."""
+
+    keys: list[str] = []
 
     def find_check(self) -> Check:
         for check in self.board.checks:
@@ -34,6 +35,29 @@ class MatrixForm(BoardForm):
             if self.request.GET.get("row") == key:
                 self.fields[key].widget.attrs["data-first"] = True
         self.order_fields([*ahead, *self.keys])
+
+    def rests_on(self) -> dict[str, str]:
+        """The explanations that have a field, as worded. One that came or went is no matter."""
+        rows = self.board.by_key
+        return {rows[key].explanation.label: rows[key].hypothesis.statement for key in self.keys}
+
+    def matters(self, label: str) -> bool:
+        keys = {row.explanation.label: key for key, row in self.board.by_key.items()}
+        return label not in keys or (keys[label] in self.keys and bool(self.data.get(keys[label])))
+
+    def check_as_it_stands(self, check: Check) -> dict[str, str]:
+        """What gives a result its meaning."""
+        rows = self.board.by_key
+        return {
+            "Check": check.question,
+            "Outcomes": "; ".join(check.outcomes),
+            **{
+                f"Prediction of {rows[key].explanation.label}": (
+                    f"{rows[key].hypothesis.statement}: {' or '.join(allowed)}"
+                )
+                for key, allowed in check.predictions.items()
+            },
+        }
 
     def typed_rows(self) -> dict[str, Any]:
         return {key: self.cleaned_data[key] for key in self.keys if self.cleaned_data[key]}
@@ -53,6 +77,7 @@ class NewCheckForm(MatrixForm):
         "Possible outcomes, one on each line", help_text="Those predicted above are added for you."
     )
     assignee = Line("Who will look?")
+    field_for = {"predictions": "outcomes"}
     known: list[str] = []
 
     def prepare(self) -> None:
@@ -73,9 +98,13 @@ class NewCheckForm(MatrixForm):
             else [part.strip() for part in typed.split(";") if part.strip()]
         )
 
-    def all_outcomes(self, *also: str) -> list[str]:
-        listed = [line.strip() for line in (self.cleaned_data["outcomes"] or "").split("\n")]
-        named = [*listed, *also, *(name for key in self.keys for name in self.allowed(key))]
+    def listed_outcomes(self) -> list[str]:
+        lines = (line.strip() for line in (self.cleaned_data["outcomes"] or "").split("\n"))
+        return [name for line in lines for name in ([line] if line in self.known else listed(line))]
+
+    def all_outcomes(self) -> list[str]:
+        predicted = (name for key in self.keys for name in self.allowed(key))
+        named = [*self.listed_outcomes(), *predicted]
         spellings: dict[str, str] = {}
         for name in filter(None, named):
             spellings.setdefault(inputs.outcome_key(name), name)
@@ -93,7 +122,7 @@ class PredictForm(NewCheckForm):
     route = "predict"
     title = "Predict and assign"
     submit_label = "Save"
-    seen = HiddenObject()
+    only_edits = True
 
     def prepare(self) -> None:
         check = self.check = self.find_check()
@@ -104,43 +133,68 @@ class PredictForm(NewCheckForm):
             self.prediction_field,
             "question",
         )
-        self.stored = {
-            "question": check.question,
-            "outcomes": "\n".join(check.outcomes),
-            "assignee": check.assignee,
-            **{key: "; ".join(check.predictions.get(key, ())) for key in self.keys},
-        }
-        self.initial.update(self.stored, seen=self.stored)
+        self.initial.update(
+            {key: "; ".join(check.predictions.get(key, ())) for key in self.keys},
+            question=check.question,
+            outcomes="\n".join(check.outcomes),
+            assignee=check.assignee,
+        )
+
+    def rests_on(self) -> dict[str, str]:
+        return {**super().rests_on(), str(self["question"].label): self.check.question}
+
+    def matters(self, label: str) -> bool:
+        rows = [self.board.by_key[key] for key in self.keys if key in self.edited]
+        if label == self["question"].label:
+            return bool(rows) or "outcomes" in self.edited
+        return any(row.explanation.label == label for row in rows)
 
     def submit(self) -> Any:
-        seen = {**self.stored, **self.cleaned_data["seen"]}
-        edited = [
-            n
-            for n in self.stored
-            if n in self.data and self.fields[n].has_changed(seen[n], self[n].data)
-        ]
-        added_meanwhile = set(self.known) - set(str(seen["outcomes"]).split("\n"))
         changes = self.build(
             inputs.CheckChanges,
-            edited,
-            outcomes=self.all_outcomes(*(name for name in self.known if name in added_meanwhile)),
-            predictions={key: self.allowed(key) for key in self.keys if key in edited},
+            self.edited,
+            outcomes=self.all_outcomes(),
+            predictions={key: self.allowed(key) for key in self.keys if key in self.edited},
         )
         return checks.update_check(self.actor, self.investigation.id, self.check.id, changes)
 
 
+class RemoveCheckForm(MatrixForm):
+    route = "remove_check"
+    title = submit_label = "Remove this check"
+    intro = "Its predictions go with it. The board’s history keeps both."
+    confirmation = "Check removed."
+    is_destructive = True
+
+    def rests_on(self) -> dict[str, str]:
+        return self.check_as_it_stands(self.find_check())
+
+    def submit(self) -> None:
+        checks.remove_check(self.actor, self.investigation.id, self.ids["check_id"])
+
+
 def _rating_field(label: str) -> forms.ChoiceField:
-    options = [(code, f"{code}: {words}") for code, words in RATING_WORDS.items()]
-    return forms.ChoiceField(label=label, choices=[("", "Leave blank"), *options], required=False)
+    options = [(str(code), f"{words} ({code})") for code, words in RATING_WORDS.items()]
+    field = forms.ChoiceField(label=label, choices=[("", "Not rated"), *options], required=False)
+    field.widget.attrs["data-rating"] = True
+    return field
+
+
+def _credibility_field() -> Choice:
+    return Choice("How far can it be trusted?", LEVELS, initial="medium", required=False)
+
+
+def _relevance_field() -> Choice:
+    return Choice(
+        "How much does it bear on the question?", LEVELS, initial="medium", required=False
+    )
 
 
 class FindingForm(MatrixForm):
     detail = Text("What exactly did you see?")
     source = Line("Source", hint="Dashboard, trace, log")
-    credibility = Choice("How far can it be trusted?", LEVELS, initial="medium", required=False)
-    relevance = Choice(
-        "How much does it bear on the question?", LEVELS, initial="medium", required=False
-    )
+    credibility = _credibility_field()
+    relevance = _relevance_field()
     keep_confidence = Tick("Leave the confidences as they are")
     folded = {"Weight": ("credibility", "relevance", "keep_confidence")}
 
@@ -160,8 +214,15 @@ class ResultForm(FindingForm):
     def prepare(self) -> None:
         check = self.check = self.find_check()
         self.intro = check.question
-        special = [(OTHER, "None of these"), (COULD_NOT_CHECK, "Could not check")]
+        special = [(OTHER, outcome_in_words(OTHER)), (COULD_NOT_CHECK, "Could not check")]
         self.offer("outcome", [*zip(check.outcomes, check.outcomes, strict=True), *special])
+
+    def rests_on(self) -> dict[str, str]:
+        return self.check_as_it_stands(self.check)
+
+    def matters(self, label: str) -> bool:
+        # If someone else has recorded it, the action says so.
+        return not self.check.result
 
     def submit(self) -> Any:
         return results.record_result(
@@ -176,6 +237,7 @@ class ObservationForm(FindingForm):
     intro = "For something that nobody predicted. Its ratings are marked as given after the fact."
     observation = Line("What was seen?", required=True)
     field_order = ["observation"]
+    field_for = {"question": "observation"}
 
     def prepare(self) -> None:
         self.add_rows(
@@ -191,19 +253,47 @@ class ObservationForm(FindingForm):
 
 class RateForm(MatrixForm):
     route = "rate"
-    title = "Rate blank cells"
+    title = "Rate"
+    only_edits = True
+    credibility = _credibility_field()
+    relevance = _relevance_field()
+    reason = Line("Why the correction?", help_text="The old rating stays in the history.")
+    folded = {"Weight": ("credibility", "relevance")}
 
     def prepare(self) -> None:
         check = self.check = self.find_check()
         self.intro = check.finding
-        rows = [
-            row for row in self.live_rows() if row.key not in check.cells or self.data.get(row.key)
-        ]
-        self.add_rows(rows, _rating_field)
+        by_prediction = {key for key, cell in check.cells.items() if not cell["after_the_fact"]}
+        self.add_rows(
+            [row for row in self.live_rows() if row.key not in by_prediction], _rating_field
+        )
+        self.initial.update({key: check.cells.get(key, {}).get("rating") for key in self.keys})
+        if check.is_observation:
+            weighed = check.result or (check.retractions or [{}])[-1]
+            self.initial.update(
+                {name: weighed.get(name, "medium") for name in self.folded["Weight"]}
+            )
+        else:
+            del self.fields["credibility"], self.fields["relevance"]
+        if check.cells.keys() <= by_prediction:
+            del self.fields["reason"]
+
+    def rests_on(self) -> dict[str, str]:
+        return {**super().rests_on(), "Finding": self.check.finding}
+
+    def matters(self, label: str) -> bool:
+        rows = [self.board.by_key[key] for key in self.keys if key in self.edited]
+        return label in ("Finding", *(row.explanation.label for row in rows))
 
     def submit(self) -> Any:
-        new = inputs.NewResult.model_validate({"ratings": self.typed_rows()})
-        return results.record_result(self.actor, self.investigation.id, self.check.id, new)
+        typed = self.cleaned_data
+        changes = self.build(
+            inputs.RatingChanges,
+            self.edited,
+            ratings={key: typed[key] or None for key in self.keys if key in self.edited},
+            reason=typed.get("reason"),
+        )
+        return ratings.change_ratings(self.actor, self.investigation.id, self.check.id, changes)
 
 
 class RetractResultForm(MatrixForm):
@@ -216,6 +306,17 @@ class RetractResultForm(MatrixForm):
     def prepare(self) -> None:
         self.check = self.find_check()
         self.intro = self.check.finding
+
+    def rests_on(self) -> dict[str, str]:
+        result = self.check.result
+        return {
+            "Result": f"{self.intro}, by {result['created_by']}. {result['detail'] or ''}"
+            if result
+            else ""
+        }
+
+    def matters(self, label: str) -> bool:
+        return bool(self.check.result)
 
     def submit(self) -> Any:
         return results.retract_result(

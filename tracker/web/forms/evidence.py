@@ -5,11 +5,11 @@ from typing import Any
 from django import forms
 
 from tracker.actions import evidence, hypotheses, inputs
-from tracker.method.confidence import DEFAULT_STRENGTH, EvidenceType
+from tracker.forms.fields import Choice, Confidence, Line, Number, Text, Tick
+from tracker.method.confidence import DEFAULT_STRENGTH, EvidenceType, percent
 from tracker.method.roles import Power
 from tracker.queries.lookup import find
 from tracker.web.forms.base import HypothesisForm
-from tracker.web.forms.fields import Choice, Confidence, Line, Number, Text, Tick
 
 STRENGTHS = [(0.2, "Weak"), (DEFAULT_STRENGTH, "Moderate"), (0.8, "Strong")]
 
@@ -42,7 +42,29 @@ class EvidenceForm(HypothesisForm):
     def prepare(self) -> None:
         if self.is_own_page:
             asked = self.request.GET
-            self.initial.update(evidence_type=asked.get("type"), tests_criteria="test" in asked)
+            self.suggest(evidence_type=asked.get("type"), tests_criteria="test" in asked)
+
+    def rests_on(self) -> dict[str, str]:
+        return {
+            **super().rests_on(),
+            "Criteria": self.hypothesis.falsification_criteria or "",
+            "Confidence": percent(self.hypothesis.confidence),
+        }
+
+    def matters(self, label: str) -> bool:
+        answer = {"Criteria": "tests_criteria", "Confidence": "confidence"}.get(label, "content")
+        return self.hypothesis.is_open and bool(self[answer].data)
+
+    def clean(self) -> Any:
+        ways = [
+            name
+            for name in ("confidence", "likelihood_ratio", "keep_confidence")
+            if self.cleaned_data.get(name) is not None and self.cleaned_data[name] is not False
+        ]
+        if len(ways) > 1:
+            both = " and ".join(f"“{self[name].label}”" for name in ways)
+            self.add_error(ways[-1], f"{both} each set the confidence. Use only one.")
+        return super().clean()
 
     def spoken_name(self) -> str:
         """Several of these can be open at once, and a screen reader lists forms by name."""
@@ -80,6 +102,12 @@ class RetractForm(HypothesisForm):
             self.intro = "It stays visible, and the conclusion is flagged as having leaned on it."
             del self.fields["confidence"]
 
+    def rests_on(self) -> dict[str, str]:
+        return {"Confidence": percent(self.hypothesis.confidence)}
+
+    def matters(self, label: str) -> bool:
+        return bool(self.data.get("confidence"))
+
     def submit(self) -> Any:
         retraction = self.build(inputs.Retraction)
         return evidence.retract_evidence(
@@ -92,6 +120,9 @@ class CommentForm(HypothesisForm):
     needs = Power.COMMENT
     title = submit_label = "Comment"
     content = Text("Comment", required=True, hint="A question or a remark. It isn’t evidence.")
+
+    def rests_on(self) -> dict[str, str]:
+        return {}
 
     def submit(self) -> Any:
         return hypotheses.add_comment(self.actor, self.hypothesis.id, self.build(inputs.NewComment))

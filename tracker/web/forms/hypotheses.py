@@ -1,28 +1,30 @@
 """Recording and editing a hypothesis."""
 
 from copy import deepcopy
-from functools import partial
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 from pydantic_core import to_jsonable_python
 
 from tracker.actions import hypotheses, inputs, revisions
-from tracker.method import lifecycle
-from tracker.method.errors import Conflict
-from tracker.method.lifecycle import Status
-from tracker.queries.hypotheses import get_hypothesis
-from tracker.web.forms.base import ActionForm, HypothesisForm
-from tracker.web.forms.fields import (
+from tracker.forms.fields import (
+    Channel,
     Confidence,
     Day,
-    HiddenObject,
     Line,
     Number,
     Tags,
     Text,
     TextOrJson,
+    Tick,
 )
+from tracker.method import lifecycle
+from tracker.method.confidence import percent
+from tracker.method.errors import InvalidField
+from tracker.method.lifecycle import Status
+from tracker.queries.relationships import neighbourhood
+from tracker.web.forms.base import ActionForm, HypothesisForm
 
 FORMAL = ("null_hypothesis", "experimental_design", "significance_level")
 
@@ -38,7 +40,7 @@ def criteria_field(required: bool = False) -> Text:
 class ClaimFields(forms.Form):
     statement = Text("Statement", required=True, hint="One claim that could turn out to be false")
     falsification_criteria = criteria_field()
-    channel = Line("Channel", hint="checkout")
+    channel = Channel(hint="checkout")
     tags = Tags("Tags", hint="latency, database")
     deadline = Day("Deadline")
     context = Text("Context", rows=3)
@@ -73,46 +75,27 @@ class NewHypothesisForm(ActionForm, ClaimFields):
     folded = {"Background": ("context", "description"), "Formal study": FORMAL}
 
     def prepare(self) -> None:
-        self.initial["channel"] = self.request.GET.get("channel")
+        self.suggest(channel=self.request.GET.get("channel"))
 
     submit = CaptureForm.submit
 
 
 class ChangeForm(HypothesisForm):
-    """Sends only the fields that were edited, and is refused if someone else edited them too."""
+    """Its fields are the hypothesis's own, and only those that were edited are sent."""
 
-    seen = HiddenObject()
-    # Fields it doesn't edit, but whose change would also make it stale.
-    rests_on: tuple[str, ...] = ()
-
-    def stored(self) -> dict[str, Any]:
-        names = [*filter(partial(hasattr, self.hypothesis), self.fields), *self.rests_on]
-        return {name: to_jsonable_python(getattr(self.hypothesis, name)) for name in names}
+    only_edits = True
 
     def prepare(self) -> None:
-        self.initial.update(self.stored(), seen=self.stored())
+        for name in self.fields:
+            if hasattr(self.hypothesis, name):
+                self.initial[name] = to_jsonable_python(getattr(self.hypothesis, name))
 
-    def apply(self, changes: inputs.HypothesisChanges, seen: dict[str, Any]) -> Any:
-        return hypotheses.update_hypothesis(self.actor, self.hypothesis.id, changes, seen=seen)
+    def changes(self, **extra: Any) -> inputs.HypothesisChanges:
+        reason = self.cleaned_data.get("reason")
+        return self.build(inputs.HypothesisChanges, self.edited, reason=reason, **extra)
 
     def submit(self) -> Any:
-        seen = {**self.stored(), **self.cleaned_data["seen"]}
-        edited = [
-            name
-            for name in self.stored()
-            if name in self.fields and self.fields[name].has_changed(seen[name], self[name].data)
-        ]
-        changes = self.build(
-            inputs.HypothesisChanges, edited, reason=self.cleaned_data.get("reason")
-        )
-        watched = [*edited, *self.rests_on]
-        try:
-            return self.apply(changes, {name: seen[name] for name in watched})
-        except Conflict:
-            # They have now been told, so a second submit goes through.
-            self.hypothesis = get_hypothesis(self.actor.workspace, self.hypothesis.id)
-            self.resend_with(seen=seen | {name: self.stored()[name] for name in watched})
-            raise
+        return hypotheses.update_hypothesis(self.actor, self.hypothesis.id, self.changes())
 
 
 def amendment_reason() -> Line:
@@ -149,6 +132,9 @@ class EditForm(ChangeForm, ClaimFields):
             del self.fields[name]
         super().prepare()
 
+    def matters(self, label: str) -> bool:
+        return "falsification_criteria" in self.edited
+
 
 class CriteriaForm(ChangeForm):
     route = "criteria"
@@ -178,6 +164,14 @@ class DeadlineForm(ChangeForm):
     deadline = Day("New deadline", required=True)
     reason = Line("Reason")
 
+    def check_something_changed(self) -> None:
+        raise InvalidField("deadline", "That is the deadline already. Pick another date.")
+
+    def clean_deadline(self) -> Any:
+        if "deadline" in self.edited and self.cleaned_data["deadline"] < timezone.now():
+            raise forms.ValidationError("That day has passed. Pick today or a later one.")
+        return self.cleaned_data["deadline"]
+
 
 class ConfidenceForm(HypothesisForm):
     route = "confidence"
@@ -185,7 +179,17 @@ class ConfidenceForm(HypothesisForm):
     confidence = Confidence("New confidence", required=True)
     reason = Line("Because")
 
+    def rests_on(self) -> dict[str, str]:
+        return {**super().rests_on(), "Confidence": percent(self.hypothesis.confidence)}
+
     def submit(self) -> Any:
+        hypothesis = self.hypothesis
+        is_firm = hypothesis.confidence_stated and not hypothesis.leans_on_retracted
+        if is_firm and self.cleaned_data["confidence"] == hypothesis.confidence:
+            raise InvalidField(
+                "confidence",
+                f"It is {percent(hypothesis.confidence)} already. To say why it stays, comment.",
+            )
         changes = self.build(inputs.HypothesisChanges)
         return hypotheses.update_hypothesis(self.actor, self.hypothesis.id, changes)
 
@@ -193,19 +197,47 @@ class ConfidenceForm(HypothesisForm):
 class ReviseForm(HypothesisForm):
     route = "revise"
     title = "Revise"
-    intro = "This one is kept as it stands. The revision starts as a draft, with the same links."
+    intro = "This one is kept as it stands. The revision starts as a draft."
     submit_label = "Revise"
     statement = Text("New statement", required=True)
     rationale = Text("Why are you revising it?", required=True)
     falsification_criteria = criteria_field()
     confidence = Confidence()
     deadline = Day("Deadline")
+    retest = Tick("The statement stays the same: I mean to test it afresh")
+    drop_relationship_ids = forms.MultipleChoiceField(
+        label="Links to leave behind",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="The revision takes over the rest.",
+    )
+    field_order = ["statement", "retest"]
     folded = {"Formal study": FORMAL}
 
     def prepare(self) -> None:
         self.fields.update({name: deepcopy(ClaimFields.base_fields[name]) for name in FORMAL})
         offered = ("statement", "falsification_criteria", *FORMAL)
         self.initial.update({name: getattr(self.hypothesis, name) for name in offered})
+        around = neighbourhood(self.hypothesis)
+        kinds = {
+            "Rival": around.rivals,
+            "Part": around.parts,
+            "Part of": around.wholes,
+            "Depends on": around.premises,
+            "Needed by": around.dependents,
+        }
+        self.links = {
+            str(link.id): f"{kind}: {link.other_end(self.hypothesis.id).statement[:200]}"
+            for kind, links in kinds.items()
+            for link in links
+            if not link.superseded
+        }
+        self.offer("drop_relationship_ids", self.links.items())
+        if not self.links:
+            del self.fields["drop_relationship_ids"]
+
+    def rests_on(self) -> dict[str, str]:
+        return {**super().rests_on(), "Links": "; ".join(sorted(self.links.values()))}
 
     def submit(self) -> Any:
         revision = self.build(inputs.Revision)

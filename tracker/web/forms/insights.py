@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from django import forms
 from django.urls import reverse
 
 from tracker.actions import inputs, insights
-from tracker.method.errors import Conflict
+from tracker.forms.fields import Channel, Choice, Confidence, Text
+from tracker.method.errors import Conflict, InvalidField
 from tracker.models import InsightType
 from tracker.queries.heartbeat import Review
 from tracker.queries.heartbeat.suggestions import suggested_insights
@@ -14,7 +14,8 @@ from tracker.queries.hypotheses import get_hypothesis
 from tracker.queries.insights import get_insight
 from tracker.queries.lookup import find
 from tracker.web.forms.base import ActionForm
-from tracker.web.forms.fields import Choice, Confidence, Line, Text
+
+KINDS = [(kind.value, kind.capitalize()) for kind in InsightType]
 
 
 def _prior_field() -> Confidence:
@@ -28,15 +29,9 @@ class NotesForm(ActionForm):
         return reverse("insights", args=[self.actor.workspace.slug])
 
 
-class VersionedForm(NotesForm):
-    expected_version = forms.IntegerField(widget=forms.HiddenInput, required=False)
-
-    def refuse_as_stale(self, version: int, text: str) -> Conflict:
-        self.resend_with(expected_version=version)
-        return Conflict(
-            f"Someone changed this while you were editing. It now reads “{text}”. "
-            "Your text is kept: save again to replace theirs."
-        )
+def _check_kind_takes(prior: float | None, kind: str) -> None:
+    if prior is not None and kind != InsightType.PRIOR:
+        raise InvalidField("prior", "Only a prior has a number. Choose that kind, or clear this.")
 
 
 class NewInsightForm(NotesForm):
@@ -46,9 +41,12 @@ class NewInsightForm(NotesForm):
     confirmation = "Insight recorded."
     content = Text("What did you learn?", required=True)
     insight_type = Choice(
-        "Kind", [(kind.value, kind.capitalize()) for kind in InsightType], initial="pattern"
+        "Kind",
+        KINDS,
+        required=False,
+        help_text="Left open, it is a prior if you give a number, and otherwise a pattern.",
     )
-    channel = Line("Channel", required=True)
+    channel = Channel(required=True)
     prior = _prior_field()
 
     def prepare(self) -> None:
@@ -56,43 +54,47 @@ class NewInsightForm(NotesForm):
         about = asked.get("about")
         self.about = [get_hypothesis(self.actor.workspace, about)] if about else []
         inherited = self.about[0].channel if self.about else None
-        self.initial["channel"] = asked.get("channel") or inherited or "general"
+        self.suggest(channel=asked.get("channel") or inherited or "general")
 
     def submit(self) -> Any:
         prior = self.cleaned_data["prior"]
+        usual = InsightType.PATTERN if prior is None else InsightType.PRIOR
+        kind = self.cleaned_data["insight_type"] or usual
+        _check_kind_takes(prior, kind)
         new = self.build(
             inputs.NewInsight,
+            insight_type=kind,
             metadata=None if prior is None else {"prior": prior},
             hypothesis_ids=[hypothesis.id for hypothesis in self.about],
         )
         return insights.create_insight(self.actor, new)
 
 
-class EditInsightForm(VersionedForm):
+class EditInsightForm(NotesForm):
     route = "edit_insight"
     title = "Edit insight"
+    only_edits = True
     content = Text("Insight", required=True, rows=3)
+    insight_type = Choice("Kind", KINDS)
+    channel = Channel(required=True)
     prior = _prior_field()
 
     def prepare(self) -> None:
-        insight = self.insight = get_insight(self.actor.workspace, self.ids["id"])
-        self.initial.update(
-            content=insight.content, prior=insight.prior, expected_version=insight.version
-        )
-        if insight.insight_type != InsightType.PRIOR:
-            del self.fields["prior"]
+        self.insight = get_insight(self.actor.workspace, self.ids["id"])
+        names = ("content", "insight_type", "channel", "prior")
+        self.initial.update({name: getattr(self.insight, name) for name in names})
 
     def submit(self) -> Any:
-        metadata = dict(self.insight.metadata or {})
-        if "prior" in self.changed_data:
-            metadata.pop("prior", None)
-            if (prior := self.cleaned_data["prior"]) is not None:
-                metadata["prior"] = prior
-        changes = self.build(inputs.InsightChanges, metadata=metadata or None)
-        try:
-            return insights.update_insight(self.actor, self.insight.id, changes)
-        except Conflict:
-            raise self.refuse_as_stale(self.insight.version, self.insight.content) from None
+        prior = self.cleaned_data["prior"]
+        if {"prior", "insight_type"}.intersection(self.edited):
+            _check_kind_takes(prior, self.cleaned_data["insight_type"])
+        changes = self.build(
+            inputs.InsightChanges, self.edited, expected_version=self.insight.version
+        )
+        if "prior" in self.edited:
+            others = {k: v for k, v in (self.insight.metadata or {}).items() if k != "prior"}
+            changes.metadata = (others if prior is None else {**others, "prior": prior}) or None
+        return insights.update_insight(self.actor, self.insight.id, changes)
 
 
 class DeleteInsightForm(NotesForm):
@@ -104,6 +106,9 @@ class DeleteInsightForm(NotesForm):
     def prepare(self) -> None:
         self.insight = get_insight(self.actor.workspace, self.ids["id"])
 
+    def rests_on(self) -> dict[str, str]:
+        return {"Insight": self.insight.content}
+
     def submit(self) -> None:
         insights.delete_insight(self.actor, self.insight.id)
 
@@ -111,33 +116,31 @@ class DeleteInsightForm(NotesForm):
 class NewGoalForm(NotesForm):
     route = "new_goal"
     title = "Give a channel a goal"
-    name = Line("Channel", required=True)
+    name = Channel(required=True)
     goal = Text("What is this channel trying to find out?", required=True)
 
     def prepare(self) -> None:
-        self.initial["name"] = self.request.GET.get("channel")
+        self.suggest(name=self.request.GET.get("channel"))
 
     def submit(self) -> Any:
         return insights.create_channel(self.actor, self.build(inputs.NewChannel))
 
 
-class EditGoalForm(VersionedForm):
+class EditGoalForm(NotesForm):
     route = "edit_goal"
     title = "Edit goal"
+    only_edits = True
     goal = Text("Goal", help_text="Leave it empty to remove the goal. The channel stays.")
 
     def prepare(self) -> None:
         self.channel = find(self.actor.workspace.channel_set.all(), self.ids["id"], "channel")
-        self.initial.update(goal=self.channel.goal, expected_version=self.channel.version)
+        self.initial["goal"] = self.channel.goal
 
     def submit(self) -> Any:
         if not self.cleaned_data["goal"]:
             return insights.delete_channel(self.actor, self.channel.name)
-        try:
-            changes = self.build(inputs.ChannelChanges)
-            return insights.update_channel(self.actor, self.channel.name, changes)
-        except Conflict:
-            raise self.refuse_as_stale(self.channel.version, self.channel.goal) from None
+        changes = self.build(inputs.ChannelChanges, expected_version=self.channel.version)
+        return insights.update_channel(self.actor, self.channel.name, changes)
 
 
 class SaveSuggestionForm(NotesForm):

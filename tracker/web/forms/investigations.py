@@ -1,6 +1,7 @@
 """Opening an investigation, and its explanations."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from typing import Any
 
 from django import forms
@@ -8,14 +9,16 @@ from django import forms
 from tracker.actions.inputs import Reason
 from tracker.actions.investigations import explanations, inputs
 from tracker.actions.investigations.matrix import import_matrix
-from tracker.method.errors import NotFound
+from tracker.actions.journal import holding
+from tracker.forms.fields import Channel, Confidence, Line, Text, Tick
+from tracker.method.errors import InvalidField, NotFound
 from tracker.queries.clusters import cluster_of
 from tracker.queries.hypotheses import hypotheses_matching
 from tracker.queries.investigations.board import Board, Row, board_of, get_investigation
 from tracker.queries.lookup import Id
 from tracker.transfer.matrix import read_matrix
 from tracker.web.forms.base import ActionForm, HypothesisForm, ShowAgain
-from tracker.web.forms.fields import Confidence, Line, Text, Tick
+from tracker.web.forms.relationships import OWN_CONFIDENCE
 from tracker.web.requests import Request
 
 
@@ -34,7 +37,7 @@ class OpenForm(ActionForm):
     title = "Open an investigation"
     question = Line("Question", required=True, hint="Why is checkout failing?")
     context = Text("What is known so far?")
-    channel = Line("Channel")
+    channel = Channel()
     several = several_field()
     folded = {"More": ("context", "channel", "several")}
 
@@ -72,6 +75,13 @@ class BoardForm(ActionForm):
         self.investigation = self.board.investigation
         super().__init__(request, data, files, id=self.investigation.id, **ids)
 
+    @classmethod
+    def hold_record(cls, request: Request, ids: dict[str, Any]) -> AbstractContextManager[None]:
+        return holding(request.actor, investigation_id=ids["id"])
+
+    def rests_on(self) -> dict[str, str]:
+        return {"The investigation’s question": self.investigation.question}
+
     def home(self) -> str:
         return self.investigation.page_path
 
@@ -87,9 +97,10 @@ class BoardForm(ActionForm):
 class EditInvestigationForm(BoardForm):
     route = "edit_investigation"
     title = "Edit"
+    only_edits = True
     question = Text("Question", required=True)
     context = Text("What is known so far?")
-    channel = Line("Channel")
+    channel = Channel()
     several = several_field()
 
     def prepare(self) -> None:
@@ -97,13 +108,12 @@ class EditInvestigationForm(BoardForm):
         self.initial.update({name: getattr(self.investigation, name) for name in names})
         self.initial["several"] = not self.investigation.exclusive
 
+    def rests_on(self) -> dict[str, str]:
+        return {}
+
     def submit(self) -> Any:
-        switch = (
-            {"exclusive": not self.cleaned_data["several"]}
-            if "several" in self.changed_data
-            else {}
-        )
-        changes = self.build(inputs.InvestigationChanges, self.changed_data, **switch)
+        switch = {"exclusive": not self.cleaned_data["several"]} if "several" in self.edited else {}
+        changes = self.build(inputs.InvestigationChanges, self.edited, **switch)
         return explanations.update_investigation(self.actor, self.investigation.id, changes)
 
 
@@ -119,7 +129,7 @@ class ExplanationForm(BoardForm):
     def prepare(self) -> None:
         lead = self.request.GET.get("lead", "")
         suggested = {str(n): each["statement"] for n, each in enumerate(self.investigation.leads)}
-        self.initial["statement"] = suggested.get(lead)
+        self.suggest(statement=suggested.get(lead))
 
     def matches(self) -> list[Any]:
         typed = self.data.get("statement") or self.request.GET.get("statement", "")
@@ -130,6 +140,8 @@ class ExplanationForm(BoardForm):
         if "find" in self.data:
             return ShowAgain()
         if existing := self.cleaned_data["existing"]:
+            if self.cleaned_data["confidence"] is not None:
+                raise InvalidField("confidence", OWN_CONFIDENCE)
             new = inputs.NewExplanation(hypothesis_id=existing)
         else:
             new = self.build(inputs.NewExplanation)
@@ -148,6 +160,13 @@ class RuleOutForm(BoardForm):
         if row is None:
             raise NotFound("That explanation is not on this board.")
         self.intro = row.hypothesis.statement
+        self.ruling = row.explanation.ruling
+
+    def rests_on(self) -> dict[str, str]:
+        return {
+            "Explanation": self.intro,
+            "Ruled out because": (self.ruling or {}).get("reason", ""),
+        }
 
     def submit(self) -> Any:
         explanations.rule_out(
@@ -174,9 +193,15 @@ class MatrixImportForm(BoardForm):
     )
     file = forms.FileField()
 
+    def rests_on(self) -> dict[str, str]:
+        # With nothing to compare, the file is read before any lock is taken.
+        return {}
+
     def submit(self) -> Any:
         matrix = read_matrix(self.cleaned_data["file"].file)
-        return import_matrix(self.actor, self.investigation.id, *matrix)
+        written = import_matrix(self.actor, self.investigation.id, *matrix)
+        self.confirmation = written.value.summary or ""
+        return written
 
 
 class ReinvestigateForm(BoardForm):
@@ -190,7 +215,7 @@ class ReinvestigateForm(BoardForm):
     )
 
     def prepare(self) -> None:
-        self.initial["question"] = self.investigation.question
+        self.suggest(question=self.investigation.question)
         rows = (
             row
             for row in self.board.rows

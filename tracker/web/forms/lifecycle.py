@@ -1,17 +1,21 @@
 """Moving a hypothesis on: testing, concluding, archiving and voiding."""
 
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 
 from tracker.actions import hypotheses, inputs
+from tracker.forms.fields import Confidence, Day, Text, TextOrJson, Tick
 from tracker.method import lifecycle
+from tracker.method.confidence import percent
 from tracker.method.errors import NotFound
+from tracker.method.gate import quoted
 from tracker.method.lifecycle import Status
 from tracker.method.roles import Power
 from tracker.queries.gate import gate_of
-from tracker.web.forms.base import HypothesisForm
-from tracker.web.forms.fields import Confidence, Day, Text, TextOrJson
+from tracker.queries.relationships import neighbourhood
+from tracker.web.forms.base import UNCHANGED, HypothesisForm
 from tracker.web.forms.hypotheses import ChangeForm, criteria_field
 
 
@@ -19,7 +23,12 @@ class OneChangeForm(HypothesisForm):
     change: inputs.HypothesisChanges
 
     def submit(self) -> Any:
-        return hypotheses.update_hypothesis(self.actor, self.hypothesis.id, self.change)
+        written = hypotheses.update_hypothesis(self.actor, self.hypothesis.id, self.change)
+        return UNCHANGED if self.is_already_so() else written
+
+    def is_already_so(self) -> bool:
+        wanted = self.change.model_dump(exclude_unset=True)
+        return all(getattr(self.hypothesis, name) == value for name, value in wanted.items())
 
 
 class ReadyForm(OneChangeForm):
@@ -56,6 +65,8 @@ class StartTestingForm(ChangeForm):
     title = submit_label = "Start testing"
     intro = "This is the moment to commit. Later changes are shown as amendments."
     falsification_criteria = criteria_field()
+    only_edits = False
+    field_for = {"confidence": "sureness"}
     sureness = Confidence("How sure are you now?")
     deadline = Day("Deadline")
 
@@ -70,12 +81,20 @@ class StartTestingForm(ChangeForm):
         for name, value in known.items():
             if value and not self.data.get(name):
                 del self.fields[name]
-        self.rests_on = ("confidence",) if "sureness" in self.fields else ()
         super().prepare()
 
-    def apply(self, changes: inputs.HypothesisChanges, seen: dict[str, Any]) -> Any:
+    def rests_on(self) -> dict[str, str]:
+        hypothesis = self.hypothesis
+        stated = percent(hypothesis.confidence) if hypothesis.confidence_stated else ""
+        return {**super().rests_on(), "Confidence": stated}
+
+    def matters(self, label: str) -> bool:
+        return label != "Confidence" or bool(self.data.get("sureness"))
+
+    def submit(self) -> Any:
+        changes = self.changes()
         changes.confidence = self.cleaned_data.get("sureness")
-        return hypotheses.start_testing(self.actor, self.hypothesis.id, changes, seen=seen)
+        return hypotheses.start_testing(self.actor, self.hypothesis.id, changes)
 
 
 class Acknowledgements(forms.MultipleChoiceField):
@@ -86,12 +105,14 @@ class Acknowledgements(forms.MultipleChoiceField):
 
 class ConcludeForm(ChangeForm):
     route = "conclude"
-    rests_on = ("statement", "falsification_criteria")
+    only_edits = False
+    field_for = {"confidence": "sureness"}
     cautions = Acknowledgements(
         label="Acknowledge each caution", required=False, widget=forms.CheckboxSelectMultiple
     )
     sureness = Confidence("Final confidence", help_text="Optional, and never scored.")
     outcome = TextOrJson("Outcome", hint="What was found, in a sentence or two")
+    with_null_rival = Tick("Conclude its null hypothesis too", initial=True)
 
     def prepare(self) -> None:
         self.verdict = self.ids["verdict"]
@@ -105,19 +126,57 @@ class ConcludeForm(ChangeForm):
             Status.INCONCLUSIVE: "You are saying that the evidence doesn’t settle it.",
         }[self.verdict]
         self.intro = f"{meaning} A conclusion is permanent."
-        cautions = gate_of(self.hypothesis, self.verdict).cautions
-        if cautions:
-            self.offer("cautions", [(caution.code, caution.message) for caution in cautions])
-        else:
+        around = neighbourhood(self.hypothesis)
+        self.cautions_now = cautions = gate_of(self.hypothesis, self.verdict, around).cautions
+        if (final := self._typed_confidence()) is not None:
+            cautions = gate_of(self.hypothesis, self.verdict, around, final).cautions
+        self.offer("cautions", [(caution.code, caution.message) for caution in cautions])
+        if not cautions:
             del self.fields["cautions"]
+        null = around.null_rival
+        self.null = null if null and null.is_open else None
+        if self.null:
+            follows = {
+                Status.SUPPORTED: "refuted",
+                Status.REFUTED: "supported if it passes the gate, and otherwise inconclusive",
+            }.get(self.verdict, "inconclusive")
+            help_text = f"{quoted(self.null.statement)} becomes {follows}."
+            self.fields["with_null_rival"].help_text = help_text
+        else:
+            del self.fields["with_null_rival"]
         super().prepare()
 
-    def apply(self, changes: inputs.HypothesisChanges, seen: dict[str, Any]) -> Any:
+    def _typed_confidence(self) -> float | None:
+        with suppress(forms.ValidationError):
+            return self.fields["sureness"].to_python(self.data.get("sureness"))
+        return None
+
+    def rests_on(self) -> dict[str, str]:
+        hypothesis = self.hypothesis
+        counts = hypothesis.evidence_counts.items()
+        return {
+            **super().rests_on(),
+            "Criteria": hypothesis.falsification_criteria or "",
+            "Confidence": percent(hypothesis.confidence),
+            "Evidence": ", ".join(f"{count} {kind}" for kind, count in counts),
+            "Cautions": " ".join(caution.message for caution in self.cautions_now),
+            "Open null rival": self.null.statement if self.null else "",
+        }
+
+    def matters(self, label: str) -> bool:
+        return self.hypothesis.is_open
+
+    def submit(self) -> Any:
         lifecycle.check_open(self.hypothesis.status)
-        changes.status, changes.confidence = self.verdict, self.cleaned_data["sureness"]
-        acknowledged = self.cleaned_data.get("cautions", ())
+        typed = self.cleaned_data
+        changes = self.changes(
+            status=self.verdict, with_null_rival=bool(typed.get("with_null_rival"))
+        )
+        changes.confidence = typed["sureness"]
+        if changes.with_null_rival:
+            self.confirmation = f"Concluded as {self.verdict}, and its null hypothesis with it."
         return hypotheses.update_hypothesis(
-            self.actor, self.hypothesis.id, changes, seen=seen, acknowledged=acknowledged
+            self.actor, self.hypothesis.id, changes, acknowledged=typed.get("cautions", ())
         )
 
 

@@ -5,15 +5,17 @@ from typing import Any, ClassVar
 from django import forms
 
 from tracker.actions import inputs, relationships
+from tracker.forms.fields import Choice, Confidence, Number, Text, Tick, listed
 from tracker.method import limits
 from tracker.method.errors import InvalidField
 from tracker.method.signals import RelationshipType
 from tracker.models import Hypothesis
 from tracker.queries.hypotheses import link_candidates
 from tracker.queries.lookup import find
-from tracker.queries.relationships import links_touching
+from tracker.queries.relationships import links_touching, neighbourhood
 from tracker.web.forms.base import HypothesisForm, ShowAgain
-from tracker.web.forms.fields import Confidence, Number, Text, Tick
+
+OWN_CONFIDENCE = "One that is on record brings its own confidence. Clear this to link it."
 
 
 class LinkForm(HypothesisForm):
@@ -27,6 +29,9 @@ class LinkForm(HypothesisForm):
     def statements(self) -> list[str]:
         return [self.cleaned_data["statement"]]
 
+    def joins_contest(self) -> bool:
+        return False
+
     def matches(self) -> list[Hypothesis]:
         typed = self.data.get("statement") or self.request.GET.get("statement", "")
         return link_candidates(self.hypothesis, self.relationship_type, typed)
@@ -37,14 +42,22 @@ class LinkForm(HypothesisForm):
             return ShowAgain()
         link = {"relationship_type": self.relationship_type, "metadata": self.metadata() or None}
         if target_id := self.cleaned_data["existing"]:
+            if self.cleaned_data.get("confidence") is not None:
+                raise InvalidField("confidence", OWN_CONFIDENCE)
             new = inputs.NewRelationship.model_validate({**link, "target_hypothesis_id": target_id})
-            return relationships.link_hypotheses(self.actor, self.hypothesis.id, new)
+            return relationships.link_hypotheses(
+                self.actor, self.hypothesis.id, new, whole_contest=self.joins_contest()
+            )
         targets = [
             self.build(inputs.NewHypothesis, statement=statement, status="active")
             for statement in self.statements()
         ]
         return relationships.link_new_hypotheses(
-            self.actor, self.hypothesis.id, inputs.Link.model_validate(link), targets
+            self.actor,
+            self.hypothesis.id,
+            inputs.Link.model_validate(link),
+            targets,
+            whole_contest=self.joins_contest(),
         )
 
 
@@ -55,7 +68,21 @@ class RivalForm(LinkForm):
     submit_label = "Add rival"
     statement = Text("What else could explain it?", required=True, hint="Write one, or search")
     confidence = Confidence()
+    contest = Choice(
+        "It competes with",
+        [("all", "This claim and its rivals"), ("one", "This claim only")],
+        required=False,
+    )
     compatible = Tick("Both could be true")
+
+    def prepare(self) -> None:
+        self.usual_contest = "all" if self.request.GET.get("contest") == "all" else "one"
+        self.suggest(contest=self.usual_contest)
+        if not (self.data.get("contest") or neighbourhood(self.hypothesis).rivals):
+            del self.fields["contest"]
+
+    def joins_contest(self) -> bool:
+        return (self.cleaned_data.get("contest") or self.usual_contest) == "all"
 
     def metadata(self) -> dict[str, Any]:
         return {"exclusive": False} if self.cleaned_data["compatible"] else {}
@@ -83,7 +110,7 @@ class PartsForm(LinkForm):
         }
 
     def statements(self) -> list[str]:
-        lines = [line for line in self.cleaned_data["statement"].split("\n") if line.strip()]
+        lines = listed(self.cleaned_data["statement"])
         if len(lines) > limits.RELATIONSHIPS:
             raise InvalidField("statement", f"Give at most {limits.RELATIONSHIPS} parts.")
         return lines
@@ -106,6 +133,15 @@ class NullRivalForm(HypothesisForm):
         return relationships.rival_from_null(self.actor, self.hypothesis.id)
 
 
+class CompleteContestForm(HypothesisForm):
+    route = "complete_contest"
+    title = submit_label = "Make them all compete"
+    confirmation = "Each is now a rival of every other."
+
+    def submit(self) -> Any:
+        return relationships.complete_contest(self.actor, self.hypothesis.id)
+
+
 class UnlinkForm(HypothesisForm):
     route = "unlink"
     title = submit_label = "Remove this link"
@@ -114,6 +150,9 @@ class UnlinkForm(HypothesisForm):
 
     def prepare(self) -> None:
         self.link = find(links_touching([self.hypothesis.id]), self.ids["link_id"], "relationship")
+
+    def rests_on(self) -> dict[str, str]:
+        return {}
 
     def submit(self) -> None:
         relationships.unlink_hypotheses(self.actor, self.hypothesis.id, self.link.id)

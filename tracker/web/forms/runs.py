@@ -6,17 +6,17 @@ from typing import Any
 from django import forms
 
 from tracker.actions.investigations import checks, inputs, runs
+from tracker.forms.fields import Instant, Line, Text
 from tracker.investigator import sources
 from tracker.investigator.queue import start_run
 from tracker.method.errors import InvalidField
 from tracker.method.gate import quoted
 from tracker.method.probes import Probe
-from tracker.method.ranking import OTHER
+from tracker.method.ranking import OTHER, outcome_in_words
 from tracker.models import RunMode
 from tracker.queries.sources import sources_of
 from tracker.web.forms.base import ShowAgain
 from tracker.web.forms.checks import MatrixForm
-from tracker.web.forms.fields import Instant, Line, Text
 from tracker.web.forms.investigations import BoardForm
 
 _THRESHOLD = re.compile(r"(<=|>=|==?|<|>)\s*([-+]?[\d.]+(?:e[-+]?\d+)?)\s*:\s*(.+)")
@@ -45,6 +45,7 @@ class ProbeForm(MatrixForm):
     since = Instant("From")
     until = Instant("Until")
     only_files = Line("Only these log files", hint="api/*.log")
+    field_for = {"files": "only_files", "probe": "thresholds"}
     folded = {"Period and files": ("since", "until", "only_files")}
 
     def prepare(self) -> None:
@@ -54,21 +55,45 @@ class ProbeForm(MatrixForm):
         self.intro = f"A probe answers {quoted(check.question)} with one number from a source."
         named = [(each.name, f"{each.name} ({each.kind})") for each in self.sources]
         self.offer("source", [*named, ("", "None: do this check by hand")])
-        self.offer(
-            "otherwise", [*((each, each) for each in check.outcomes), (OTHER, "None of these")]
-        )
         example = f"> 0: {next(iter(check.outcomes), 'yes')}"
-        self.fields["thresholds"].widget.attrs["placeholder"] = example
-        self.fields[
-            "thresholds"
-        ].help_text = f"The first that holds counts. Outcomes: {', '.join(check.outcomes)}."
-        self.initial.update(source=named and named[0][0], otherwise=check.outcomes[-1:])
+        thresholds = self.fields["thresholds"]
+        thresholds.widget.attrs["placeholder"] = example
+        thresholds.help_text = "The first that holds counts."
+        if check.outcomes:
+            thresholds.help_text += f" Outcomes: {', '.join(check.outcomes)}."
+            self.offer(
+                "otherwise", [(each, outcome_in_words(each)) for each in (*check.outcomes, OTHER)]
+            )
+        else:
+            thresholds.help_text += " The outcomes named here become the check’s."
+            self.fields["otherwise"] = Line("If none holds", hint="no")
         if probe := check.probe:
             lines = (f"{t['op']} {t['value']:.15g}: {t['outcome']}" for t in probe["thresholds"])
-            otherwise = probe["otherwise"] or OTHER
             self.initial.update(
-                probe, thresholds="\n".join(lines), otherwise=otherwise, only_files=probe["files"]
+                probe,
+                thresholds="\n".join(lines),
+                otherwise=probe["otherwise"] or OTHER,
+                only_files=probe["files"],
             )
+            self.only_edits = "describe" not in self.data
+        else:
+            self.suggest(
+                source=named and named[0][0],
+                otherwise=(check.outcomes and check.outcomes[-1]) or None,
+            )
+
+    def rests_on(self) -> dict[str, str]:
+        probe = self.check.probe or {}
+        return {
+            "Check": self.check.question,
+            "Source": probe.get("source", ""),
+            "Query": probe.get("query", ""),
+        }
+
+    def matters(self, label: str) -> bool:
+        """Thresholds read a query's number, and a query reads a source."""
+        answers = {"Source": "query", "Query": "thresholds"}
+        return label not in answers or answers[label] in self.edited or not self.check.probe
 
     def submit(self) -> Any:
         typed = self.cleaned_data
@@ -87,8 +112,20 @@ class ProbeForm(MatrixForm):
                 if re.search(rf"[:$]{name}\b", typed["query"]) and not typed[name]:
                     raise InvalidField(name, f"The query uses this, so fill in {words}.")
             probe = self.build(Probe, thresholds=thresholds, files=typed["only_files"])
+        elif not self.check.probe:
+            raise InvalidField("source", "A probe needs a source. To check by hand, cancel this.")
         changes = inputs.CheckChanges(probe=probe)
         return checks.update_check(self.actor, self.investigation.id, self.check.id, changes)
+
+
+class RunAgainForm(MatrixForm):
+    route = "run_again"
+    title = submit_label = "Let it run again"
+    confirmation = "The next run will include this probe."
+
+    def submit(self) -> Any:
+        changes = inputs.CheckChanges(run_again=True)
+        return checks.update_check(self.actor, self.investigation.id, self.ids["check_id"], changes)
 
 
 class RunProbesForm(BoardForm):

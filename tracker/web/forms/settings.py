@@ -9,6 +9,7 @@ from django import forms
 from django.urls import reverse
 
 from tracker.actions import keys, people, workspaces
+from tracker.forms.fields import Choice, Day, Line, Tick
 from tracker.method.gate import GateMode
 from tracker.method.roles import Power, Role, Scope
 from tracker.models import ApiKey
@@ -16,7 +17,6 @@ from tracker.queries.lookup import find
 from tracker.queries.people import keys_issued_by, list_members
 from tracker.server.requests import base_url
 from tracker.web.forms.base import ActionForm
-from tracker.web.forms.fields import Choice, Day, Line, Tick
 from tracker.web.pages import settings as pages
 
 ROLES = [(role.value, role.capitalize()) for role in Role]
@@ -49,6 +49,7 @@ class GeneralForm(AdminForm):
     title = "Workspace"
     is_embedded = True
     changes_navigation = True
+    only_edits = True
     confirmation = "Settings saved."
     name = Line("Name", required=True)
     time_zone = forms.ChoiceField(
@@ -66,10 +67,16 @@ class GeneralForm(AdminForm):
     )
 
     def prepare(self) -> None:
-        self.initial.update({name: getattr(self.actor.workspace, name) for name in self.fields})
+        workspace = self.actor.workspace
+        if self.is_bound:
+            # The request's copy was read before the lock was taken.
+            workspace.refresh_from_db()
+        names = ("name", "time_zone", "gate_mode")
+        self.initial.update({name: getattr(workspace, name) for name in names})
 
     def submit(self) -> Any:
-        return workspaces.update_workspace(self.actor, self.build(workspaces.WorkspaceChanges))
+        changes = self.build(workspaces.WorkspaceChanges, self.edited)
+        return workspaces.update_workspace(self.actor, changes)
 
 
 class JoinByIdForm(AdminForm):
@@ -125,6 +132,7 @@ class MemberForm(AdminForm):
 class RoleForm(MemberForm):
     route = "change_role"
     title = "Role of {name}"
+    only_edits = True
     confirmation = "Role changed."
     role = Choice("Role", ROLES, help_text=ROLES_HELP)
     can_probe = Tick("May write and run probes", help_text=PROBES_HELP)
@@ -145,6 +153,9 @@ class RemoveMemberForm(MemberForm):
     def prepare(self) -> None:
         super().prepare()
         self.intro += _stopping(self.actor.workspace.keys.filter(owner=self.member.user))
+
+    def rests_on(self) -> dict[str, str]:
+        return {"What it does": self.intro}
 
     def submit(self) -> None:
         people.remove_member(self.actor, self.member.id)
@@ -190,6 +201,9 @@ class RevokeKeyForm(AdminForm):
         key = find(self.actor.workspace.keys.all(), self.ids["id"], "key")
         self.title = f"Revoke {key}"
         self.intro += _stopping(keys_issued_by(key))
+
+    def rests_on(self) -> dict[str, str]:
+        return {"What it does": self.intro}
 
     def submit(self) -> None:
         keys.revoke_key(self.actor, self.ids["id"])

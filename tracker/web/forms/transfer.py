@@ -10,13 +10,13 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 
+from tracker.forms.fields import Line, Tick
 from tracker.method.errors import InvalidField
 from tracker.models.base import choices
 from tracker.transfer.columns import NAMES
 from tracker.transfer.importing import read_file
 from tracker.transfer.source import DATE_ORDERS, SCALES, Options, Report, Undecided
 from tracker.web.forms.base import ShowAgain
-from tracker.web.forms.fields import Line, Tick
 from tracker.web.forms.settings import AdminForm
 
 _AUTOMATIC = ("", "Work it out")
@@ -36,13 +36,13 @@ class ImportForm(AdminForm):
     folded = {"If the file is ambiguous": ("confidence_scale", "date_order", "skip_bad_rows")}
     report: Report | None = None
     # The file's columns and the field each is read as, once a spreadsheet has been seen.
-    seen: Report | Undecided | None = None
+    read: Report | Undecided | None = None
 
     def mapping_rows(self) -> list[tuple[str, str]]:
-        if not (self.seen and self.seen.columns):
+        if not (self.read and self.read.columns):
             return []
         return [
-            (name, self.data.get(f"map_{name}", self.seen.mapping.get(name, ""))) for name in NAMES
+            (name, self.data.get(f"map_{name}", self.read.mapping.get(name, ""))) for name in NAMES
         ]
 
     def options(self) -> Options:
@@ -57,10 +57,10 @@ class ImportForm(AdminForm):
             try:
                 source = read_file(path, self.options())
             except Undecided as question:
-                self.seen = question
+                self.read = question
                 raise InvalidField(question.option, question.message) from None
             if "confirm" not in self.data:
-                self.seen = self.report = source.preview(self.actor.workspace)
+                self.read = self.report = source.preview(self.actor.workspace)
                 return ShowAgain()
             messages.success(self.request, f"Added {source.store(self.actor).summary}")
         return None

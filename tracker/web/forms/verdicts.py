@@ -8,23 +8,22 @@ from django import forms
 
 from tracker.actions.investigations import inputs, verdicts
 from tracker.actions.journal import Written
-from tracker.method import gate
+from tracker.forms.fields import Choice, Text, Tick, listed
 from tracker.method.errors import InvalidField
-from tracker.queries.gate import gate_facts
-from tracker.queries.investigations.report import causal_steps
+from tracker.queries.investigations.cautions import gate_cautions, not_found_cautions
+from tracker.queries.investigations.report import causal_steps, standing_of, views_on
 from tracker.queries.investigations.runs import runs_of
-from tracker.queries.relationships import neighbourhoods
-from tracker.web.forms.fields import Choice, Text, Tick
 from tracker.web.forms.investigations import BoardForm, labelled
 
 _ARROW = re.compile(r"\s*(?:-+>|=>|→)\s*")
-_CITATION = re.compile(r"\s*\(check (\d+)\)", re.IGNORECASE)
+_CITATION = re.compile(r"\s*\(checks? (\d+(?:(?:,| and|, and) ?\d+)*)\)", re.IGNORECASE)
 _WORKED = {"yes": True, "no": False, "unknown": None}
 
 
 class LessonForm(BoardForm):
     route = "lesson"
     title = "Lesson"
+    only_edits = True
     text = Text("What should the next person know?")
     fix = Text("The fix")
     fix_worked = Choice(
@@ -37,7 +36,13 @@ class LessonForm(BoardForm):
     def prepare(self) -> None:
         lesson = self.investigation.lesson or {}
         worked = next(word for word, value in _WORKED.items() if value is lesson.get("fix_worked"))
-        self.initial.update(lesson, fix_worked=worked)
+        self.initial.update(text=lesson.get("text"), fix=lesson.get("fix"), fix_worked=worked)
+
+    def rests_on(self) -> dict[str, str]:
+        return {"The fix": (self.investigation.lesson or {}).get("fix") or ""}
+
+    def matters(self, label: str) -> bool:
+        return "fix_worked" in self.edited
 
     def lesson(self) -> inputs.LessonChanges:
         return self.build(
@@ -50,7 +55,9 @@ class LessonForm(BoardForm):
 
 class VerdictForm(LessonForm):
     route = "verdict"
+    template_name = "forms/verdict.html"
     title = submit_label = "Give the verdict"
+    only_edits = False
     intro = (
         "If the cause passes the gate this is permanent: it becomes supported, and what was ruled "
         "out becomes refuted. If not, the verdict is provisional and the board stays open. "
@@ -69,8 +76,9 @@ class VerdictForm(LessonForm):
     )
     unreachable = Text("What could not be reached, one on each line")
     cautions_read = Tick("I have read these cautions")
-    expected_version = forms.IntegerField(required=False, widget=forms.HiddenInput)
-    field_order = ["result", "cause_ids", "summary", "chain", "cautions_read"]
+    close_anyway = Tick("Close the board anyway")
+    field_order = ["result", "cause_ids", "summary", "chain", "cautions_read", "close_anyway"]
+    field_for = {"causal_graph": "chain", "nodes": "chain", "links": "chain"}
     folded = {"Lesson": ("text", "fix", "fix_worked"), "Out of reach": ("unreachable",)}
 
     def prepare(self) -> None:
@@ -82,7 +90,7 @@ class VerdictForm(LessonForm):
             "cause_ids",
             labelled(row for row in self.board.rows if row.can_be_cause or row.key in ticked),
         )
-        self.initial.update(
+        self.suggest(
             result="found" if eligible else "not_found", cause_ids=[row.key for row in eligible[:1]]
         )
         if not eligible:
@@ -93,26 +101,50 @@ class VerdictForm(LessonForm):
         run = runs_of(self.investigation).first() if "draft" in self.request.GET else None
         if run and (draft := run.current_draft):
             self._start_from(draft)
-            self.initial["expected_version"] = draft["expected_version"]
             lesson = draft["lesson"] or {}
-            self.initial.update(
-                {name: lesson[name] for name in ("text", "fix") if lesson.get(name)}
-            )
+            self.suggest(**{name: lesson[name] for name in ("text", "fix") if lesson.get(name)})
         elif earlier and earlier["causal_graph"]:
             self._start_from(earlier)
-        open_ones = [row for row in eligible if row.hypothesis.is_open]
-        facts = gate_facts(
-            neighbourhoods(self.actor.workspace, [row.hypothesis for row in open_ones]).values()
-        )
-        cautions = [
-            f"{row.explanation.label}: {caution.message}"
-            for row in open_ones
-            for caution in gate.evaluate(facts[row.hypothesis.id]).cautions
-        ]
-        if cautions:
-            self.fields["cautions_read"].help_text = " ".join(cautions)
-        else:
-            del self.fields["cautions_read"]
+        still_open = [row for row in eligible if row.hypothesis.is_open]
+        self.cautions = {
+            "cautions_read": [each["message"] for each in gate_cautions(self.board, still_open)],
+            "close_anyway": [each["message"] for each in not_found_cautions(self.board)],
+        }
+        for name, messages in self.cautions.items():
+            if not messages:
+                del self.fields[name]
+
+    def level_leaders(self) -> str:
+        leaders = self.board.leaders if self.investigation.exclusive else []
+        return " and ".join(row.explanation.label for row in leaders) if len(leaders) > 1 else ""
+
+    def rests_on(self) -> dict[str, str]:
+        board = self.board
+        return {
+            "The investigation’s question": self.investigation.question,
+            "Verdict": (self.investigation.verdict or {}).get("summary", ""),
+            **{
+                f"Check {check.number}": "; ".join(
+                    [
+                        check.finding,
+                        *(
+                            f"{row.explanation.label}: {said}"
+                            for row, said in views_on(board, check)
+                        ),
+                    ]
+                )
+                for check in board.checks
+                if check.result
+            },
+            **{
+                row.explanation.label: f"{row.hypothesis.statement} ({standing_of(row).lower()})"
+                for row in board.rows
+            },
+            "Cautions": " ".join(self.cautions["cautions_read"]),
+        }
+
+    def matters(self, label: str) -> bool:
+        return self.investigation.takes_work
 
     def _start_from(self, verdict: dict[str, Any]) -> None:
         graph = verdict["causal_graph"]
@@ -121,23 +153,29 @@ class VerdictForm(LessonForm):
             for start, end, cited in (causal_steps(self.board, graph) if graph else ())
         ]
         kept = {name: verdict[name] for name in ("result", "summary", "cause_ids")}
-        self.initial.update(kept, chain="\n".join(lines))
+        self.suggest(**kept, chain="\n".join(lines))
 
     def _step(self, typed: str) -> tuple[str, list[UUID]]:
         checks = {str(check.number): check.id for check in self.board.checks}
-        if unknown := [number for number in _CITATION.findall(typed) if number not in checks]:
+        cited = re.findall(r"\d+", " ".join(_CITATION.findall(typed)))
+        if unknown := [number for number in cited if number not in checks]:
             raise InvalidField("chain", f"There is no check {unknown[0]} on this board.")
-        return _CITATION.sub("", typed), [checks[number] for number in _CITATION.findall(typed)]
+        return _CITATION.sub("", typed), [checks[number] for number in cited]
 
     def graph(self) -> inputs.Graph | None:
-        lines = [
-            line.strip() for line in (self.cleaned_data["chain"] or "").split("\n") if line.strip()
-        ]
+        lines = listed(self.cleaned_data["chain"])
         chains = (
             [_ARROW.split(line) for line in lines] if any(map(_ARROW.search, lines)) else [lines]
         )
         steps = [[self._step(step) for step in chain if step] for chain in chains]
+        if any(len(chain) == 1 and chain[0][1] for chain in steps):
+            raise InvalidField(
+                "chain", "A check backs a link between two steps. Add the next step."
+            )
         return inputs.Graph.of_chains(steps) if lines else None
+
+    def refuse(self, field: object, message: str) -> None:
+        super().refuse("close_anyway" if field == "cautions_read" else field, message)
 
     def submit(self) -> Any:
         typed = self.cleaned_data
@@ -145,13 +183,12 @@ class VerdictForm(LessonForm):
             inputs.NewVerdict,
             cause_ids=typed["cause_ids"] if typed["result"] == "found" else [],
             causal_graph=self.graph(),
-            unreachable=[line for line in (typed["unreachable"] or "").split("\n") if line.strip()],
+            unreachable=listed(typed["unreachable"]),
             lesson=self.lesson(),
         )
-        # Once told that the board has changed, the reader may send it all the same.
-        self.resend_with(expected_version="")
+        tick = "cautions_read" if typed["result"] == "found" else "close_anyway"
         _, warnings = verdicts.give_verdict(
-            self.actor, self.investigation.id, new, cautions_read=bool(typed.get("cautions_read"))
+            self.actor, self.investigation.id, new, cautions_read=bool(typed.get(tick))
         )
         # What the gate lacks shows in the verdict itself.
         return Written(None, [each for each in warnings if not each.code.startswith("gate_")])

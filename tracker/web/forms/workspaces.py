@@ -7,8 +7,8 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from tracker.actions import people, workspaces
+from tracker.forms.fields import Line
 from tracker.web.forms.base import ActionForm
-from tracker.web.forms.fields import Line
 
 
 class PersonalForm(ActionForm):

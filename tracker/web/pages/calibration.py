@@ -27,6 +27,12 @@ from tracker.web.requests import Request, paging, read_query
 
 GROUPINGS = {"author": "Author", "channel": "Channel", "tag": "Tag", "month": "Month"}
 GROUPS_SHOWN = 100
+# A new column goes at the end, so that a spreadsheet built on this file keeps working.
+CSV_FIGURES = (
+    *("n", "too_few", "brier", "log_loss", "skill", "reliability", "resolution", "uncertainty"),
+    *("mean_confidence", "hit_rate", "leaning", "brier_low", "brier_high"),
+    *("certainty", "favoured_won", "tilt"),
+)
 
 
 class View(queries.CalibrationFilter):
@@ -154,14 +160,9 @@ def rows_file(request: Request) -> HttpResponseBase:
 def scores_file(request: Request) -> HttpResponseBase:
     view = read_query(request, View)
     found = queries.calibration(request.actor.workspace, view, view.group_by)
-    names = [name for name in Scores.model_fields if not name.startswith("brier_")]
-    table: list[list[Any]] = [[view.group_by, *names, "brier_low", "brier_high"]]
+    table: list[list[Any]] = [[view.group_by, *CSV_FIGURES]]
     for score in (found.overall, *found.grouped(view.group_by)):
-        table.append(
-            [
-                score.key or "(all)",
-                *(getattr(score, name) for name in names),
-                *(score.brier_interval or ("", "")),
-            ]
-        )
+        low, high = score.brier_interval or ("", "")
+        figures = {**dict(Scores.of(score)), "brier_low": low, "brier_high": high}
+        table.append([score.key or "(all)", *(figures[name] for name in CSV_FIGURES)])
     return download(csv_chunks(table), "calibration.csv")

@@ -15,7 +15,7 @@ ROWS, COUNTED = 10, 20
 STEP_WORDS = {
     "insights": ("Insights", "Read what this team has learned before you start."),
     "inbox": ("Inbox", "What others did, and what happened next door."),
-    "deadlines": ("Deadlines", "Tests that are overdue, due soon or have gone quiet."),
+    "deadlines": ("Deadlines", "What is overdue or due soon, and tests that have gone quiet."),
     "parents": ("Parents", "Claims that are surer than their parts, or whose parts are done."),
     "rivals": ("Rivals", "Losers still open, deadlocks, and odds that don’t add up."),
     "audit": ("Audit", "Signs of only looking for agreement."),

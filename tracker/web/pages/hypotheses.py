@@ -1,11 +1,12 @@
 """The list of hypotheses, one hypothesis, and the fragments its forms ask for."""
 
-from typing import Any
+from typing import Any, Literal
 
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from pydantic import BaseModel, ValidationError
 
+from tracker.forms.fields import Channel
 from tracker.method import confidence, fields
 from tracker.method.errors import plain_message
 from tracker.method.lifecycle import ARCHIVED, VERDICTS
@@ -33,7 +34,6 @@ SORTS = {
 # Filters with no control of their own, which a search must not drop.
 _LINK_ONLY_FILTERS = (
     "status",
-    "sort_order",
     "confidence_min",
     "confidence_max",
     "deadline_before",
@@ -48,11 +48,20 @@ CHECK_TITLES = {
 }
 
 
+def _put_in_order(request: Request, wanted: queries.HypothesisFilter) -> bool:
+    """Soonest deadline first, and otherwise highest first. Says whether that is reversed."""
+    usual: Literal["asc", "desc"] = "asc" if wanted.sort_by == "deadline" else "desc"
+    if request.GET.get("reverse"):
+        wanted.sort_order = "desc" if usual == "asc" else "asc"
+    elif not request.GET.get("sort_order"):
+        wanted.sort_order = usual
+    return wanted.sort_order != usual
+
+
 def hypothesis_list(request: Request) -> HttpResponse:
     workspace = request.actor.workspace
     wanted = read_query(request, queries.HypothesisFilter)
-    if wanted.sort_by == "deadline" and not request.GET.get("sort_order"):
-        wanted.sort_order = "asc"
+    is_reversed = _put_in_order(request, wanted)
     counts = queries.count_by_status(workspace, wanted)
     context = {
         "wanted": wanted,
@@ -63,6 +72,7 @@ def hypothesis_list(request: Request) -> HttpResponse:
         "unarchived": sum(counts.values()) - counts[ARCHIVED],
         "channels": channel_names(workspace),
         "sorts": SORTS,
+        "is_reversed": is_reversed,
         "carried": {name: request.GET[name] for name in _LINK_ONLY_FILTERS if name in request.GET},
         "is_filtered": bool(wanted.model_fields_set - {"sort_by", "sort_order"}),
     }
@@ -70,9 +80,9 @@ def hypothesis_list(request: Request) -> HttpResponse:
 
 
 def list_file(request: Request) -> HttpResponseBase:
-    rows = queries.list_hypotheses(
-        request.actor.workspace, read_query(request, queries.HypothesisFilter)
-    )
+    wanted = read_query(request, queries.HypothesisFilter)
+    _put_in_order(request, wanted)
+    rows = queries.list_hypotheses(request.actor.workspace, wanted)
     return download(hypotheses_csv(rows), "hypotheses.csv")
 
 
@@ -149,7 +159,7 @@ def confidence_reading(request: Request) -> HttpResponse:
             context["value"] = value = confidence.parse_typed(text)
             context["record"] = record_near(request.actor.workspace, request.actor.name, value)
         elif typed.channel and "confidence" in request.GET:
-            context["prior"] = newest_prior(request.actor.workspace, typed.channel)
+            context["prior"] = newest_prior(request.actor.workspace, Channel().clean(typed.channel))
     except ValueError as error:
         context["problem"] = str(error)
     return render(request, "parts/readings.html#typed", context)

@@ -9,9 +9,10 @@ from django.utils import timezone
 from pydantic import BaseModel
 
 from tracker.method.times import OptionalMoment, as_instant
-from tracker.models import InvestigationStatus
+from tracker.models import Investigation, InvestigationStatus
 from tracker.queries.investigations import board as boards
 from tracker.queries.investigations import history, report, runs
+from tracker.queries.investigations.cautions import recorded_cautions
 from tracker.queries.lookup import Id, page_of, page_of_list
 from tracker.queries.recall import recall
 from tracker.queries.sources import sources_of
@@ -52,11 +53,18 @@ def investigation_list(request: Request) -> HttpResponse:
     return render(request, "investigation_list.html", context)
 
 
+def _board_asked_for(request: Request, investigation: Investigation) -> boards.Board:
+    at = read_query(request, View).at
+    moment = as_instant(at, timezone.get_current_timezone()) if at else None
+    return history.board_as_of(investigation, moment)
+
+
 def _about(board: boards.Board) -> dict[str, Any]:
     return {
         "board": board,
         "investigation": board.investigation,
         "verdict": board.investigation.verdict,
+        "cautions": recorded_cautions(board),
         "causes": draw_causes(board),
     }
 
@@ -65,8 +73,9 @@ def investigation_page(request: Request, id: Id) -> HttpResponse:
     workspace, view = request.actor.workspace, read_query(request, View)
     investigation = boards.get_investigation(workspace, id)
     events = stories.worth_telling(history.board_events(investigation))
-    at = as_instant(view.at, timezone.get_current_timezone()) if view.at else None
-    board = history.board_at(investigation, at) if at else boards.board_of(investigation)
+    told = page_of(events, paging(request, EVENTS_SHOWN, "history"))
+    board = _board_asked_for(request, investigation)
+    at = board.as_of
     can_write = request.actor.can_write and not at
     can_work = can_write and investigation.takes_work
     # Open checks first, since they are the work; then results, newest first.
@@ -94,22 +103,28 @@ def investigation_page(request: Request, id: Id) -> HttpResponse:
         "can_write": can_write,
         "can_work": can_work,
         "sequels": investigation.sequels.order_by("created_at"),
-        "recent": stories.tell(workspace, events[:EVENTS_SHOWN]),
+        "history": told,
+        "recent": stories.tell(workspace, told.items),
     }
     return render(request, "investigation.html", context)
 
 
 def report_page(request: Request, id: Id) -> HttpResponse:
-    board = boards.board_of(boards.get_investigation(request.actor.workspace, id))
+    board = _board_asked_for(request, boards.get_investigation(request.actor.workspace, id))
     markdown = report.as_markdown(board, base_url(request) + board.investigation.page_path)
-    rows = [(row, report.standing_of(row)) for row in board.rows]
-    return render(
-        request, "investigation_report.html", {**_about(board), "rows": rows, "markdown": markdown}
-    )
+    context = {
+        **_about(board),
+        "rows": [(row, report.standing_of(row)) for row in board.rows],
+        "checks": [(check, report.views_on(board, check)) for check in board.checks],
+        "markdown": markdown,
+        # Paper has nothing to unfold.
+        "unfolded": True,
+    }
+    return render(request, "investigation_report.html", context)
 
 
 def matrix_file(request: Request, id: Id) -> HttpResponseBase:
-    board = boards.board_of(boards.get_investigation(request.actor.workspace, id))
+    board = _board_asked_for(request, boards.get_investigation(request.actor.workspace, id))
     return download(matrix_csv(board), "matrix.csv")
 
 

@@ -1,19 +1,26 @@
 """Fields that read what people type into what the actions take."""
 
+import csv
 import json
+import re
 from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
 
 from django import forms
 from django.utils import timezone
-from pydantic import TypeAdapter
 
 from tracker.method import confidence
-from tracker.method.fields import split_commas
 from tracker.method.times import as_deadline, as_instant, parse_moment
 
-_OBJECT = TypeAdapter(dict[str, Any])
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+%?")
+_LIST_MARKER = re.compile(r"^\s*(?:[-*•–]|\d{1,2}[.)])\s+")
+
+
+def listed(text: str | None) -> list[str]:
+    """One item for each line, without the dash or number of a pasted list."""
+    lines = (_LIST_MARKER.sub("", line).strip() for line in (text or "").split("\n"))
+    return list(filter(None, lines))
 
 
 class Line(forms.CharField):
@@ -27,13 +34,6 @@ class Line(forms.CharField):
 
     def to_python(self, value: Any) -> Any:
         return (super().to_python(value) or "").replace("\r\n", "\n") or None
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        # Both sides as this field reads them: an agent's trailing newline is not my edit.
-        try:
-            return self.to_python(self.prepare_value(initial)) != self.to_python(data)
-        except forms.ValidationError:
-            return True
 
 
 class Text(Line):
@@ -66,6 +66,11 @@ class Number(Line):
 
     def to_python(self, value: Any) -> Any:
         text = super().to_python(value)
+        if text and _THOUSANDS.fullmatch(text):
+            raise forms.ValidationError(
+                f"A comma can mark thousands or decimals. Type {text.replace(',', '')}, "
+                "or use a point for decimals."
+            )
         try:
             number = float(text.replace(",", ".").removesuffix("%")) if text else None
             return number / 100 if number and text.endswith("%") else number
@@ -74,11 +79,32 @@ class Number(Line):
 
 
 class Tags(Line):
+    """Separated by commas. A tag that holds one stands in double quotes."""
+
     def prepare_value(self, value: Any) -> Any:
-        return ", ".join(value) if isinstance(value, list) else value
+        if not isinstance(value, list):
+            return value
+        return ", ".join(
+            '"{}"'.format(tag.replace('"', '""')) if re.search(r'^"|[,\n]', tag) else tag
+            for tag in value
+        )
 
     def to_python(self, value: Any) -> Any:
-        return split_commas(super().to_python(value) or "")
+        try:
+            lines = csv.reader((super().to_python(value) or "").split("\n"), skipinitialspace=True)
+            return [tag.strip() for line in lines for tag in line if tag.strip()]
+        except csv.Error:
+            raise forms.ValidationError("Type tags with commas between them.") from None
+
+
+class Channel(Line):
+    """Pages show a channel as #name, so people type it that way too."""
+
+    def __init__(self, label: str = "Channel", **kwargs: Any) -> None:
+        super().__init__(label, **kwargs)
+
+    def to_python(self, value: Any) -> Any:
+        return (super().to_python(value) or "").lstrip("# ") or None
 
 
 class TextOrJson(Text):
@@ -145,22 +171,6 @@ class Instant(Line):
         if not (moment := _read_moment(text)):
             raise forms.ValidationError("Pick a time, or type one like 2027-03-01 09:30.")
         return as_instant(moment, timezone.get_current_timezone())
-
-
-class HiddenObject(forms.Field):
-    """What a form remembers about the record it was drawn from."""
-
-    def __init__(self) -> None:
-        super().__init__(widget=forms.HiddenInput, required=False)
-
-    def prepare_value(self, value: Any) -> Any:
-        return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value
-
-    def to_python(self, value: Any) -> dict[str, Any]:
-        try:
-            return _OBJECT.validate_json(value or "{}")
-        except ValueError:
-            raise forms.ValidationError("This form is damaged. Reload the page.") from None
 
 
 class Choice(forms.ChoiceField):
