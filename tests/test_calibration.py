@@ -235,3 +235,30 @@ def test_the_record_comes_back_to_its_author(api, member, tmp_path, live_server)
 def test_removing_a_missed_deadline_leaves_it_overdue(api):
     api.patch(api.testing(confidence=0.9, deadline="2001-01-01"), deadline=None)
     assert api.get("/calibration")["left_out"]["overdue"] == 1
+
+
+@pytest.mark.parametrize(
+    ("forecasts", "leaning", "tilt"),
+    [
+        ([(0.95, 60), (0.05, 40)], "overconfident", None),
+        ([(0.02, 40)], "overconfident", "yes_too_seldom"),
+        ([(0.4, 5)], "underconfident", "yes_too_often"),
+    ],
+)
+def test_a_forecaster_gets_the_right_word_at_every_door(
+    api, member, tmp_path, live_server, forecasts, leaning, tilt
+):
+    rows = [
+        (f"{said} {n}", said, int(n < came_true), "bot", "ops")
+        for said, came_true in forecasts
+        for n in range(100)
+    ]
+    load(tmp_path, rows, "statement,confidence,outcome,author,channel")
+    found = api.get("/calibration")
+    assert (found["leaning"], found["tilt"]) == (leaning, tilt)
+    with over_http(live_server.url, api.key) as mcp:
+        assert mcp.call("calibration_get", group_by="author")["groups"][0]["leaning"] == leaning
+    for page in ("calibration", "heartbeat"):
+        text = signed_in(member).get(f"/w/team/{page}/").text.lower()
+        assert leaning in text
+    assert f"bot is {leaning}" in str(api.named("bot").step("lessons"))

@@ -151,3 +151,36 @@ def test_the_open_routes(client, db):
         for path in client.get("/api/v1/openapi.json").json()["paths"]
     )
     assert "https://" not in reference
+
+
+def test_an_empty_idempotency_key_is_warned_of(api):
+    body = {"statement": "Once", "created_by": "agent"}
+    made = api.send("POST", "/hypotheses", body, {"Idempotency-Key": ""}).json()
+    assert "empty_idempotency_key" in {warning["code"] for warning in made["warnings"]}
+
+
+def test_activity_names_its_hypotheses(api):
+    api.find(api.claim("It is DNS"))
+    activity = api.get("/agents/agent/activity")
+    rows = activity["evidence"] + activity["events"]
+    assert {row["hypothesis_statement"] for row in rows} == {"It is DNS"}
+
+
+def test_a_channel_records_who_updated_it(api):
+    api.post("/channels", name="ops", goal="Stay up")
+    api.send("PATCH", "/channels/ops", {"goal": "Stay fast", "updated_by": "editor"})
+    assert api.get("/agents/editor/activity")["events"][0]["event_type"] == "channel_updated"
+
+
+def test_a_tag_with_a_comma_can_be_filtered(api):
+    api.claim(tags=["eu, west"])
+    assert api.get("/hypotheses", tags="eu, west")["total"] == 1
+
+
+def test_the_skill_file_answers_in_lower_case(client, db):
+    assert client.get("/skill.md").status_code == 200
+
+
+def test_a_deadline_that_was_returned_can_be_sent_back(api):
+    path = api.claim(deadline="9000-12-31T23:00:00-10:00")
+    assert api.patch(path, deadline=api.get(path)["deadline"])["version"] == 1

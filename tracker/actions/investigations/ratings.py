@@ -68,9 +68,7 @@ def _clear(board: HeldBoard, check: Check, key: str, new: Rating | None, why: st
 def rate(board: HeldBoard, check: Check, changes: inputs.RatingChanges) -> Rated:
     """A replaced rating's evidence is retracted, so the correction stays in view."""
     board.require_open()
-    levels = changes.model_dump(
-        mode="json", include={"credibility", "relevance"}, exclude_none=True
-    )
+    levels = changes.model_dump(include={"credibility", "relevance"}, exclude_none=True)
     differing = _differing(board, check, changes)
     if not check.result:
         if not check.is_observation:
