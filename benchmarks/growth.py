@@ -19,7 +19,7 @@ from tracker.models import Event, Memory, Tag, Tally, User, Workspace
 from tracker.models.locking import write_transaction
 from tracker.server.copying import finish_copy
 from tracker.server.first_run import prepare_database
-from tracker.transfer.exporting import TABLES
+from tracker.transfer.export_format import TABLES
 
 SEED = 1_000
 
@@ -31,7 +31,7 @@ def _marker(copy):
 def _seed(slug, hypotheses, marker):
     ids = (UUID(f"{marker}{number:024x}") for number in count())
     workspace = workspaces.ensure_workspace(workspaces.NewWorkspace(slug=slug))
-    with mock.patch("uuid6.uuid7", ids.__next__), write_transaction():
+    with mock.patch("uuid6.uuid7", ids.__next__), write_transaction(is_one_action=False):
         workload.fill(workspace, hypotheses, marker)
     return workspace
 

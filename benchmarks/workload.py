@@ -65,7 +65,9 @@ class Team:
             finder = author if self.happens(0.8) else self.someone()
             kind = self.word("supporting supporting supporting contradicting contradicting neutral")
             text = f"{self.sentence()}. Compared with the hour before, over 40 samples."
-            found = finder.find(claim, kind, text, f"{self.word(PARTS)} metrics", auto_update=True)
+            found = finder.add_evidence(
+                claim, kind, text, f"{self.word(PARTS)} metrics", auto_update=True
+            )
         if self.happens(0.03):
             retract_evidence(author.actor, claim.id, found.id, Retraction(reason="Wrong host"))
         if self.happens(0.1):

@@ -62,7 +62,9 @@ INVESTIGATOR_BUDGET = {
     name: env.read(f"INVESTIGATOR_{name.upper()}", env.positive, default, "1 or more")
     for name, default in {"rounds": 3, "seconds": 600, "tokens": 300_000}.items()
 }
-TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
+# By queue. Runs take minutes, so they have their own and can't hold up the short tasks.
+WORKER_THREADS = {"default": 2, "runs": 4}
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": list(WORKER_THREADS)}}
 
 # Database
 

@@ -45,7 +45,7 @@ def main():
     from tests.support import contracts
 
     folder.mkdir(parents=True)
-    for name, contract in contracts.current().items():
+    for name, contract in {**contracts.current(), "events": contracts.event_schemas()}.items():
         files[f"{name}.json.gz"] = json.dumps(contract, indent=1, sort_keys=True).encode()
     for name, content in files.items():
         (folder / name).write_bytes(gzip.compress(content))

@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 OLDEST = (3, 11)
+PYTEST = ["-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
 
 
 def step(*command):
@@ -55,7 +56,7 @@ def main(task, *flags):
         return
     if task == "test":
         os.chdir(ROOT)
-    program = [str(ROOT / "manage.py"), "serve"] if task == "run" else ["-m", "pytest"]
+    program = [str(ROOT / "manage.py"), "serve"] if task == "run" else PYTEST
     command = [str(PYTHON), *program, *flags]
     if os.name == "nt":
         sys.exit(subprocess.call(command))

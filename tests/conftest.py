@@ -23,10 +23,38 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+LEFT_OUT_BY_DEFAULT = {"browser", "process", "slow"}
+STARTS_PROCESSES = {"install", "install_empty", "postgres"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also the browser, process and slow tests")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.path.parent.name == "browser":
+            item.add_marker("browser")
+        elif item.path.parent.name == "processes" or STARTS_PROCESSES & set(item.fixturenames):
+            item.add_marker("process")
+    is_chosen = config.args_source == pytest.Config.ArgsSource.ARGS or config.option.markexpr
+    if not (config.option.all or is_chosen):
+        left_out = [item for item in items if LEFT_OUT_BY_DEFAULT & marks_of(item)]
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in left_out]
+
+
+def marks_of(item):
+    return {mark.name for mark in item.iter_markers()}
+
+
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and os.environ.get("NO_SKIPS"):
+    # The reference data is not in the repository, so a plain clone can't be expected to have it.
+    lacks_data = "reference_data" in item.fixturenames and not os.environ.get("REFERENCE_DATA")
+    if report.skipped and os.environ.get("NO_SKIPS") and not lacks_data:
         report.outcome, report.longrepr = "failed", f"NO_SKIPS is set: {report.longrepr}"
     return report
 

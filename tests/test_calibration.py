@@ -107,7 +107,7 @@ def test_no_data_is_no_score(api):
 def test_the_forecast_is_scored_and_never_the_concluding_number(api):
     path = api.claim(confidence=0.6, status="active")
     api.patch(path, confidence=0.01)
-    api.find(path, confidence=0.2)
+    api.add_evidence(path, confidence=0.2)
     api.patch(path, status="testing")
     api.patch(path, status="refuted", confidence=0)
     assert api.get("/calibration")["brier"] == pytest.approx(0.0001)
@@ -186,7 +186,7 @@ def test_periods_go_by_the_verdicts_date_and_undated_rows_are_in_none(api, membe
 def test_the_method_audit_names_each_kind_of_straying(api, member):
     strayed = api.testing(confidence=0.5, falsification_criteria="Strict", deadline="2999-01-01")
     api.patch(strayed, falsification_criteria="Lax")
-    found = api.find(strayed, "contradicting", confidence=0.6)
+    found = api.add_evidence(strayed, "contradicting", confidence=0.6)
     api.patch(strayed, status="supported")
     api.post(f"{strayed}/evidence/{found['id']}/retract", 200, reason="Faulty")
     api.patch(api.testing(confidence=0.5, deadline="2001-01-01"), confidence=0.4)

@@ -6,7 +6,7 @@ from django.test import Client
 
 from tests.conftest import make_key, make_member, make_workspace, signed_in
 from tests.support.agent import Agent
-from tests.support.routes import SECRET, Furniture, api_operations, page_routes, workspace_routes
+from tests.support.routes import SECRET, SampleRecord, api_operations, page_routes, workspace_routes
 from tests.support.snapshot import everything_stored
 
 OPEN_ROUTES = ("/health", "/SKILL.md", "/references/", "/skill/version")
@@ -31,40 +31,40 @@ FORM = {
 
 
 @pytest.fixture
-def furniture(api, team):
-    return Furniture(api, team)
+def sample(api, team):
+    return SampleRecord(api, team)
 
 
-def test_the_walk_reaches_the_rules(furniture, admin_api):
+def test_the_walk_reaches_the_rules(sample, admin_api):
     """Otherwise the refusals below could be down to the walk's own bad requests."""
     for method, path, operation in GUARDED:
         with transaction.atomic():
-            status = furniture.request(admin_api, method, path, operation).status_code
+            status = sample.request(admin_api, method, path, operation).status_code
             transaction.set_rollback(True)
         assert status < 300 or status == 409 or "/keys/" in path, (method, path, status)
 
 
-def test_no_key_or_a_revoked_one_opens_nothing(furniture, team):
+def test_no_key_or_a_revoked_one_opens_nothing(sample, team):
     revoked = make_key(team)
     Agent(revoked.secret).delete(f"/keys/{revoked.key.id}")
     before = everything_stored()
     for agent in (Agent(None), Agent("he_unknown"), Agent(revoked.secret)):
         for method, path, operation in GUARDED:
-            assert furniture.request(agent, method, path, operation).status_code == 401, path
+            assert sample.request(agent, method, path, operation).status_code == 401, path
     assert everything_stored() == before
 
 
-def test_a_read_key_reads_everything_and_writes_nothing(furniture, team):
+def test_a_read_key_reads_everything_and_writes_nothing(sample, team):
     reader = Agent(make_key(team, scope="read").secret)
     before = everything_stored()
     for method, path, operation in GUARDED:
-        response = furniture.request(reader, method, path, operation)
+        response = sample.request(reader, method, path, operation)
         assert response.status_code == (200 if method == "GET" else 403), (method, path)
         assert str(team.tenant_id) not in response.getvalue().decode()
     assert everything_stored() == before
 
 
-def test_another_workspaces_key_finds_nothing(furniture, team):
+def test_another_workspaces_key_finds_nothing(sample, team):
     elsewhere = make_workspace("elsewhere")
     make_member(elsewhere, "their-admin", "admin")
     outsider = Agent(make_key(elsewhere, owner="their-admin").secret)
@@ -77,18 +77,18 @@ def test_another_workspaces_key_finds_nothing(furniture, team):
 
     before = ours()
     for method, path, operation in GUARDED:
-        response = furniture.request(outsider, method, path, operation)
+        response = sample.request(outsider, method, path, operation)
         assert SECRET.lower() not in response.getvalue().decode().lower(), (method, path)
         if "{id}" in path or path.startswith("/api/v1/channels/"):
             assert response.status_code == 404, (method, path)
     assert ours() == before
 
 
-def test_pages_are_closed_to_outsiders(furniture):
+def test_pages_are_closed_to_outsiders(sample):
     outsider = signed_in(make_member(make_workspace("elsewhere"), "their-admin", "admin"))
     before = everything_stored()
     for route in workspace_routes():
-        urls = [furniture.fill(route)]
+        urls = [sample.fill(route)]
         if "<uuid:" in route:
             urls.append(urls[0].replace("/w/team/", "/w/elsewhere/"))
         for url in urls:
@@ -97,23 +97,23 @@ def test_pages_are_closed_to_outsiders(furniture):
     assert everything_stored() == before
 
 
-def test_pages_are_closed_to_the_signed_out(furniture):
+def test_pages_are_closed_to_the_signed_out(sample):
     before = everything_stored()
     for route in page_routes():
         if route.startswith((*OPEN_PAGES, "/admin/")):
             continue
-        url = furniture.fill(route)
+        url = sample.fill(route)
         assert Client().get(url)["Location"].startswith("/accounts/login/"), url
         assert Client().post(url, FORM).status_code == 401, url
     assert everything_stored() == before
 
 
-def test_a_viewer_reads_and_comments_and_nothing_else(furniture, viewer, team):
+def test_a_viewer_reads_and_comments_and_nothing_else(sample, viewer, team):
     client = signed_in(viewer)
     before = everything_stored()
     for route in workspace_routes():
-        url = furniture.fill(route)
-        page = client.get(url, furniture.page_query(route))
+        url = sample.fill(route)
+        page = client.get(url, sample.page_query(route))
         assert page.status_code in (200, 403), url
         assert str(team.tenant_id) not in page.getvalue().decode()
         if not route.endswith(VIEWER_MAY_POST):
@@ -123,10 +123,10 @@ def test_a_viewer_reads_and_comments_and_nothing_else(furniture, viewer, team):
     assert everything_stored() == before
 
 
-def test_settings_are_for_admins_and_the_server_admin_for_superusers(furniture, member, admin):
+def test_settings_are_for_admins_and_the_server_admin_for_superusers(sample, member, admin):
     as_member, as_admin = signed_in(member), signed_in(admin)
     for route in workspace_routes():
-        url, query = furniture.fill(route), furniture.page_query(route)
+        url, query = sample.fill(route), sample.page_query(route)
         assert as_admin.get(url, query).status_code == 200, url
         restricted = "/settings/" in route or route.endswith("/void/")
         assert as_member.get(url, query).status_code == (403 if restricted else 200), url
@@ -135,14 +135,15 @@ def test_settings_are_for_admins_and_the_server_admin_for_superusers(furniture, 
     assert as_admin.get("/admin/tracker/hypothesis/", follow=True).status_code == 403
 
 
-def test_every_form_needs_its_csrf_token(furniture, admin):
+def test_every_form_needs_its_csrf_token(sample, admin):
     client = Client(enforce_csrf_checks=True)
     client.force_login(admin)
     for route in workspace_routes():
-        assert client.post(furniture.fill(route), FORM).status_code == 403, route
+        assert client.post(sample.fill(route), FORM).status_code == 403, route
 
 
-def test_no_form_fails_on_hostile_or_missing_input(furniture, admin):
+@pytest.mark.slow
+def test_no_form_fails_on_hostile_or_missing_input(sample, admin):
     client = signed_in(admin)
     names = [
         *FORM,
@@ -160,6 +161,6 @@ def test_no_form_fails_on_hostile_or_missing_input(furniture, admin):
         for value in ("", "\x00", "nan", "9" * 5000, "[1]", "0001-01-01"):
             with transaction.atomic():
                 sent = dict.fromkeys(names, value)
-                assert client.post(furniture.fill(route), sent).status_code < 500, (route, value)
-                assert client.get(furniture.fill(route), sent).status_code < 500, (route, value)
+                assert client.post(sample.fill(route), sent).status_code < 500, (route, value)
+                assert client.get(sample.fill(route), sent).status_code < 500, (route, value)
                 transaction.set_rollback(True)

@@ -15,20 +15,38 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
+from pydantic import TypeAdapter
 
 from tests.conftest import configure, make_workspace
 from tests.support.snapshot import everything_stored
 from tracker.access.actor import Actor
-from tracker.actions import evidence, heartbeat, hypotheses, inputs, insights, relationships
+from tracker.actions import (
+    comments,
+    evidence,
+    heartbeat,
+    hypotheses,
+    inputs,
+    insights,
+    relationships,
+)
 from tracker.actions.investigations import checks, explanations, results, verdicts
 from tracker.actions.investigations import inputs as board_inputs
 from tracker.actions.revisions import revise_hypothesis
+from tracker.method import board_data
 from tracker.method.errors import Refusal
-from tracker.method.events import replay
 from tracker.method.lifecycle import VERDICTS, Status
+from tracker.method.links import RelationshipType
 from tracker.method.rivals import clusters
-from tracker.method.signals import RelationshipType
-from tracker.models import Check, Event, Evidence, Hypothesis, Relationship, Tag
+from tracker.models import (
+    Check,
+    Event,
+    Evidence,
+    Explanation,
+    Hypothesis,
+    Investigation,
+    Relationship,
+    Tag,
+)
 from tracker.queries.verification import discrepancies
 
 authors = st.sampled_from(["one", "two"])
@@ -44,6 +62,18 @@ PERMANENT = (
     "opening_forecast",
     "last_forecast",
 )
+BOARD_JSON = {
+    (model, column): TypeAdapter(kind)
+    for model, column, kind in (
+        (Investigation, "leads", list[board_data.StoredLead]),
+        (Investigation, "final_verdict", board_data.Verdict | None),
+        (Investigation, "provisional_verdict", board_data.Verdict | None),
+        (Explanation, "ruling", board_data.Ruling | None),
+        (Check, "result", board_data.Result | None),
+        (Check, "cells", dict[str, board_data.Cell]),
+        (Check, "retractions", list[board_data.RetractedResult]),
+    )
+}
 
 
 class Record(RuleBasedStateMachine):
@@ -226,7 +256,7 @@ class Record(RuleBasedStateMachine):
 
     @rule(author=authors, claim=claims)
     def take_note(self, author, claim):
-        self.attempt(hypotheses.add_comment, author, claim.id, inputs.NewComment(content="x"))
+        self.attempt(comments.add_comment, author, claim.id, inputs.NewComment(content="x"))
         self.attempt(heartbeat.acknowledge_flag, author, claim.id, "audit")
         self.attempt(heartbeat.acknowledge_hypothesis, author, claim.id, 2**62)
         note = inputs.NewInsight(
@@ -268,11 +298,13 @@ class Record(RuleBasedStateMachine):
         )
         assert log[: len(self.history)] == self.history
         self.history = log
-        for claim in Hypothesis.objects.all():
-            state = replay(event[1:] for event in log if event[0] == claim.id)
-            replayed = ("status", "verdict", "confidence", "is_archived")
-            assert all(getattr(state, name) == getattr(claim, name) for name in replayed)
         assert list(discrepancies(self.workspace)) == []
+
+    @invariant()
+    def a_boards_json_is_what_its_types_say(self):
+        for (model, column), adapter in BOARD_JSON.items():
+            for value in model.objects.values_list(column, flat=True):
+                assert adapter.validate_python(value, strict=True) == value
 
     @invariant()
     def cluster_labels_match_the_rivalries(self):
@@ -294,6 +326,7 @@ class Record(RuleBasedStateMachine):
 
 
 @pytest.mark.django_db
+@pytest.mark.slow
 def test_the_record_stays_consistent():
     quick = settings(
         max_examples=20, stateful_step_count=30, suppress_health_check=list(HealthCheck)

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from tests.conftest import make_key, make_member, page_of, signed_in
 from tests.support.agent import id_of
 from tests.support.board import Board
-from tests.support.routes import Furniture, api_operations, workspace_routes
+from tests.support.routes import SampleRecord, api_operations, workspace_routes
 from tracker.admin.base import site
 
 
@@ -19,9 +19,9 @@ def count(send, *arguments, **options):
     return len(queries)
 
 
-def grow(furniture, team, numbers):
+def grow(sample, team, numbers):
     """One more of everything that a list or a page can show, for each number."""
-    api, hub = furniture.api, furniture.path
+    api, hub = sample.api, sample.path
     for number in numbers:
         if number % 20 == 0:
             # Inside one long transaction PostgreSQL never learns that the tables have grown.
@@ -30,8 +30,8 @@ def grow(furniture, team, numbers):
         kind = ("competes_with", "decomposes_into", "depends_on")[number % 3]
         claim = api.testing(tags=[f"t{number}"], channel=f"c{number}", deadline="2001-01-01")
         api.link(hub, kind, claim)
-        other.find(claim, confidence=0.9)
-        other.find(hub, "contradicting", auto_update=True)
+        other.add_evidence(claim, confidence=0.9)
+        other.add_evidence(hub, "contradicting", auto_update=True)
         other.post(f"{hub}/comments", content="Hm")
         api.post(
             "/insights",
@@ -42,32 +42,32 @@ def grow(furniture, team, numbers):
         )
         api.post("/channels", name=f"c{number}", goal="x")
         make_key(team, owner=make_member(team, f"person-{number}", "member").username)
-        board = furniture.board
+        board = sample.board
         if number < 5 or number % 14 == 3:
             board.propose(f"Explanation {number}")
-        board.observe({furniture.by_collection["explanations"]: "C"})
+        board.observe({sample.by_collection["explanations"]: "C"})
         if number % 5 == 0:
             Board(api)
             api.concluded("refuted", confidence=0.4)
-            furniture.other = api.revise(furniture.other)
+            sample.other = api.revise(sample.other)
             api.link(api.concluded("supported"), "competes_with", api.claim())
             api.patch(claim, status="refuted")
 
 
-@pytest.mark.once
+@pytest.mark.slow
 def test_five_rows_and_two_hundred_take_the_same_queries(admin_api, admin, team, superuser):
-    furniture = Furniture(admin_api, team)
+    sample = SampleRecord(admin_api, team)
     person, operator = signed_in(admin), signed_in(superuser)
 
     def counts():
         found = {}
         for method, path, operation in api_operations():
             if method == "GET":
-                found[path] = count(furniture.request, admin_api, method, path, operation)
+                found[path] = count(sample.request, admin_api, method, path, operation)
         found["inbox"] = count(admin_api.send, "GET", "/inbox?agent=lead&limit=200")
         for route in workspace_routes():
-            found[route] = count(person.get, furniture.fill(route), furniture.page_query(route))
-        found["long lineage"] = count(person.get, f"{page_of(furniture.other)}lineage/")
+            found[route] = count(person.get, sample.fill(route), sample.page_query(route))
+        found["long lineage"] = count(person.get, f"{page_of(sample.other)}lineage/")
         for model in site._registry:
             listing = f"/admin/tracker/{model._meta.model_name}/"
             found[listing] = count(operator.get, listing)
@@ -75,10 +75,10 @@ def test_five_rows_and_two_hundred_take_the_same_queries(admin_api, admin, team,
             found[f"{listing}row"] = count(operator.get, f"{listing}{first}/change/")
         return found
 
-    grow(furniture, team, range(5))
+    grow(sample, team, range(5))
     counts()  # Warms caches, and stores the key's last use.
     few = counts()
-    grow(furniture, team, range(5, 200))
+    grow(sample, team, range(5, 200))
     admin_api.get("/workspace")
     grown = {
         route: number - few[route] for route, number in counts().items() if number != few[route]
@@ -97,6 +97,6 @@ def test_the_busiest_requests_are_pinned(api, member):
         "get": count(api.send, "GET", path),
         "list": count(api.send, "GET", "/hypotheses"),
         "unchanged poll": count(person.get, page_of(path), headers={"X-Seen": marker}),
-        "create": count(api.send, "POST", "/hypotheses", {"statement": "x", "created_by": "a"}),
+        "create": count(api.send, "POST", "/hypotheses", {"statement": "x", "created_by": "agent"}),
         "add evidence": count(api.send, "POST", f"{path}/evidence", evidence),
     } == {"get": 2, "list": 3, "unchanged poll": 3, "create": 7, "add evidence": 10}

@@ -79,7 +79,9 @@ def test_unreadable_bodies(api, body, status, says):
 
 
 def test_evidence_moves_confidence_one_way_at_most(api):
-    [problem] = api.find(api.claim(), expect=422, confidence=0.5, auto_update=True)["detail"]
+    [problem] = api.add_evidence(api.claim(), expect=422, confidence=0.5, auto_update=True)[
+        "detail"
+    ]
     assert "at most one" in problem["msg"]
 
 
@@ -160,7 +162,7 @@ def test_an_empty_idempotency_key_is_warned_of(api):
 
 
 def test_activity_names_its_hypotheses(api):
-    api.find(api.claim("It is DNS"))
+    api.add_evidence(api.claim("It is DNS"))
     activity = api.get("/agents/agent/activity")
     rows = activity["evidence"] + activity["events"]
     assert {row["hypothesis_statement"] for row in rows} == {"It is DNS"}

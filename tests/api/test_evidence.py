@@ -15,7 +15,7 @@ from tests.support.agent import codes
     ],
 )
 def test_the_ways_that_evidence_moves_confidence(api, given, after, method):
-    found = api.find(api.claim(confidence=0.4), **given)
+    found = api.add_evidence(api.claim(confidence=0.4), **given)
     assert (found["confidence_before"], found["update_method"]) == (0.4, method)
     assert found["confidence_after"] == found["hypothesis"]["confidence"] == pytest.approx(after)
     assert (found["hypothesis"]["status"], found["hypothesis"]["version"]) == ("draft", 2)
@@ -23,7 +23,7 @@ def test_the_ways_that_evidence_moves_confidence(api, given, after, method):
 
 def test_a_rise_on_contradicting_evidence_is_logged(api):
     path = api.claim(confidence=0.4)
-    found = api.find(path, "contradicting", confidence=0.5)
+    found = api.add_evidence(path, "contradicting", confidence=0.5)
     [event] = api.events(path, "confidence_contradiction_warning")
     assert "confirmation bias" in event["data"]["warning"]
     assert event["data"]["evidence_id"] == found["id"]
@@ -32,8 +32,8 @@ def test_a_rise_on_contradicting_evidence_is_logged(api):
 
 def test_hints_warn_and_never_refuse(api):
     path = api.claim(confidence=0.6)
-    assert not api.find(path, "contradicting", confidence=0.55)["warnings"]
-    assert codes(api.find(path, confidence=0.95)["warnings"]) == {
+    assert not api.add_evidence(path, "contradicting", confidence=0.55)["warnings"]
+    assert codes(api.add_evidence(path, confidence=0.95)["warnings"]) == {
         "large_step",
         "lopsided_step",
         "near_certain_without_search",
@@ -44,8 +44,8 @@ def test_hints_warn_and_never_refuse(api):
 
 def test_retracted_evidence_stays_in_view_and_stops_counting(api):
     path = api.testing(confidence=0.5)
-    first = api.find(path, "contradicting", confidence=0.3)
-    second = api.find(path, "neutral")
+    first = api.add_evidence(path, "contradicting", confidence=0.3)
+    second = api.add_evidence(path, "neutral")
     retracted = api.post(f"{path}/evidence/{first['id']}/retract", 200, reason="Wrong host")
     assert retracted["retracted_at"]
     assert retracted["hypothesis"]["confidence"] == 0.3
@@ -67,7 +67,7 @@ def test_retracted_evidence_stays_in_view_and_stops_counting(api):
 
 def test_a_retraction_never_moves_a_conclusion(api):
     path = api.testing()
-    retract = f"{path}/evidence/{api.find(path)['id']}/retract"
+    retract = f"{path}/evidence/{api.add_evidence(path)['id']}/retract"
     api.patch(path, status="supported")
     api.post(retract, 409, reason="Faulty", confidence=0.1)
     assert api.get(f"{path}/evidence")["items"][0]["retracted_at"] is None
@@ -75,5 +75,5 @@ def test_a_retraction_never_moves_a_conclusion(api):
 
 
 def test_evidence_belongs_to_its_own_hypothesis(api):
-    found = api.find(api.claim())
+    found = api.add_evidence(api.claim())
     api.post(f"{api.claim()}/evidence/{found['id']}/retract", 404, reason="Not mine")

@@ -21,8 +21,8 @@ def retract(api, path, evidence, **more):
 def test_undoing_a_mistake_is_no_fall(api):
     path = api.testing(confidence=0.83, falsification_criteria="Misses are fast")
     api.link(path, "competes_with", api.claim("It is DNS"))
-    api.find(path, "neutral", tests_criteria=True)
-    slip = api.find(path, auto_update=True)
+    api.add_evidence(path, "neutral", tests_criteria=True)
+    slip = api.add_evidence(path, auto_update=True)
     assert round(api.get(path)["confidence"], 2) == 0.88
     retract(api, path, slip, confidence=0.83)
     assert passed(api, path) == {"criteria_first", "searched", "counter_evidence", "rivals"}
@@ -43,7 +43,7 @@ def test_undoing_a_mistake_is_no_fall(api):
 )
 def test_which_steps_down_count(api, finding, counts):
     path = api.testing(confidence=0.9)
-    api.find(path, **finding)
+    api.add_evidence(path, **finding)
     assert api.get(path)["confidence"] < 0.9
     assert ("confidence_fell" in passed(api, path)) == counts
 
@@ -74,9 +74,9 @@ def test_a_slip_taken_back_passes_no_check(api, opening, earlier, slips, restore
         path = api.testing(confidence=opening)
         api.patch(path, falsification_criteria="Stated late")
         for finding in earlier:
-            api.find(path, **finding)
+            api.add_evidence(path, **finding)
         before, confidence = passed(api, path), api.get(path)["confidence"]
-        *first, last = [api.find(path, **finding) for finding in slips]
+        *first, last = [api.add_evidence(path, **finding) for finding in slips]
         for evidence in first:
             retract(api, path, evidence)
         retract(api, path, last, **({"confidence": confidence} if restore_with_retraction else {}))
@@ -86,7 +86,7 @@ def test_a_slip_taken_back_passes_no_check(api, opening, earlier, slips, restore
 
 
 def test_a_fall_on_supporting_evidence_draws_a_hint(api):
-    found = api.find(api.testing(confidence=0.6), likelihood_ratio=0.2)
+    found = api.add_evidence(api.testing(confidence=0.6), likelihood_ratio=0.2)
     assert "fall_on_support" in codes(found["warnings"])
 
 
@@ -101,7 +101,7 @@ def test_retracted_evidence_leaves_the_audit_and_the_rivals_inbox(api):
     path, rivals_author = api.testing(confidence=0.5), api.named("rival")
     api.link(path, "competes_with", rivals_author.claim("It is DNS"))
     api.patch(path, confidence=0.6)
-    against = api.find(path, "contradicting", auto_update=True)
+    against = api.add_evidence(path, "contradicting", auto_update=True)
     assert "competing_evidence_added" in {item["event_type"] for item in rivals_author.inbox()}
     retract(api, path, against, confidence=0.6)
     assert not [item for item in rivals_author.inbox() if "evidence" in item["event_type"]]
@@ -113,7 +113,7 @@ def test_a_rival_who_read_of_the_evidence_hears_that_it_was_retracted(api):
     path, rivals_author = api.testing(), api.named("rival")
     rival = rivals_author.claim("It is DNS")
     api.link(path, "competes_with", rival)
-    against = api.find(path, "contradicting")
+    against = api.add_evidence(path, "contradicting")
     rivals_author.patch(rival, confidence=0.7)
     retract(api, path, against)
     assert [item["event_type"] for item in rivals_author.inbox()] == [

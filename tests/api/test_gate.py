@@ -16,7 +16,7 @@ def test_each_check_follows_the_record(api):
     path = api.testing(falsification_criteria="Misses are fast", confidence=0.8)
     steps = [
         lambda: api.patch(path, disconfirmation_search="Read a week of traces"),
-        lambda: api.find(path, "neutral"),
+        lambda: api.add_evidence(path, "neutral"),
         lambda: api.link(path, "competes_with", api.claim("It is DNS")),
         lambda: api.patch(path, confidence=0.75),
     ]
@@ -29,10 +29,10 @@ def test_each_check_follows_the_record(api):
 
 def test_late_criteria_count_only_before_a_test_of_them(api):
     path = api.testing()
-    api.find(path, tests_criteria=True)
+    api.add_evidence(path, tests_criteria=True)
     api.patch(path, falsification_criteria="Misses are fast")
     assert "criteria_first" not in met(api, path)
-    api.find(path, tests_criteria=True)
+    api.add_evidence(path, tests_criteria=True)
     assert "stated late" in detail(api, path, "criteria_first")
 
 
@@ -103,8 +103,8 @@ def test_each_ground_for_refuting(api, admin_api):
 
 def test_cautions_depend_on_the_verdict(api):
     path = api.testing(confidence=0.7, deadline="2999-01-01")
-    api.find(path, source="Logs")
-    api.find(path, source="logs")
+    api.add_evidence(path, source="Logs")
+    api.add_evidence(path, source="logs")
     api.link(path, "competes_with", api.concluded("supported"))
     api.link(path, "depends_on", api.concluded("refuted"))
     api.link(path, "decomposes_into", api.claim())
@@ -135,17 +135,17 @@ def test_amendments_stay_beside_the_original(api):
 
 def test_neither_the_cap_nor_a_first_statement_is_a_fall(api):
     certain, unstated = api.testing(confidence=1), api.claim()
-    api.find(certain, auto_update=True)
+    api.add_evidence(certain, auto_update=True)
     api.patch(unstated, confidence=0.4)
     assert met(api, certain) == met(api, unstated) == []
-    floored = api.find(api.claim(confidence=0), "contradicting", auto_update=True)
+    floored = api.add_evidence(api.claim(confidence=0), "contradicting", auto_update=True)
     assert (floored["confidence_after"], floored["warnings"]) == (0.01, [])
 
 
 def test_supporting_just_after_a_failed_test_is_cautioned(api):
     path = api.earned()
     assert "failed_test" not in codes(api.get(f"{path}/gate")["cautions"])
-    api.find(path, "contradicting", tests_criteria=True)
+    api.add_evidence(path, "contradicting", tests_criteria=True)
     assert "failed_test" in codes(api.get(f"{path}/gate")["cautions"])
 
 

@@ -16,7 +16,7 @@ def test_the_inbox_holds_others_acts_and_all_signals_most_urgent_first(api):
     mine, rival = api.testing(), api.testing()
     api.link(mine, "competes_with", rival)
     api.patch(rival, status="supported")
-    api.named("other").find(mine, confidence=0.6)
+    api.named("other").add_evidence(mine, confidence=0.6)
     api.named("other").post(f"{mine}/comments", content="Sure?")
     items = api.inbox()
     assert [(item["event_type"], item["priority"], item["triggered_by"]) for item in items] == [
@@ -33,7 +33,7 @@ def test_the_inbox_holds_others_acts_and_all_signals_most_urgent_first(api):
 def test_an_item_clears_on_acknowledging_or_on_the_authors_next_change(api):
     first, second = api.claim(), api.claim()
     for path in (first, second):
-        api.named("other").find(path)
+        api.named("other").add_evidence(path)
     newest = api.inbox()[0]["event_id"]
     assert api.post("/inbox/ack", 200, agent="other", event_ids=[newest])["acknowledged"] == 0
     assert api.post("/inbox/ack", 200, agent="agent", event_ids=[newest])["acknowledged"] == 1
@@ -114,18 +114,20 @@ def test_rivals_that_can_both_be_true_are_not_summed(api):
 
 def test_an_acknowledged_flag_returns_when_the_hypothesis_changes(api):
     path = api.testing(confidence=0.8)
-    api.find(path, confidence=0.9)
+    api.add_evidence(path, confidence=0.9)
     expected = {id_of(path): {"near_certain_without_search", "nothing_contradicting", "only_rose"}}
     assert flagged(api, "audit") == expected
     api.post("/heartbeat/ack", 200, hypothesis_id=id_of(path), step="audit")
     assert flagged(api, "audit") == {}
-    api.find(path)
+    api.add_evidence(path)
     assert flagged(api, "audit") == expected
 
 
 def test_whatever_leaned_on_retracted_evidence_is_flagged(api):
     open_one, closed = api.testing(), api.testing()
-    found = {path: api.find(path, "contradicting", confidence=0.2) for path in (open_one, closed)}
+    found = {
+        path: api.add_evidence(path, "contradicting", confidence=0.2) for path in (open_one, closed)
+    }
     api.patch(closed, status="refuted")
     for path, evidence in found.items():
         api.post(f"{path}/evidence/{evidence['id']}/retract", 200, reason="Wrong host")

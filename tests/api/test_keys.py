@@ -92,7 +92,7 @@ def test_no_key_acts_as_a_member_who_does_not_own_it(api, team, member, name):
 def test_a_key_never_outranks_its_owner(team, viewer, api):
     path, theirs = api.claim(), Agent(make_key(team, owner=viewer.username).secret)
     theirs.post(f"{path}/comments", content="May comment")
-    theirs.find(path, expect=403)
+    theirs.add_evidence(path, expect=403)
     viewer.is_active = False
     viewer.save()
     theirs.get(path, 401)

@@ -75,7 +75,7 @@ def test_a_conclusion_keeps_only_its_labels_open(api):
     path = api.concluded("supported")
     for change in ({"statement": "x"}, {"confidence": 0.1}, {"deadline": "2030-01-01"}):
         assert "Revise" in api.patch(path, 409, **change)["detail"]
-    assert "Revise" in api.find(path, expect=409)["detail"]
+    assert "Revise" in api.add_evidence(path, expect=409)["detail"]
     api.patch(path, tags=["late"], channel="ops", metadata={"a": 1}, outcome="It held")
     api.patch(path, 409, outcome="It didn't")
 

@@ -47,7 +47,7 @@ def test_pages_neither_repeat_nor_drop_ties(api):
 
 
 def test_stats_leave_out_the_archive(api, listed):
-    api.find(api.claim(confidence=0.5))
+    api.add_evidence(api.claim(confidence=0.5))
     stats = api.get("/hypotheses/stats")
     assert (stats["total"], stats["recent_count_7d"], stats["total_evidence"]) == (4, 4, 1)
     assert (stats["by_status"]["draft"], stats["avg_confidence"]) == (3, pytest.approx(0.5))
@@ -57,7 +57,7 @@ def test_stats_leave_out_the_archive(api, listed):
 
 def test_agents_and_their_activity(api):
     path = api.claim(channel="ops")
-    api.named("team/bot").find(path)
+    api.named("team/bot").add_evidence(path)
     agents = {agent["name"]: agent for agent in api.get("/agents")["items"]}
     assert (agents["team/bot"]["total_evidence"], agents["team/bot"]["channels"]) == (1, ["ops"])
     assert (agents["agent"]["total_hypotheses"], agents["agent"]["total_events"]) == (1, 1)

@@ -22,7 +22,7 @@ def test_who_hears_and_only_one_hop_away(api, kind, prefix, target_hears):
     far, source, target = api.claim(), api.claim(), api.claim()
     api.link(far, kind, source)
     api.link(source, kind, target)
-    found = api.find(target)
+    found = api.add_evidence(target)
     api.patch(target, status="active")
     assert signals(api, source) == [f"{prefix}_evidence_added", f"{prefix}_status_changed"]
     assert api.events(source, f"{prefix}_evidence_added")[0]["data"] == {
@@ -32,7 +32,7 @@ def test_who_hears_and_only_one_hop_away(api, kind, prefix, target_hears):
         "relationship_type": kind,
     }
     assert (signals(api, far), api.get(source)["version"]) == ([], 1)
-    api.find(source)
+    api.add_evidence(source)
     assert bool(signals(api, target)) == target_hears
 
 
@@ -73,7 +73,7 @@ def test_a_revision_takes_over_the_links(api):
         {"critical": True},
         None,
     ]
-    api.find(rival)
+    api.add_evidence(rival)
     assert (signals(api, old), signals(api, new)) == ([], ["competing_evidence_added"])
     assert api.post(f"{parent}/apply-ceiling", 200)["confidence"] == 0.6
     api.post(f"{parent}/apply-ceiling", 409)

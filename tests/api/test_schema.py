@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from tests.support.routes import Furniture
+from tests.support.routes import SampleRecord
 from tracker.api.urls import api as ninja
 
 OPERATIONS = [
@@ -37,8 +37,8 @@ def schema():
 
 
 @pytest.fixture
-def furniture(admin_api, team):
-    made = Furniture(admin_api, team)
+def sample(admin_api, team):
+    made = SampleRecord(admin_api, team)
     # As Django's test client does: a request must not close the test's transaction.
     ends = (signals.request_started, signals.request_finished)
     for signal in ends:
@@ -49,7 +49,7 @@ def furniture(admin_api, team):
 
 
 @pytest.mark.parametrize(("method", "path"), OPERATIONS)
-def test_no_500_and_no_answer_outside_the_schema(schema, furniture, method, path):
+def test_no_500_and_no_answer_outside_the_schema(schema, sample, method, path):
     application = get_wsgi_application()
     operation = schema[path][method]
     cases = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
@@ -58,8 +58,8 @@ def test_no_500_and_no_answer_outside_the_schema(schema, furniture, method, path
     @given(st.one_of(cases), st.sampled_from([True, True, False]))
     def holds(case, real_ids):
         if real_ids:
-            case.path_parameters = furniture.ids_for(path)
-        response = case.call(app=application, headers={"X-API-Key": furniture.api.key})
+            case.path_parameters = sample.ids_for(path)
+        response = case.call(app=application, headers={"X-API-Key": sample.api.key})
         case.validate_response(response, checks=CHECKS)
 
     holds()

@@ -7,7 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 from tests.conftest import configure, page_of
 from tests.support.board import Board
-from tests.support.routes import Furniture, workspace_routes
+from tests.support.routes import SampleRecord, workspace_routes
 from tracker.admin.base import site
 
 pytestmark = pytest.mark.once
@@ -58,26 +58,26 @@ def faults_on(page, urls):
 
 
 @pytest.fixture
-def furniture(admin_api, team):
+def sample(admin_api, team):
     configure(team, name=AWKWARD[:255])
-    return Furniture(admin_api, team, AWKWARD)
+    return SampleRecord(admin_api, team, AWKWARD)
 
 
 @pytest.mark.parametrize("half", [0, 1])
-def test_pages_of_a_workspace(visit, furniture, admin, half):
+def test_pages_of_a_workspace(visit, sample, admin, half):
     routes = [route for route in workspace_routes() if not route.endswith(FRAGMENTS)]
-    urls = [furniture.fill(route) + "?name=lead" * route.endswith("/profile/") for route in routes]
-    page = visit(admin, page_of(furniture.path))
+    urls = [sample.fill(route) + "?name=lead" * route.endswith("/profile/") for route in routes]
+    page = visit(admin, page_of(sample.path))
     assert page.get_by_role("heading", level=1).inner_text() == f"{AWKWARD}!"
     assert faults_on(page, urls[half::2]) == ""
 
 
-def test_pages_outside_a_workspace(visit, furniture, superuser):
+def test_pages_outside_a_workspace(visit, sample, superuser):
     assert faults_on(visit(superuser, "/"), OUTSIDE) == ""
     assert faults_on(visit(None, "/"), SIGNED_OUT) == ""
 
 
-def test_pages_of_the_server_admin(visit, furniture, superuser):
+def test_pages_of_the_server_admin(visit, sample, superuser):
     urls = ["/admin/"]
     for model in site._registry:
         listing = f"/admin/tracker/{model._meta.model_name}/"
@@ -85,26 +85,26 @@ def test_pages_of_the_server_admin(visit, furniture, superuser):
     assert faults_on(visit(superuser, "/"), urls) == ""
 
 
-def test_concluded_and_revised_hypotheses_and_open_forms(visit, furniture, admin, api):
-    api.patch(furniture.path, status="supported")
-    cause = furniture.by_collection["explanations"]
+def test_concluded_and_revised_hypotheses_and_open_forms(visit, sample, admin, api):
+    api.patch(sample.path, status="supported")
+    cause = sample.by_collection["explanations"]
     graph = {
         "nodes": [{"id": "a", "label": AWKWARD}, {"id": "b", "label": "End"}],
         "links": [{"from": "a", "to": "b"}],
     }
-    furniture.board.verdict(
+    sample.board.verdict(
         cause, summary=AWKWARD, causal_graph=graph, lesson={"text": AWKWARD, "fix": AWKWARD}
     )
     boards = [
-        furniture.board.page,
-        f"{furniture.board.page}report/",
-        f"{furniture.board.page}?flip=1",
+        sample.board.page,
+        f"{sample.board.page}report/",
+        f"{sample.board.page}?flip=1",
         Board(api, AWKWARD).page,
     ]
     revised = api.claim()
     api.revise(revised)
     page = visit(admin, "/w/team/")
-    assert faults_on(page, [page_of(furniture.path), page_of(revised), *boards]) == ""
+    assert faults_on(page, [page_of(sample.path), page_of(revised), *boards]) == ""
     page.goto(page_of(api.testing()))
     for opener in ("Edit", "Add a rival", "Add a finding", "Comment"):
         page.get_by_role("link", name=opener, exact=True).click()
@@ -124,7 +124,7 @@ def test_large_structures_stay_readable(visit, admin, api):
             "depends_on" if number % 7 == 0 else "decomposes_into",
             nodes[-1],
         )
-        api.find(latest, ("supporting", "contradicting")[number % 2], auto_update=True)
+        api.add_evidence(latest, ("supporting", "contradicting")[number % 2], auto_update=True)
     for one, other in combinations(nodes[-20:], 2):
         api.link(one, "competes_with", other)
 

@@ -1,5 +1,6 @@
 """Journeys of a team that lives in the browser."""
 
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -63,7 +64,7 @@ def test_revise_twice_split_and_read_the_tree(visit, member, api):
 def test_clear_a_heartbeat_to_empty(visit, admin, admin_api):
     mine = admin_api
     overdue = mine.testing("Overdue", deadline="2001-01-01")
-    mine.named("other").find(overdue, "neutral")
+    mine.named("other").add_evidence(overdue, "neutral")
     mine.link(
         mine.claim("Whole", confidence=0.7), "decomposes_into", mine.claim("Part", confidence=0.2)
     )
@@ -105,7 +106,7 @@ def test_make_a_key_use_it_and_revoke_it(visit, admin, live_server):
     agent.claim()
     page.reload()
     assert agent.key not in page.content()
-    expect(page.locator("#keys")).to_contain_text("Last used today")
+    expect(page.locator("#keys")).to_contain_text(re.compile(r"Last used \d"))
     press(page, "Revoke")
     press(page, "Revoke key")
     expect(page.locator("#keys")).to_contain_text("Revoked")

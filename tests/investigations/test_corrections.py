@@ -57,7 +57,9 @@ def test_an_import_says_what_it_changed_and_logs_nothing_else(board, person):
     again = load(board, f"{HEADINGS}Slow,,,I,I,N").json()
     assert "nothing_changed" in codes(again["warnings"])
     assert board.get()["version"] == version
-    assert "Corrected 1 rating." in text_of(person.get(board.page))
+    assert "Corrected 1 rating. Check 1, E1: Strongly against → Against." in text_of(
+        person.get(board.page)
+    )
 
 
 def test_a_predictions_rating_is_not_corrected_by_hand(api, board):
@@ -75,6 +77,8 @@ def test_a_check_without_outcomes_can_get_them_or_be_removed(api, board, person)
     send_form(person, f"{board.page}checks/{kept}/predict/", **{a: "up", b: "down"})
     send_form(person, f"{board.page}checks/{unwanted}/remove/")
     assert [check["outcomes"] for check in board.get()["checks"]] == [["up", "down"]]
+    board.check({})
+    assert [check["number"] for check in board.get()["checks"]] == [1, 3]
     board.result(kept, "up")
     api.delete(f"{board.path}/checks/{kept}", 409)
 

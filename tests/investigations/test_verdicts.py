@@ -190,6 +190,7 @@ def test_the_report_keeps_users_text_as_text(api):
     )
 
 
+@pytest.mark.slow
 def test_recall_puts_an_old_relevant_lesson_ahead_of_a_thousand_newer_ones(api, stranger):
     old = Board(api, "Why did the checkout connections time out?")
     old.verdict(summary="Unclear", lesson={"fix": "Restart the pool", "fix_worked": False})

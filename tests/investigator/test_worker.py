@@ -49,3 +49,28 @@ def test_a_killed_run_fails_visibly_and_the_next_adds_no_duplicate(install, slow
             0,
         )
         assert api.get(f"/hypotheses/{board.column('id')[0]}/evidence")["total"] == 2
+
+
+def test_runs_that_fill_their_queue_hold_up_no_other_task(install, slow_url, tmp_path):
+    """The other task is a run as release 1.0.0 queued it, before runs had a queue of their own."""
+    (_, url), installation = slow_url, install()
+    (tmp_path / "app.log").write_text("up")
+    for name, kind, location in (("slow", "prometheus", url), ("quick", "logs", tmp_path)):
+        where = ("--kind", kind, "--location", location, "--workspace", "default")
+        installation.run("source", "add", name, *where)
+    with installation.serve("--workers", 1) as server:
+        api = Agent(installation.key("default", "--can-probe"), url=server.url)
+        *blocked, quick = boards = [two_rivals(api, name) for name in [*["slow"] * 5, "quick"]]
+        run_id = [board.start_run()["id"] for board in boards][-1]
+        execute(
+            installation,
+            "UPDATE django_tasks_database_dbtaskresult SET queue_name = 'default' "
+            f"WHERE CAST(args_kwargs AS text) LIKE '%{run_id}%'",
+        )
+        with installation.start("worker") as worker:
+            try:
+                assert quick.wait_for_run()["status"] == "finished"
+                waiting = ["queued", *["running"] * 4]
+                eventually(lambda: sorted(b.latest_run()["status"] for b in blocked) == waiting)
+            finally:
+                worker.terminate()

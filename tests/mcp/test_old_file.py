@@ -11,9 +11,9 @@ from tests.conftest import signed_in
 from tests.support.old_server import OldDatabase, at
 from tests.support.snapshot import everything_stored
 from tests.transfer.conftest import run_import
-from tracker.method.events import replay
 from tracker.method.fields import normalise_tags
 from tracker.models import Hypothesis
+from tracker.queries.verification import discrepancies
 
 
 @pytest.fixture
@@ -42,14 +42,14 @@ def test_the_published_sample_reads_back_exactly(mcp, reference_data, tmp_path):
 
 def test_rows_only_in_the_log_come_in_and_a_second_run_adds_only_what_is_new(mcp, old):
     old.create("hyp_a")
-    old.find("hyp_a", 0.5, 0.65, 1)
+    old.add_evidence("hyp_a", 0.5, 0.65, 1)
     files = {part: part.read_bytes() for part in (old.path, old.path.with_name("data.db-wal"))}
     before = everything_stored()
     assert "Would add 1 hypothesis" in run_import(old.path, "--dry-run", workspace="unmade")
     assert everything_stored() == before
     run_import(old.path)
     assert {part: part.read_bytes() for part in files} == files
-    old.find("hyp_a", 0.4, 0.7, 2)
+    old.add_evidence("hyp_a", 0.4, 0.7, 2)
     old.confirm("hyp_a", 3)
     old.create("hyp_b", second=4)
     assert "1 hypothesis, 1 piece of evidence, 3 confidence steps" in run_import(old.path)
@@ -69,9 +69,8 @@ def test_rows_only_in_the_log_come_in_and_a_second_run_adds_only_what_is_new(mcp
     )
     stored = Hypothesis.objects.get(verdict="supported")
     assert (stored.opening_forecast, stored.last_forecast, stored.frozen_gate) == (0.5, 0.7, None)
-    state = replay(stored.events.order_by("sequence").values_list("event_type", "data"))
-    assert (state.status, state.confidence) == ("supported", 0.99)
-    assert mcp.find("hyp_b")["evidence"]["hypothesis_id"] == "hyp_b"
+    assert (stored.confidence, list(discrepancies(stored.workspace))) == (0.99, [])
+    assert mcp.add_evidence("hyp_b")["evidence"]["hypothesis_id"] == "hyp_b"
 
 
 def test_later_work_here_is_not_undone(mcp, old):
@@ -83,7 +82,7 @@ def test_later_work_here_is_not_undone(mcp, old):
         "hypothesis_resolve", hypothesis_id="hyp_closed", resolution="rejected", final_evidence="No"
     )
     for name in ("hyp_open", "hyp_closed"):
-        old.find(name, 0.5, 0.65, 1)
+        old.add_evidence(name, 0.5, 0.65, 1)
     assert "hyp_closed is closed here" in run_import(old.path)
     listed = mcp.call("hypothesis_list", status="all")["hypotheses"]
     assert [(h["confidence"], h["tags"], h["evidence_count"]) for h in listed] == [

@@ -44,7 +44,7 @@ def test_both_doors_and_the_pages_share_one_record(mcp, api, member):
 
 def test_history_has_the_old_servers_rows(mcp, api):
     claim = mcp.create()
-    mcp.find(claim, "neutral", weight=1)
+    mcp.add_evidence(claim, "neutral", weight=1)
     mcp.call("hypothesis_update", hypothesis_id=claim, confidence=0.5, tags=["same"])
     mcp.call("hypothesis_update", hypothesis_id=claim, confidence=0.6)
     resolved = mcp.call(
@@ -99,7 +99,7 @@ def test_an_enforced_gate_names_what_is_missing_and_the_tools_can_meet_it(mcp, t
         check in refusal for check in ("searched", "counter_evidence", "rivals", "confidence_fell")
     )
     assert everything_stored() == before
-    mcp.find(claim, "contradicting", tests_criteria=True)
+    mcp.add_evidence(claim, "contradicting", tests_criteria=True)
     mcp.create("It is DNS", competes_with=[claim])
     assert mcp.call("hypothesis_get", hypothesis_id=claim)["gate"]["can_support"]
     assert mcp.call("hypothesis_resolve", **resolve)["status"] == "confirmed"
@@ -114,7 +114,7 @@ def test_the_rest_of_the_method(mcp, api):
         target_id=part,
         critical=True,
     )
-    evidence = mcp.find(part)["evidence"]["id"]
+    evidence = mcp.add_evidence(part)["evidence"]["id"]
     back = mcp.call(
         "hypothesis_retract_evidence",
         hypothesis_id=part,

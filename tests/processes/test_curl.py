@@ -45,7 +45,7 @@ def test_from_an_anonymous_key_to_an_earned_conclusion(two_servers):
         curl("PATCH", path, key, status="testing", created_by=author)
         return path, made["id"]
 
-    def find(path, key, author, kind, content, **more):
+    def add_evidence(path, key, author, kind, content, **more):
         chunked = ("-H", "Transfer-Encoding: chunked")
         return curl(
             "POST",
@@ -72,7 +72,9 @@ def test_from_an_anonymous_key_to_an_earned_conclusion(two_servers):
         relationship_type="competes_with",
         created_by="second",
     )
-    find(index, first, "first", "contradicting", "Static files are slow too", confidence=0.05)
+    add_evidence(
+        index, first, "first", "contradicting", "Static files are slow too", confidence=0.05
+    )
     curl("PATCH", index, first, status="refuted", created_by="first")
 
     inbox = curl("GET", "/inbox?agent=second", second)["items"]
@@ -82,7 +84,7 @@ def test_from_an_anonymous_key_to_an_earned_conclusion(two_servers):
     ]
     assert "raising" in inbox[0]["suggested_action"]
 
-    find(
+    add_evidence(
         scan,
         second,
         "second",
@@ -92,7 +94,7 @@ def test_from_an_anonymous_key_to_an_earned_conclusion(two_servers):
         source="deploys",
     )
     assert not curl("GET", f"{scan}/gate", second)["can_support"]
-    find(
+    add_evidence(
         scan,
         second,
         "second",

@@ -132,9 +132,9 @@ def test_a_lock_held_too_long_gives_503_while_reads_go_on(install):
         api = Agent(installation.key(), url=server.url)
         path = api.testing()
         with holding_the_lock(installation):
-            assert "Nothing was changed" in api.find(path, expect=503)["detail"]
+            assert "Nothing was changed" in api.add_evidence(path, expect=503)["detail"]
             assert api.get(path)["evidence_counts"]["supporting"] == 0
-        api.find(path, content="later")
+        api.add_evidence(path, content="later")
         assert_whole(installation, api, path, ["later"])
 
 
@@ -199,5 +199,5 @@ def test_a_full_disk_gives_503_and_no_damage(install, small_disk, database_on_sm
                 acknowledged.append(body["content"])
             assert (answer.status_code, "may be full" in answer.text) == (503, True)
             assert api.get(path)["evidence_counts"]["neutral"] == len(acknowledged)
-        api.find(path, content="later")
+        api.add_evidence(path, content="later")
         assert_whole(installation, api, path, [*acknowledged, "later"])

@@ -43,7 +43,7 @@ def test_the_old_servers_values_over_each_transport(two_servers, pair, transport
         mcp.ask("list_tools")
         for before, kind, weight, after in VALUES:
             claim = mcp.create(confidence=before)
-            added = mcp.find(claim, kind, **({"weight": weight} if weight else {}))
+            added = mcp.add_evidence(claim, kind, **({"weight": weight} if weight else {}))
             assert added["confidence_change"] == {
                 "before": before,
                 "after": after,

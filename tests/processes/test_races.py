@@ -87,7 +87,7 @@ def test_four_hundred_automatic_updates_chain_with_none_lost(pair):
     def write(number):
         writer = pair[number % 2].named(f"writer-{number}")
         for _ in range(50):
-            writer.find(
+            writer.add_evidence(
                 path, ("supporting", "contradicting")[number // 4], auto_update=True, strength=0.1
             )
 
@@ -111,7 +111,7 @@ def test_rivals_taking_evidence_at_once_never_deadlock(pair):
     def write(number):
         writer = pair[number % 2].named("agent")
         for _ in range(15):
-            writer.find(rivals[number], auto_update=True)
+            writer.add_evidence(rivals[number], auto_update=True)
 
     def relink():
         writer = pair[0].named("agent")
@@ -140,7 +140,7 @@ def test_many_hands_on_one_board_lose_nothing(pair):
         mine.api.patch(f"{board.path}/checks/{shared}", predictions={ids[number]: ["x"]})
         for _ in range(6):
             mine.observe({ids[number]: "I"})
-            mine.api.find(f"/hypotheses/{ids[number - 1]}", auto_update=True)
+            mine.api.add_evidence(f"/hypotheses/{ids[number - 1]}", auto_update=True)
         mine.propose(f"Late {number}")
 
     at_once(*(partial(work, number) for number in range(3)))

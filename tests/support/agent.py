@@ -63,12 +63,12 @@ class Agent:
     def earned(self, statement="It is the cache", **fields):
         """In testing, with all five checks met."""
         path = self.testing(statement, falsification_criteria="Misses are fast", **fields)
-        self.find(path, "contradicting", confidence=0.3, tests_criteria=True, source="one")
-        self.find(path, confidence=0.85, source="two")
+        self.add_evidence(path, "contradicting", confidence=0.3, tests_criteria=True, source="one")
+        self.add_evidence(path, confidence=0.85, source="two")
         self.link(path, "competes_with", self.claim("It is the network"))
         return path
 
-    def find(self, path, evidence_type="supporting", content="Seen in the logs", **fields):
+    def add_evidence(self, path, evidence_type="supporting", content="Seen in the logs", **fields):
         return self.post(f"{path}/evidence", evidence_type=evidence_type, content=content, **fields)
 
     def link(self, source, kind, target, **fields):

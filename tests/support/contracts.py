@@ -3,10 +3,12 @@
 import json
 
 from django.core.management import load_command_class
+from pydantic.json_schema import models_json_schema
 
 from tests.support.server import ROOT, SETTINGS
 from tracker.api.urls import api
 from tracker.mcp.server import TOOLS
+from tracker.method.events import PAYLOADS
 
 _UPPER_BOUNDS = ("maxLength", "maxItems", "maxProperties", "maximum", "exclusiveMaximum")
 _LOWER_BOUNDS = ("minLength", "minItems", "minimum", "exclusiveMinimum")
@@ -123,3 +125,23 @@ def breaking_changes(old, new):
         for side, schema in call.items():
             if schema:
                 yield from comparison.breaks(schema, after[name][side] or {}, name, side == "input")
+
+
+def event_schemas():
+    keys, schemas = models_json_schema(
+        [(payload, "validation") for payload in PAYLOADS.values()],
+        ref_template="#/components/schemas/{model}",
+    )
+    by_type = {payload.event_type: schema for (payload, _), schema in keys.items()}
+    return {"events": by_type, "components": {"schemas": schemas["$defs"]}}
+
+
+def broken_events(old, new):
+    """Programs read new events as they did, and the product still reads the stored ones."""
+    comparison = Comparison(old, new)
+    for name, schema in old["events"].items():
+        if name not in new["events"]:
+            yield f"{name}: gone"
+            continue
+        for is_sent in (True, False):
+            yield from comparison.breaks(schema, new["events"][name], name, is_sent)

@@ -37,7 +37,7 @@ class Session:
             "hypothesis_create", title=title, description="", initial_confidence=confidence, **more
         )["id"]
 
-    def find(self, hypothesis_id, type="supporting", **more):
+    def add_evidence(self, hypothesis_id, type="supporting", **more):
         return self.call(
             "hypothesis_add_evidence",
             hypothesis_id=hypothesis_id,

@@ -62,7 +62,7 @@ class OldDatabase:
             (confidence, at(second), name),
         )
 
-    def find(self, name, before, after, second):
+    def add_evidence(self, name, before, after, second):
         self.insert(
             "evidence",
             f"ev_{name}_{second}",

@@ -39,7 +39,7 @@ def api_operations():
             yield method.upper(), path, operation
 
 
-class Furniture:
+class SampleRecord:
     """One of everything in a workspace, with `text` in every field that takes text."""
 
     def __init__(self, api, workspace, text=SECRET):
@@ -63,8 +63,8 @@ class Furniture:
             ),
         )
         self.other = api.revise(api.claim(text), text, text)
-        evidence = api.find(self.path, content=text, source=text)
-        retracted = api.find(self.path, "contradicting", text, confidence=0.5)
+        evidence = api.add_evidence(self.path, content=text, source=text)
+        retracted = api.add_evidence(self.path, "contradicting", text, confidence=0.5)
         api.post(f"{self.path}/evidence/{retracted['id']}/retract", 200, reason=text)
         api.patch(self.path, statement=f"{text}!", disconfirmation_search=text, reason=text)
         link = api.link(self.path, "competes_with", self.other)

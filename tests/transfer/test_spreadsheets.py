@@ -179,15 +179,15 @@ def test_a_quote_left_open_swallows_nothing_in_silence(load):
 
 def test_true_repeats_stay_and_a_second_run_resumes(load, monkeypatch):
     content = "statement,season\n" + "Same,2020\n" * 5
-    store = spreadsheet.store_forecasts
+    store = spreadsheet.store_rows
 
     def fail_after_one(*arguments):
-        monkeypatch.setattr(spreadsheet, "store_forecasts", store)
+        monkeypatch.setattr(spreadsheet, "store_rows", store)
         store(*arguments)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(spreadsheet, "_BATCH", 2)
-    monkeypatch.setattr(spreadsheet, "store_forecasts", fail_after_one)
+    monkeypatch.setattr(spreadsheet, "store_rows", fail_after_one)
     with pytest.raises(KeyboardInterrupt):
         load(content)
     assert "not used: season.\nRead a spreadsheet. Added 3 hypotheses. 2 already here" in load(

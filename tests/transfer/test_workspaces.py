@@ -7,21 +7,21 @@ from django.core.management import CommandError
 
 from tests.conftest import make_key
 from tests.support.agent import Agent
-from tests.support.routes import Furniture
+from tests.support.routes import SampleRecord
 from tests.support.server import Installation
 from tests.support.snapshot import everything_stored
 from tests.transfer.conftest import run_import
 from tracker import models
-from tracker.transfer.exporting import TABLES
+from tracker.transfer.export_format import NOT_EXPORTED, TABLES
 
 
 @pytest.fixture
 def exported(api, team, tmp_path):
-    furniture = Furniture(api, team)
+    sample = SampleRecord(api, team)
     api.post(
-        "/heartbeat/ack", 200, hypothesis_id=furniture.by_collection["hypotheses"], step="parents"
+        "/heartbeat/ack", 200, hypothesis_id=sample.by_collection["hypotheses"], step="parents"
     )
-    api.patch(furniture.path, metadata={"big": 2**70, "small": 1e-7})
+    api.patch(sample.path, metadata={"big": 2**70, "small": 1e-7})
     path = tmp_path / "workspace.json"
     path.write_bytes(api.send("GET", "/export").getvalue())
     return path
@@ -35,9 +35,16 @@ def test_every_table_of_the_record_is_exported_and_nothing_of_access(exported, a
     }
     assert {model.__name__ for model in left_out if hasattr(model, "_meta")} == {
         *("Workspace", "User", "Membership", "Invitation", "ApiKey", "AccessEvent", "StoredAnswer"),
-        *("Tag", "Tally", "Memory", "Run", "Source"),
+        *("Tag", "Tally", "Memory", "Run", "Source", "Participant"),
     }
     assert not any(secret in text for secret in (str(team.tenant_id), api.key, "host-"))
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_each_column_is_exported_or_left_out_on_purpose(name):
+    own = {field.attname for field in TABLES[name].model._meta.concrete_fields}
+    unnamed = own - {*TABLES[name].columns.split(), *NOT_EXPORTED}
+    assert unnamed <= {getattr(TABLES[name].model._meta.auto_field, "attname", None)}
 
 
 def test_beside_its_source_a_copy_gets_new_ids_and_reads_the_same(exported, api):
@@ -65,7 +72,7 @@ def test_beside_its_source_a_copy_gets_new_ids_and_reads_the_same(exported, api)
 
 def test_a_later_export_is_not_merged_into_an_earlier_copy(exported, api):
     run_import(exported, workspace="copy")
-    api.find(f"/hypotheses/{api.get('/hypotheses')['items'][0]['id']}")
+    api.add_evidence(f"/hypotheses/{api.get('/hypotheses')['items'][0]['id']}")
     exported.write_bytes(api.send("GET", "/export").getvalue())
     with pytest.raises(CommandError, match="can't be merged"):
         run_import(exported, workspace="copy")
@@ -75,12 +82,13 @@ def test_a_later_export_is_not_merged_into_an_earlier_copy(exported, api):
     ("damage", "says"),
     [
         (lambda text: text[:-200], "cut short"),
-        (lambda text: text.replace('"version": 1,', '"version": 2,', 1), "newer release"),
+        (lambda text: text.replace('"version": 2,', '"version": 3,', 1), "newer release"),
         (lambda text: '{"hello": 1}', "not a Hypothesis Tracker export"),
         (
             lambda text: text.replace('"evidence_type": "supporting"', '"evidence_type": "x"'),
             "row of evidence",
         ),
+        (lambda text: text.replace('"new_status": "testing"', '"new": 1'), "row of events"),
         (lambda text: text.replace('"hypotheses": [', '"lost": ['), "not in the file"),
     ],
 )

@@ -4,7 +4,7 @@ import pytest
 
 from tests.conftest import signed_in
 from tests.support.agent import id_of
-from tests.support.routes import Furniture
+from tests.support.routes import SampleRecord
 from tests.support.snapshot import everything_stored
 from tracker.admin.base import site
 from tracker.models import ApiKey, Event, Hypothesis, Workspace
@@ -33,7 +33,7 @@ def change_url(path):
 
 def test_an_edit_is_an_event_under_the_operators_name(api, operator):
     path = api.claim(context="Two\nlines", deadline="2030-01-01T10:00:00.123456Z")
-    api.find(path)
+    api.add_evidence(path)
     assert (
         submit(
             operator,
@@ -72,7 +72,7 @@ def test_a_stale_edit_is_refused(api, operator):
 
 def test_history_can_be_neither_edited_nor_deleted(api, operator):
     path = api.claim()
-    evidence, event = api.find(path)["id"], Event.objects.first().pk
+    evidence, event = api.add_evidence(path)["id"], Event.objects.first().pk
     before = everything_stored()
     for url in (
         f"event/{event}/change",
@@ -145,7 +145,7 @@ def test_adding_and_removing_go_through_the_rules(api, team, operator, admin):
 
 
 def test_every_list_searches_and_no_page_shows_a_secret(api, team, operator):
-    Furniture(api, team)
+    SampleRecord(api, team)
     for model in site._registry:
         listing = f"/admin/tracker/{model._meta.model_name}/"
         pages = [
@@ -163,7 +163,7 @@ def test_every_list_searches_and_no_page_shows_a_secret(api, team, operator):
 
 
 def test_a_workspace_goes_whole_and_alone(api, team, stranger, operator):
-    Furniture(api, team)
+    SampleRecord(api, team)
     kept = stranger.claim()
     operator.post(f"/admin/tracker/workspace/{team.pk}/delete/", {"post": "yes"})
     assert (Workspace.objects.get().slug, Event.objects.count()) == ("elsewhere", 1)

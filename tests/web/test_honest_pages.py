@@ -33,7 +33,7 @@ def test_nothing_is_observed_in_the_future(api, person):
     path, typed = api.testing(), {"content": "Seen", "observed_at": "2999-01-01T10:00"}
     form = send_form(person, f"{page_of(path)}evidence/", evidence_type="neutral", **typed)
     assert "still ahead" in form.text
-    assert "observed_in_future" in codes(api.find(path, **typed)["warnings"])
+    assert "observed_in_future" in codes(api.add_evidence(path, **typed)["warnings"])
 
 
 def test_a_number_makes_an_insight_a_prior_and_can_be_changed(api, person):

@@ -7,9 +7,10 @@ from django import forms
 from django.db import transaction
 from django.urls import reverse
 
-from tests.conftest import make_member, signed_in
+from tests.conftest import make_member, page_of, signed_in
+from tests.support.board import Board
 from tests.support.forms import OpenForm
-from tests.support.routes import Furniture, workspace_routes
+from tests.support.routes import SampleRecord, workspace_routes
 from tracker.admin.base import site
 from tracker.forms import fields
 from tracker.forms.stale import Seen
@@ -120,21 +121,23 @@ def walk(me, colleague, urls):
 
 
 @pytest.fixture
-def furniture(api, team):
-    furniture = Furniture(api, team)
+def sample(api, team):
+    sample = SampleRecord(api, team)
     # A provisional verdict opens the lesson's form, and closes none.
-    [cause] = furniture.board.propose("Seen after the fact")
-    furniture.observation = furniture.board.observe({cause: "CC"})
-    furniture.board.verdict(cause)
-    return furniture
+    [cause] = sample.board.propose("Seen after the fact")
+    sample.observation = sample.board.observe({cause: "CC"})
+    sample.board.verdict(cause)
+    return sample
 
 
-def test_no_page_form_erases_a_colleagues_change(furniture, admin, team):
+@pytest.mark.slow
+@pytest.mark.once
+def test_no_page_form_erases_a_colleagues_change(sample, admin, team):
     me, colleague = signed_in(admin), signed_in(make_member(team, "colleague", "admin"))
     Membership.objects.update(can_probe=True)
-    urls = [furniture.fill(route) for route in workspace_routes()]
-    check = furniture.by_collection["checks"]
-    urls = [url.replace(f"{check}/rate/", f"{furniture.observation}/rate/") for url in urls]
+    urls = [sample.fill(route) for route in workspace_routes()]
+    check = sample.by_collection["checks"]
+    urls = [url.replace(f"{check}/rate/", f"{sample.observation}/rate/") for url in urls]
     with_forms = [url for url in urls if 'name="seen"' in me.get(url).getvalue().decode()]
     walked = walk(
         me, colleague, [url for url in with_forms if me.put(url).get("Allow") != "GET, HEAD"]
@@ -143,7 +146,9 @@ def test_no_page_form_erases_a_colleagues_change(furniture, admin, team):
     assert endings >= {"edit", "lesson", "probe", "predict", "rate", "change", "role", "extend"}
 
 
-def test_no_admin_form_erases_a_colleagues_change(furniture, superuser):
+@pytest.mark.slow
+@pytest.mark.once
+def test_no_admin_form_erases_a_colleagues_change(sample, superuser):
     urls = [
         reverse(f"admin:tracker_{model._meta.model_name}_change", args=[model.objects.first().pk])
         for model, page in site._registry.items()
@@ -151,3 +156,40 @@ def test_no_admin_form_erases_a_colleagues_change(furniture, superuser):
     ]
     walked = walk(signed_in(superuser), signed_in(superuser), urls)
     assert {url.split("/")[3] for url in walked} >= {"hypothesis", "insight", "workspace", "source"}
+
+
+def test_a_null_rival_is_not_concluded_over_a_colleagues_new_evidence(api, member):
+    path, person = api.earned(null_hypothesis="No effect"), signed_in(member)
+    null = f"/hypotheses/{api.post(f'{path}/null-rival')['id']}"
+    form = OpenForm(person, f"{page_of(path)}conclude/supported/")
+    api.add_evidence(null, confidence=0.9)
+    assert "Refuting while confidence is still 90%" in form.send().text
+    assert (api.get(path)["status"], api.get(null)["confidence"]) == ("testing", 0.9)
+
+
+def test_a_claim_that_was_concluded_meanwhile_is_not_revised_unseen(api, member):
+    path = api.earned()
+    form = OpenForm(signed_in(member), f"{page_of(path)}revise/")
+    api.patch(path, status="supported")
+    assert not form.send(statement="It is DNS", rationale="Going nowhere").was_saved
+    assert api.get(path)["status"] == "supported"
+
+
+def test_an_explanation_that_survived_a_test_meanwhile_is_not_ruled_out_unseen(api, member):
+    board = Board(api)
+    a, b = board.propose("A", "B")
+    check = board.check({a: "yes", b: "no"})
+    form = OpenForm(signed_in(member), f"{board.page}explanations/{a}/rule-out/")
+    board.result(check, "yes")
+    assert "Held" in form.send(reason="Unlikely").text
+    assert board.column("ruled_out") == [False, True]
+
+
+def test_only_the_ceiling_that_was_shown_is_applied(api, member):
+    whole, part = api.testing(confidence=0.9), api.claim(confidence=0.7)
+    api.link(whole, "decomposes_into", part)
+    person, url = signed_in(member), f"{page_of(whole)}ceiling/?shown=70%25"
+    assert url in person.get(page_of(whole)).text
+    api.patch(part, confidence=0.1)
+    assert "moved from 70% to 10%" in person.post(url).text
+    assert api.get(whole)["confidence"] == 0.9

@@ -1,26 +1,12 @@
 """A caller, once a door has worked out who it is."""
 
-import unicodedata
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from tracker.method.errors import NotAllowed, Refusal
-from tracker.method.gate import GateMode
+from tracker.method.errors import NotAllowed
+from tracker.method.policy import LENIENT, STRICT, Policy
 from tracker.method.roles import Power, Scope
 from tracker.models import ApiKey, CredentialKind, User, Workspace
-from tracker.models.direct import fetch
-
-_MEMBERS = """
-    SELECT u.id, u.username FROM tracker_membership m JOIN tracker_user u ON u.id = m.user_id
-    WHERE m.workspace_id = %s
-"""
-
-
-def _folded(name: str) -> str:
-    """A name with everything removed that a reader would not see as a difference."""
-    normal = unicodedata.normalize("NFKC", name).casefold()
-    return "".join(char for char in normal if unicodedata.category(char) != "Cf").strip()
 
 
 @dataclass(frozen=True)
@@ -28,11 +14,12 @@ class Actor:
     workspace: Workspace
     name: str
     power: Power
+    policy: Policy
     user: User | None = None
     key: ApiKey | None = None
     # Whether it was given the permission to probe, which also takes the power to write.
     probing_allowed: bool = False
-    # A run is named by the server, so its name is no claim.
+    # The server names a run, so its name isn't checked against the members'.
     is_run: bool = False
     # Only the demo acts in the past.
     at: datetime | None = None
@@ -40,12 +27,18 @@ class Actor:
     @classmethod
     def of_command(cls, workspace: Workspace, name: str = "command line") -> "Actor":
         """Whoever can run a command can also open the database, so nothing is withheld."""
-        return cls(workspace, name, Power.ADMINISTER, probing_allowed=True)
+        return cls(workspace, name, Power.ADMINISTER, LENIENT, probing_allowed=True)
 
     @classmethod
     def of_stranger(cls, workspace: Workspace) -> "Actor":
         """Someone with no credential yet, as the log names them."""
-        return cls(workspace, "anonymous", Power.READ)
+        return cls(workspace, "anonymous", Power.READ, LENIENT)
+
+    @classmethod
+    def of_person(
+        cls, workspace: Workspace, user: User, power: Power, *, may_probe: bool = False
+    ) -> "Actor":
+        return cls(workspace, user.username, power, STRICT, user=user, probing_allowed=may_probe)
 
     def named(self, name: str | None) -> "Actor":
         return replace(self, name=name) if name else self
@@ -57,14 +50,6 @@ class Actor:
         if self.key:
             return CredentialKind.KEY, self.key.prefix
         return CredentialKind.COMMAND if self.can_write else CredentialKind.ANONYMOUS, None
-
-    @property
-    def in_browser(self) -> bool:
-        return self.user is not None
-
-    @property
-    def bound_by_gate(self) -> bool:
-        return self.in_browser or self.workspace.gate_mode == GateMode.ENFORCED
 
     @property
     def can_write(self) -> bool:
@@ -95,15 +80,3 @@ class Actor:
             who = "a key owned by a workspace admin" if self.key else "a workspace admin"
             raise NotAllowed(f"Only {who} can do this.")
         raise NotAllowed("A viewer can read and comment. Ask a workspace admin for more.")
-
-    def check_name(self, refusal: Callable[[str], Refusal] = NotAllowed) -> None:
-        """A key may claim any name but that of a member who doesn't own it."""
-        if self.key is None or self.is_run:
-            return
-        claimed = _folded(self.name)
-        for user_id, username in fetch(_MEMBERS, self.workspace.pk):
-            if user_id != self.key.owner_id and _folded(username) == claimed:
-                raise refusal(
-                    f"{self.name} is a member of this workspace and doesn't own this key. "
-                    "Act under a name of your own."
-                )

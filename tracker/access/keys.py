@@ -12,6 +12,7 @@ from tracker.access.people import role_in
 from tracker.access.secrets import hash_secret
 from tracker.access.throttle import throttle
 from tracker.method.errors import Unauthenticated, Unavailable
+from tracker.method.policy import LENIENT
 from tracker.method.roles import Scope, power_of_key
 from tracker.models import ApiKey, User, Workspace
 from tracker.models.direct import Columns, fetch
@@ -61,7 +62,7 @@ def acting_with(key: ApiKey) -> Actor:
         if owner_role is None:
             raise Unauthenticated("This key's owner has lost access. Ask for a new key.")
     power = power_of_key(Scope(key.scope), owner_role)
-    return Actor(key.workspace, str(key), power, key=key, probing_allowed=key.can_probe)
+    return Actor(key.workspace, str(key), power, LENIENT, key=key, probing_allowed=key.can_probe)
 
 
 def actor_of_key(secret: str | None) -> Actor:
@@ -86,7 +87,7 @@ def _note_use(key: ApiKey) -> None:
 
 
 def join_by_id_is_on(workspace: Workspace) -> bool:
-    """Expiry needs no clock job: a key that expired since joining was opened closes it."""
+    """It goes off when any key expires. That is worked out here, so no timer is needed."""
     if workspace.join_opened_at is None:
         return False
     lapsed = workspace.keys.filter(

@@ -32,7 +32,7 @@ def actor_among(workspaces: QuerySet[Workspace], user: User, slug: str) -> Actor
         raise NotFound("There is no such workspace, or you are not a member of it.")
     role = Role.ADMIN if user.is_superuser else Role(workspace.role)
     probes = user.is_superuser or workspace.can_probe
-    return Actor(workspace, user.username, role.power, user=user, probing_allowed=probes)
+    return Actor.of_person(workspace, user, role.power, may_probe=probes)
 
 
 def actor_of_user(user: User, slug: str) -> Actor:

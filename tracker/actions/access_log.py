@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
 from django.utils import timezone
-from pydantic_core import to_jsonable_python
 
 from tracker.access.actor import Actor
-from tracker.method.events import AccessEventType
+from tracker.actions import log
+from tracker.method.events.base import Payload
 from tracker.method.roles import Power
 from tracker.models import AccessEvent
-from tracker.models.locking import lock_workspace, write_transaction
+from tracker.models.locking import current_action_id, lock_workspace, write_transaction
 
 
 @contextmanager
@@ -23,14 +22,5 @@ def administering(actor: Actor, needs: Power = Power.ADMINISTER) -> Iterator[Act
         yield replace(actor, workspace=lock_workspace(actor.workspace))
 
 
-def log_access(actor: Actor, event_type: AccessEventType, /, **data: Any) -> None:
-    kind, credential = actor.credential
-    AccessEvent.objects.create(
-        workspace=actor.workspace,
-        event_type=event_type.value,
-        data=to_jsonable_python(data),
-        created_by=actor.name,
-        credential_kind=kind,
-        credential=credential,
-        created_at=timezone.now(),
-    )
+def log_access(actor: Actor, payload: Payload) -> None:
+    log.append([log.new_entry(AccessEvent, payload, actor, current_action_id(), timezone.now())])

@@ -1,73 +1,70 @@
 """The one place where a hypothesis's confidence changes."""
 
-from __future__ import annotations
+from uuid import UUID
 
-from typing import TYPE_CHECKING, Any
-
-from tracker.method import hints, moves
-from tracker.method.events import EventType
+from tracker.actions.journal import Journal
+from tracker.method import hints
+from tracker.method.events.hypotheses import ConfidenceChanged
 from tracker.models import Hypothesis
-from tracker.queries.steps import step_of
-
-if TYPE_CHECKING:
-    from tracker.actions.journal import Journal
-
-SPARKLINE_POINTS = 16
 
 
 def _is_untouched(hypothesis: Hypothesis) -> bool:
     return not hypothesis.evidence_total and hypothesis.testing_started_at is None
 
 
-def set_confidence(
-    journal: Journal, hypothesis: Hypothesis, new: float, reason: str | None, cause: dict[str, Any]
-) -> None:
-    finding = cause.pop("finding", None)
-    old, hypothesis.confidence = hypothesis.confidence, new
-    # Replacing a default that nobody held is neither a rise nor a fall.
-    if cause.get("opening"):
-        hypothesis.recent_confidences = [round(new, 3)]
-    else:
-        trail = [*hypothesis.recent_confidences, round(new, 3)]
-        hypothesis.recent_confidences = trail[-SPARKLINE_POINTS:]
-    event = journal.record(
-        EventType.CONFIDENCE_CHANGED,
-        hypothesis,
-        old_confidence=old,
-        new_confidence=new,
-        reason=reason,
-        **cause,
-    )
-    step = step_of(event.data, finding)
-    hypothesis.has_risen |= bool(moves.rises([step]))
-    hypothesis.has_fallen |= bool(moves.falls([step]))
+def apply_step(journal: Journal, hypothesis: Hypothesis, step: ConfidenceChanged) -> None:
+    hypothesis.confidence = step.new_confidence
+    journal.record(step, hypothesis)
 
 
 def move_confidence(
-    journal: Journal, hypothesis: Hypothesis, new: float, reason: str | None, **cause: Any
+    journal: Journal,
+    hypothesis: Hypothesis,
+    new: float,
+    reason: str,
+    *,
+    evidence_id: UUID | None = None,
+    investigation_id: UUID | None = None,
 ) -> None:
-    """A rule gives the number."""
-    if new != hypothesis.confidence:
-        set_confidence(journal, hypothesis, new, reason, cause)
+    """A formula or a board gives the number."""
+    if new == hypothesis.confidence:
+        return
+    step = ConfidenceChanged(
+        old_confidence=hypothesis.confidence,
+        new_confidence=new,
+        reason=reason,
+        evidence_id=evidence_id,
+        investigation_id=investigation_id,
+        opening=not (hypothesis.confidence_stated or hypothesis.evidence_total),
+    )
+    apply_step(journal, hypothesis, step)
 
 
 def state_confidence(
-    journal: Journal, hypothesis: Hypothesis, new: float, reason: str | None, **cause: Any
+    journal: Journal,
+    hypothesis: Hypothesis,
+    new: float,
+    reason: str | None,
+    *,
+    evidence_id: UUID | None = None,
+    concluding: bool = False,
 ) -> None:
     """The author gives the number, having taken everything on record into account."""
-    if hypothesis.confidence_stated and not cause.get("concluding"):
+    if hypothesis.confidence_stated and not concluding:
         journal.warnings += hints.large_step(hypothesis.confidence, new)
     # Standing by the same number is news when it was only a default, or was in doubt.
     in_doubt = hypothesis.leans_on_retracted or not hypothesis.confidence_stated
-    if not hypothesis.confidence_stated and _is_untouched(hypothesis):
-        cause["opening"] = True
-    hypothesis.fell_without_evidence |= new < hypothesis.confidence and not (
-        cause or hypothesis.leans_on_retracted
-    )
     if in_doubt or new != hypothesis.confidence:
-        set_confidence(journal, hypothesis, new, reason, cause)
+        step = ConfidenceChanged(
+            old_confidence=hypothesis.confidence,
+            new_confidence=new,
+            reason=reason,
+            evidence_id=evidence_id,
+            concluding=concluding,
+            opening=not hypothesis.confidence_stated and _is_untouched(hypothesis),
+        )
+        apply_step(journal, hypothesis, step)
     hypothesis.confidence_stated = True
-    hypothesis.leans_on_retracted = False
 
 
 def forecast(hypothesis: Hypothesis) -> float | None:

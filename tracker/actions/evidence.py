@@ -7,20 +7,21 @@ from django.db.models import F
 
 from tracker.access.actor import Actor
 from tracker.actions.confidence import fix_opening_forecast, move_confidence, state_confidence
+from tracker.actions.edits import input_values
 from tracker.actions.inputs import NewEvidence, Retraction
-from tracker.actions.journal import Journal, Written, writing
+from tracker.actions.journal import Journal, Written
 from tracker.actions.signals import (
     current_links,
     has_rival,
-    send_signals,
-    take_back_evidence_signals,
+    signal_evidence,
+    signal_retraction,
 )
 from tracker.actions.status import reach_testing
+from tracker.actions.writing import writing
 from tracker.method import hints, lifecycle
 from tracker.method.confidence import DEFAULT_STRENGTH, EvidenceType, UpdateMethod
 from tracker.method.errors import Conflict
-from tracker.method.events import EventType
-from tracker.method.moves import Finding
+from tracker.method.events import hypotheses as events
 from tracker.method.times import as_instant
 from tracker.models import Evidence, Hypothesis
 from tracker.queries.lookup import Id, find
@@ -29,12 +30,6 @@ from tracker.queries.lookup import Id, find
 _STEPS_COMPARED = 20
 # How far ahead of the server's clock a caller's may run.
 _CLOCK_SLACK = timedelta(minutes=5)
-
-
-def count_evidence(hypothesis: Hypothesis, evidence: Evidence, change: int) -> None:
-    counter = f"{evidence.evidence_type}_count"
-    setattr(hypothesis, counter, getattr(hypothesis, counter) + change)
-    hypothesis.criteria_test_count += change * evidence.tests_criteria
 
 
 def _lopsided(hypothesis: Hypothesis, evidence: Evidence) -> list[hints.Notice]:
@@ -48,8 +43,8 @@ def _lopsided(hypothesis: Hypothesis, evidence: Evidence) -> list[hints.Notice]:
     steps = against.order_by("-number").values_list(
         F("confidence_before") - F("confidence_after"), "strength"
     )
-    down = [hints.Step(*step) for step in steps[:_STEPS_COMPARED] if step[0] >= 0]
-    return hints.lopsided_step(hints.Step(rise, evidence.strength), down)
+    down = [hints.StepSize(*step) for step in steps[:_STEPS_COMPARED] if step[0] >= 0]
+    return hints.lopsided_step(hints.StepSize(rise, evidence.strength), down)
 
 
 def store_evidence(
@@ -65,16 +60,18 @@ def store_evidence(
         confidence_before=hypothesis.confidence,
         confidence_after=after,
     )
-    journal.new_evidence.append(evidence)
+    # Read first, so that the hypothesis is saved once, with all its changes.
+    current_links(journal, hypothesis)
     fix_opening_forecast(hypothesis)
-    count_evidence(hypothesis, evidence, +1)
-    news = {"evidence_id": evidence.id, "evidence_type": evidence.evidence_type}
-    journal.record(EventType.EVIDENCE_ADDED, hypothesis, **news)
-    update = state_confidence if evidence.update_method == UpdateMethod.STATED else move_confidence
-    finding = Finding(evidence.evidence_type, evidence.update_method)
+    journal.rows.add(evidence)
+    added = events.EvidenceAdded(evidence_id=evidence.id, evidence_type=evidence.evidence_type)
+    journal.record(added, hypothesis)
     reason = f"{evidence.evidence_type} evidence"
-    update(journal, hypothesis, after, reason, evidence_id=evidence.id, finding=finding)
-    send_signals(journal, hypothesis, current_links(journal, hypothesis), "on_evidence", **news)
+    if evidence.update_method == UpdateMethod.STATED:
+        state_confidence(journal, hypothesis, after, reason, evidence_id=evidence.id)
+    else:
+        move_confidence(journal, hypothesis, after, reason, evidence_id=evidence.id)
+    signal_evidence(journal, hypothesis, evidence)
     return evidence
 
 
@@ -91,24 +88,19 @@ def attach_evidence(journal: Journal, hypothesis: Hypothesis, new: NewEvidence) 
         journal,
         hypothesis,
         after,
-        **new.model_dump(
-            include={"content", "strength", "source", "tests_criteria", "likelihood_ratio"}
-        ),
-        evidence_type=new.evidence_type.value,
+        **input_values(new, NewEvidence, but={"confidence", "auto_update", "observed_at"}),
         observed_at=observed_at,
         update_method=method,
     )
     for warning in hints.rise_on_contradiction(new.evidence_type, before, after):
         journal.warnings.append(warning)
-        hypothesis.had_bias_warning = True
-        journal.record(
-            EventType.CONTRADICTION_WARNING,
-            hypothesis,
+        warned = events.ContradictionWarning(
             old_confidence=before,
             new_confidence=after,
             evidence_id=evidence.id,
             warning=warning.message,
         )
+        journal.record(warned, hypothesis)
     journal.warnings += hints.fall_on_support(new.evidence_type, before, after)
     journal.warnings += hints.near_certain(after, hypothesis.searched)
     if new.evidence_type == EvidenceType.SUPPORTING:
@@ -131,25 +123,15 @@ def add_evidence(
 def withdraw_evidence(
     journal: Journal, hypothesis: Hypothesis, evidence: Evidence, reason: str
 ) -> None:
+    journal.rows.hold(evidence)
     evidence.retracted_at = journal.now
     evidence.retracted_by = journal.actor.name
     evidence.retraction_reason = reason
-    evidence.save(update_fields=["retracted_at", "retracted_by", "retraction_reason"])
-    count_evidence(hypothesis, evidence, -1)
-    hypothesis.retracted_count += 1
-    journal.retracted.add(evidence.id)
-    # A board takes its own steps back, so an open confidence doesn't go on leaning on them.
-    moved = evidence.confidence_after != evidence.confidence_before
-    if hypothesis.verdict or (moved and evidence.update_method != UpdateMethod.BOARD):
-        hypothesis.leans_on_retracted = True
-    journal.record(
-        EventType.EVIDENCE_RETRACTED,
-        hypothesis,
-        evidence_id=evidence.id,
-        evidence_type=evidence.evidence_type,
-        reason=reason,
+    retracted = events.EvidenceRetracted(
+        evidence_id=evidence.id, evidence_type=evidence.evidence_type, reason=reason
     )
-    take_back_evidence_signals(journal, hypothesis, evidence)
+    journal.record(retracted, hypothesis)
+    signal_retraction(journal, hypothesis, evidence)
 
 
 def retract_evidence(

@@ -6,26 +6,26 @@ from typing import Any
 from tracker.access.actor import Actor
 from tracker.actions import status
 from tracker.actions.confidence import state_confidence
+from tracker.actions.edits import assign, check_version
 from tracker.actions.inputs import (
     HypothesisChanges,
     HypothesisFields,
-    NewComment,
     NewHypothesis,
     Reason,
 )
-from tracker.actions.journal import Journal, Written, assign, check_version, writing
-from tracker.actions.memory import remember_verdicts
+from tracker.actions.journal import Journal, Written
 from tracker.actions.signals import signal_voiding
+from tracker.actions.writing import writing
 from tracker.method import hints, lifecycle
-from tracker.method.confidence import UNSTATED
+from tracker.method.confidence import UNSTATED, percent
 from tracker.method.errors import Conflict, InvalidField
-from tracker.method.events import EventType
+from tracker.method.events import hypotheses as events
 from tracker.method.lifecycle import ARCHIVED, VERDICTS
 from tracker.method.roles import Power
 from tracker.method.times import as_deadline
-from tracker.models import Event, Hypothesis, Tag
+from tracker.models import Hypothesis
 from tracker.models.base import new_id
-from tracker.queries.hypotheses import get_hypothesis, search_text_of
+from tracker.queries.hypotheses import get_hypothesis
 from tracker.queries.lookup import Id
 from tracker.queries.relationships import neighbourhood
 
@@ -41,21 +41,6 @@ def _given_values(journal: Journal, given: NewHypothesis | HypothesisChanges) ->
     return values
 
 
-def tag_rows(hypothesis: Hypothesis) -> list[Tag]:
-    return [
-        Tag(workspace_id=hypothesis.workspace_id, hypothesis=hypothesis, name=name)
-        for name in hypothesis.tags
-    ]
-
-
-def index_in_bulk(journal: Journal, hypotheses: list[Hypothesis]) -> None:
-    """For rows that an import stored itself: what filters, counts and recall need of them."""
-    Tag.objects.bulk_create(tag for hypothesis in hypotheses for tag in tag_rows(hypothesis))
-    remember_verdicts(hypotheses)
-    for hypothesis in hypotheses:
-        journal.tallies.count(vars(hypothesis))
-
-
 def insert_hypothesis(
     journal: Journal, new: NewHypothesis, *, unstated: float = UNSTATED, **inherited: Any
 ) -> Hypothesis:
@@ -69,17 +54,12 @@ def insert_hypothesis(
         confidence=confidence,
         initial_confidence=confidence,
         confidence_stated=new.confidence is not None,
-        recent_confidences=[round(confidence, 3)],
         updated_at=journal.now,
     )
-    hypothesis.search_text = search_text_of(hypothesis)
-    journal.insert(hypothesis)
-    Tag.objects.bulk_create(tag_rows(hypothesis))
+    journal.rows.add(hypothesis)
     opening = (*_WRITABLE, "status", "confidence", "confidence_stated", "parent_id")
-    values = {name: getattr(hypothesis, name) for name in opening}
-    journal.record(
-        EventType.CREATED, hypothesis, **{n: v for n, v in values.items() if v not in (None, [])}
-    )
+    created = events.Created(**{name: getattr(hypothesis, name) for name in opening})
+    journal.record(created, hypothesis)
     journal.warnings += hints.compound_statement(hypothesis.statement)
     journal.warnings += hints.no_criteria(hypothesis.falsification_criteria)
     journal.warnings += hints.near_certain(confidence, hypothesis.searched)
@@ -100,18 +80,11 @@ def edit_fields(
         return
     lifecycle.check_not_archived(hypothesis.is_archived)
     lifecycle.check_edit(hypothesis.status, changes, has_outcome=has_outcome)
-    notes: dict[str, Any] = {"reason": reason}
-    if lifecycle.is_amendment(hypothesis.status, changes):
-        notes["amendment"] = True
-        replaced = {name for name in lifecycle.AMENDABLE if changes.get(name, {}).get("old")}
-        hypothesis.criteria_amended |= bool(replaced.intersection(lifecycle.CRITERIA))
-        if replaced and not reason and journal.actor.in_browser:
-            raise InvalidField("reason", "Testing has begun, so say why you are amending this.")
-    journal.record(EventType.UPDATED, hypothesis, **changes, **notes)
-    hypothesis.search_text = search_text_of(hypothesis)
-    if "tags" in changes:
-        Tag.objects.filter(hypothesis=hypothesis).delete()
-        Tag.objects.bulk_create(tag_rows(hypothesis))
+    is_amendment = lifecycle.is_amendment(hypothesis.status, changes)
+    replaces = any(changes[name].old for name in changes if name in lifecycle.AMENDABLE)
+    if is_amendment and replaces and not (reason or journal.actor.policy.may_skip_reasons):
+        raise InvalidField("reason", "Testing has begun, so say why you are amending this.")
+    journal.record(events.Updated(**changes, reason=reason, amendment=is_amendment), hypothesis)
     if "statement" in changes:
         journal.warnings += hints.compound_statement(hypothesis.statement)
 
@@ -119,7 +92,7 @@ def edit_fields(
 def _set_archived(journal: Journal, hypothesis: Hypothesis, archived: bool) -> None:
     if hypothesis.is_archived != archived:
         hypothesis.is_archived = archived
-        journal.record(EventType.ARCHIVED if archived else EventType.UNARCHIVED, hypothesis)
+        journal.record(events.Archived() if archived else events.Unarchived(), hypothesis)
 
 
 def apply_changes(
@@ -220,8 +193,11 @@ def resolve_hypothesis(
         return journal.written(hypothesis)
 
 
-def apply_ceiling(actor: Actor, hypothesis_id: Id) -> Written[Hypothesis]:
-    """Lowers a parent to what its parts allow as they are now. It never raises one."""
+def apply_ceiling(actor: Actor, hypothesis_id: Id, shown: str | None = None) -> Written[Hypothesis]:
+    """Lowers a parent to what its parts allow as they are now. It never raises one.
+
+    `shown` is the ceiling as the caller's page gave it, like "70%".
+    """
     with writing(actor) as journal:
         hypothesis = journal.lock(hypothesis_id)
         around = neighbourhood(hypothesis)
@@ -229,6 +205,8 @@ def apply_ceiling(actor: Actor, hypothesis_id: Id) -> Written[Hypothesis]:
             raise Conflict(
                 "This hypothesis is not open and above a ceiling, so nothing is lowered."
             )
+        if shown and shown != (ceiling := percent(around.ceiling or 0)):
+            raise Conflict(f"The ceiling has moved from {shown[:10]} to {ceiling}. Look again.")
         changes = HypothesisChanges(confidence=around.ceiling, reason="the ceiling of its parts")
         apply_changes(journal, hypothesis, changes)
         return Written(hypothesis, [])
@@ -243,14 +221,6 @@ def void_conclusion(actor: Actor, hypothesis_id: Id, why: Reason) -> Written[Hyp
         if hypothesis.voided_at:
             raise Conflict("This conclusion is already void.")
         hypothesis.voided_at, hypothesis.void_reason = journal.now, why.reason
-        journal.record(EventType.VOIDED, hypothesis, verdict=hypothesis.verdict, reason=why.reason)
-        signal_voiding(journal, hypothesis)
+        journal.record(events.Voided(verdict=hypothesis.verdict, reason=why.reason), hypothesis)
+        signal_voiding(journal, hypothesis, hypothesis.verdict)
         return journal.written(hypothesis)
-
-
-def add_comment(actor: Actor, hypothesis_id: Id, comment: NewComment) -> Written[Event]:
-    with writing(actor, Power.COMMENT) as journal:
-        hypothesis = journal.lock(hypothesis_id)
-        lifecycle.check_not_archived(hypothesis.is_archived)
-        event = journal.record(EventType.COMMENT_ADDED, hypothesis, content=comment.content)
-        return journal.written(event)

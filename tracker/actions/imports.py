@@ -1,30 +1,27 @@
 """Storing imported forecasts in bulk, with their own dates and no claim about the gate."""
 
-from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
+from functools import partial
 
 from pydantic import BaseModel
-from pydantic_core import to_jsonable_python
 
 from tracker.access.actor import Actor
-from tracker.actions.confidence import SPARKLINE_POINTS
-from tracker.actions.hypotheses import index_in_bulk
-from tracker.actions.journal import Journal, writing
+from tracker.actions.journal import Journal
+from tracker.actions.writing import writing
 from tracker.method import fields
 from tracker.method.confidence import UNSTATED
-from tracker.method.events import EventType
+from tracker.method.events import hypotheses as events
 from tracker.method.lifecycle import Status
 from tracker.method.roles import Power
 from tracker.method.times import OptionalMoment, as_deadline, as_instant
-from tracker.models import Event, Hypothesis, Workspace
+from tracker.models import Hypothesis, Workspace
 from tracker.models.base import new_id
-from tracker.queries.hypotheses import hypotheses_in, search_text_of
+from tracker.queries.hypotheses import hypotheses_in
 
 _COPIED = {"statement", "description", "context", "falsification_criteria", "channel", "tags"}
 
 
-class Forecast(BaseModel):
+class ImportedRow(BaseModel):
     statement: fields.Statement
     confidence: fields.Probability | None = None
     outcome: Status | None = None
@@ -42,14 +39,14 @@ class Forecast(BaseModel):
     import_id: str = ""
 
 
-def _hypothesis(journal: Journal, row: Forecast) -> Hypothesis:
+def _hypothesis(journal: Journal, row: ImportedRow) -> Hypothesis:
     zone, verdict = journal.workspace.zone, row.outcome and row.outcome.value
     concluded_at = as_instant(row.concluded_at, zone) if row.concluded_at and verdict else None
     created_at = as_instant(row.created_at, zone) if row.created_at else concluded_at or journal.now
     deadline = as_deadline(row.deadline, zone) if row.deadline else None
     trail = [UNSTATED if row.confidence is None else row.confidence, *(p for _, p in row.updates)]
     hypothesis_id = new_id()
-    hypothesis = Hypothesis(
+    return Hypothesis(
         **row.model_dump(include=_COPIED),
         id=hypothesis_id,
         lineage=hypothesis_id,
@@ -67,68 +64,41 @@ def _hypothesis(journal: Journal, row: Forecast) -> Hypothesis:
         confidence_stated=row.confidence is not None,
         opening_forecast=row.confidence,
         last_forecast=trail[-1] if verdict and row.confidence is not None else None,
-        recent_confidences=[round(p, 3) for p in trail[-SPARKLINE_POINTS:]],
         imported_at=journal.now,
         import_id=row.import_id,
     )
-    hypothesis.search_text = search_text_of(hypothesis)
-    return hypothesis
 
 
-def _events(journal: Journal, hypothesis: Hypothesis, row: Forecast) -> Iterator[Event]:
-    kind, credential = journal.actor.credential
-
-    def event(event_type: EventType, at: datetime, **data: Any) -> Event:
-        return Event(
-            workspace=journal.workspace,
-            hypothesis=hypothesis,
-            event_type=event_type.value,
-            data=to_jsonable_python({**data, "imported": True}),
-            created_by=hypothesis.created_by,
-            created_at=at,
-            credential_kind=kind,
-            credential=credential,
-        )
-
-    status, confidence = (
-        Status.TESTING if row.outcome else Status.ACTIVE,
-        hypothesis.initial_confidence,
-    )
-    opening = row.model_dump(include=_COPIED, exclude_defaults=True)
-    yield event(
-        EventType.CREATED, hypothesis.created_at, **opening, status=status, confidence=confidence
-    )
+def _log_history(journal: Journal, hypothesis: Hypothesis, row: ImportedRow) -> None:
+    record = partial(journal.record, about=hypothesis, by=hypothesis.created_by)
+    status = Status.TESTING if row.outcome else Status.ACTIVE
+    confidence = hypothesis.initial_confidence
+    copied = row.model_dump(include=_COPIED)
+    created = events.Created(**copied, status=status, confidence=confidence, imported=True)
+    record(created, at=hypothesis.created_at)
     for at, new in row.updates:
-        yield event(
-            EventType.CONFIDENCE_CHANGED,
-            at,
-            old_confidence=confidence,
-            new_confidence=new,
-            reason=None,
+        step = events.ConfidenceChanged(
+            old_confidence=confidence, new_confidence=new, reason=None, imported=True
         )
+        record(step, at=at)
         confidence = new
     if row.outcome:
-        yield event(
-            EventType.STATUS_CHANGED,
-            hypothesis.updated_at,
-            old_status=status,
-            new_status=row.outcome,
-        )
+        verdict = events.StatusChanged(old_status=status, new_status=row.outcome, imported=True)
+        record(verdict, at=hypothesis.updated_at)
 
 
-def imported_before(workspace: Workspace, batch: list[Forecast]) -> dict[str | None, str]:
+def imported_before(workspace: Workspace, batch: list[ImportedRow]) -> dict[str | None, str]:
     """The statement now stored under each import id of `batch` that is already here."""
     here = hypotheses_in(workspace).filter(import_id__in=[row.import_id for row in batch])
     return dict(here.values_list("import_id", "statement"))
 
 
-def store_forecasts(actor: Actor, batch: list[Forecast]) -> dict[str | None, str]:
+def store_rows(actor: Actor, batch: list[ImportedRow]) -> dict[str | None, str]:
     """Adds the rows that are new, and returns `imported_before` for the rest."""
-    with writing(actor, Power.ADMINISTER) as journal:
+    with writing(actor, Power.ADMINISTER, notifies=False) as journal:
         journal.lock_workspace()
         here = imported_before(actor.workspace, batch)
-        made = [(_hypothesis(journal, row), row) for row in batch if row.import_id not in here]
-        hypotheses = Hypothesis.objects.bulk_create(hypothesis for hypothesis, _ in made)
-        index_in_bulk(journal, hypotheses)
-        Event.objects.bulk_create(event for pair in made for event in _events(journal, *pair))
+        for row in batch:
+            if row.import_id not in here:
+                _log_history(journal, journal.rows.add(_hypothesis(journal, row)), row)
         return here

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field, field_validator, model_va
 
 from tracker.method import ceilings, fields, limits
 from tracker.method.confidence import DEFAULT_STRENGTH, EvidenceType, UpdateMethod, after_evidence
-from tracker.method.signals import RelationshipType
+from tracker.method.links import RelationshipType
 from tracker.method.times import OptionalMoment
 from tracker.models import InsightType
 from tracker.queries.hypotheses import ShownStatus

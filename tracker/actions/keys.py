@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from tracker.access.actor import Actor
 from tracker.access.keys import join_by_id_is_on
+from tracker.access.names import check_name, namesakes_of
 from tracker.access.people import role_in
 from tracker.access.secrets import KEY_PREFIX, SHOWN_CHARS, hash_secret, new_token
 from tracker.actions.access_log import administering, log_access
@@ -26,7 +27,8 @@ from tracker.method.errors import (
     TooManyRequests,
     Unauthenticated,
 )
-from tracker.method.events import AccessEventType
+from tracker.method.events import access
+from tracker.method.policy import LENIENT
 from tracker.method.roles import Power, Scope
 from tracker.method.times import OptionalMoment, as_deadline
 from tracker.models import ApiKey, User, Workspace
@@ -68,13 +70,14 @@ def _issue(actor: Actor, **values: Any) -> IssuedKey:
     )
     log_access(
         actor,
-        AccessEventType.KEY_CREATED,
-        prefix=key.prefix,
-        label=key.label,
-        scope=key.scope,
-        owner=key.owner and key.owner.username,
-        expires_at=key.expires_at,
-        can_probe=key.can_probe,
+        access.KeyCreated(
+            prefix=key.prefix,
+            label=key.label,
+            scope=key.scope,
+            owner=key.owner_name,
+            expires_at=key.expires_at,
+            can_probe=key.can_probe,
+        ),
     )
     return IssuedKey(key, secret)
 
@@ -85,9 +88,8 @@ def create_key(actor: Actor, new: NewKey) -> IssuedKey:
         if new.owner and not (owner and role_in(actor.workspace, owner)):
             raise InvalidField("owner", f"{new.owner} is not a member of this workspace.")
         if new.label:
-            Actor(actor.workspace, new.label, Power.READ, key=ApiKey(owner=owner)).check_name(
-                partial(InvalidField, "label")
-            )
+            holder = Actor(actor.workspace, new.label, Power.READ, LENIENT, key=ApiKey(owner=owner))
+            check_name(holder, namesakes_of(holder), partial(InvalidField, "label"))
         expires_at = new.expires_at and as_deadline(new.expires_at, actor.workspace.zone)
         if expires_at and expires_at <= timezone.now():
             raise InvalidField("expires_at", "Choose an expiry that is still ahead.")
@@ -167,7 +169,7 @@ def revoke_keys(actor: Actor, ids: set[UUID]) -> None:
     for key in working:
         key.revoked_at = timezone.now()
         key.save(update_fields=["revoked_at"])
-        log_access(actor, AccessEventType.KEY_REVOKED, prefix=key.prefix, label=key.label)
+        log_access(actor, access.KeyRevoked(prefix=key.prefix, label=key.label))
 
 
 def revoke_key(actor: Actor, key_id: Id) -> None:

@@ -7,11 +7,13 @@ from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import QuerySet
 
+from tracker.method.board_data import NO_LESSON, Verdict
 from tracker.models import Hypothesis, Insight, Investigation, Memory
 from tracker.queries.recall import scope_of
 
-# A change to one of these changes what recall should say of a concluded hypothesis.
-REMEMBERED_COLUMNS = frozenset({"verdict", "voided_at", "outcome", "channel"})
+# A change to one of these changes what recall should say of a hypothesis, or an investigation.
+VERDICT_COLUMNS = ("verdict", "voided_at", "outcome", "channel")
+LESSON_COLUMNS = ("final_verdict", "provisional_verdict", "lesson", "question", "channel")
 _INDEX = "INSERT OR REPLACE INTO tracker_memory_index (rowid, text, scope) VALUES (%s, %s, %s)"
 
 
@@ -83,35 +85,38 @@ def remember_insight(insight: Insight) -> None:
     _replace([insight.id], [memory])
 
 
+def _answer(verdict: Verdict) -> str:
+    answer = "Found" if verdict["result"] == "found" else "Not found"
+    return f"{answer}{', provisionally' * verdict['provisional']}: {verdict['summary']}"
+
+
 def remember_lesson(investigation: Investigation) -> None:
     """A lesson outlives a provisional verdict that lapses: a failed fix matters most just then."""
-    verdict, lesson = investigation.verdict or {}, investigation.lesson or {}
-    fix, failed = lesson.get("fix"), lesson.get("fix_worked") is False
-    if not (verdict or fix or lesson.get("text")):
+    verdict, lesson = investigation.verdict, investigation.lesson or NO_LESSON
+    fix, fix_failed = lesson["fix"], lesson["fix_worked"] is False
+    if not (verdict or fix or lesson["text"]):
         return _replace([investigation.id], [])
-    answer = "Found" if verdict.get("result") == "found" else "Not found"
-    answer += ", provisionally" * verdict.get("provisional", False)
-    undermined, causes = verdict.get("leans_on_retracted", False), verdict.get("causes", [])
+    is_undermined = bool(verdict and verdict["leans_on_retracted"])
+    causes = verdict["causes"] if verdict else []
     said = _joined(
-        _joined(investigation.question, verdict and f"{answer}: {verdict['summary']}"),
-        undermined and "A result behind this was later retracted",
-        lesson.get("text"),
-        fix and f"{'This fix did not work' if failed else 'Fix'}: {fix}",
+        _joined(investigation.question, verdict and _answer(verdict)),
+        is_undermined and "A result behind this was later retracted",
+        lesson["text"],
+        fix and f"{'This fix did not work' if fix_failed else 'Fix'}: {fix}",
         by=" — ",
     )
+    summary = verdict and verdict["summary"]
     memory = Memory(
         workspace_id=investigation.workspace_id,
         kind="lesson",
         about=investigation.id,
         channel=investigation.channel,
-        text=_joined(
-            investigation.question, verdict.get("summary"), *causes, lesson.get("text"), fix
-        ),
+        text=_joined(investigation.question, summary, *causes, lesson["text"], fix),
         lead={
             "text": said,
             "statement": next(iter(causes), None),
-            "is_warning": failed or undermined,
+            "is_warning": fix_failed or is_undermined,
         },
-        created_at=verdict.get("created_at", investigation.updated_at),
+        created_at=verdict["created_at"] if verdict else investigation.updated_at,
     )
     return _replace([investigation.id], [memory])

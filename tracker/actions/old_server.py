@@ -9,21 +9,21 @@ from django.db.models import QuerySet
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
 
 from tracker.access.actor import Actor
-from tracker.actions.confidence import fix_opening_forecast, set_confidence
-from tracker.actions.evidence import count_evidence
-from tracker.actions.hypotheses import edit_fields, tag_rows
-from tracker.actions.journal import Journal, writing
+from tracker.actions.confidence import apply_step, fix_opening_forecast
+from tracker.actions.hypotheses import edit_fields
+from tracker.actions.journal import Journal
+from tracker.actions.writing import writing
 from tracker.method import fields
 from tracker.method.confidence import EvidenceType, UpdateMethod
-from tracker.method.events import EventType
+from tracker.method.events import hypotheses as events
 from tracker.method.lifecycle import Status
 from tracker.method.roles import Power
 from tracker.method.times import parse_moment
-from tracker.models import Evidence, Hypothesis, Tag, Workspace
+from tracker.models import Evidence, Hypothesis, Workspace
 from tracker.models.base import new_id
 from tracker.models.hypothesis import OLD_ID_PREFIX
-from tracker.queries.events import timeline
-from tracker.queries.hypotheses import hypotheses_in, search_text_of
+from tracker.queries.events import confidence_changes
+from tracker.queries.hypotheses import hypotheses_in
 
 OldId = Annotated[str, Field(min_length=1, max_length=200)]
 Time = Annotated[AwareDatetime, AfterValidator(parse_moment)]
@@ -89,21 +89,18 @@ def _insert(journal: Journal, old: OldHypothesis, imported_at: datetime) -> Hypo
         id=hypothesis_id,
         lineage=hypothesis_id,
         initial_confidence=old.opening,
-        recent_confidences=[round(old.opening, 3)],
         updated_at=old.updated_at,
         imported_at=imported_at,
         import_id=OLD_ID_PREFIX + old.id,
     )
-    hypothesis.search_text = search_text_of(hypothesis)
-    journal.insert(hypothesis)
-    Tag.objects.bulk_create(tag_rows(hypothesis))
-    journal.record(EventType.CREATED, hypothesis, **copied, **opening, imported=True)
+    created = events.Created.model_validate({**copied, **opening, "imported": True})
+    journal.record(created, journal.rows.add(hypothesis))
     return hypothesis
 
 
 def _move(journal: Journal, hypothesis: Hypothesis, status: Status) -> None:
-    step = {"old_status": hypothesis.status, "new_status": status}
-    journal.record(EventType.STATUS_CHANGED, hypothesis, **step, imported=True)
+    step = events.StatusChanged(old_status=hypothesis.status, new_status=status, imported=True)
+    journal.record(step, hypothesis)
     hypothesis.status = status.value
 
 
@@ -116,7 +113,7 @@ def _begin_testing(journal: Journal, hypothesis: Hypothesis) -> None:
 
 def _copy_evidence(journal: Journal, hypothesis: Hypothesis, old: OldEvidence) -> Evidence:
     _begin_testing(journal, hypothesis)
-    evidence = Evidence.objects.create(
+    evidence = Evidence(
         **journal.stamp,
         hypothesis=hypothesis,
         number=hypothesis.evidence_total + 1,
@@ -129,9 +126,9 @@ def _copy_evidence(journal: Journal, hypothesis: Hypothesis, old: OldEvidence) -
         update_method=UpdateMethod.WEIGHTED,
         import_id=OLD_ID_PREFIX + old.id,
     )
-    count_evidence(hypothesis, evidence, +1)
-    news = {"evidence_id": evidence.id, "evidence_type": old.type}
-    journal.record(EventType.EVIDENCE_ADDED, hypothesis, **news, imported=True)
+    journal.rows.add(evidence)
+    added = events.EvidenceAdded(evidence_id=evidence.id, evidence_type=old.type, imported=True)
+    journal.record(added, hypothesis)
     return evidence
 
 
@@ -163,19 +160,22 @@ def _copy_timeline(
         if isinstance(entry, OldEvidence):
             unpaired.append(_copy_evidence(journal, hypothesis, entry))
             continue
-        cause: dict[str, object] = {"import_id": entry.id}
-        if unpaired and entry.reason.startswith("Evidence added"):
-            cause["evidence_id"] = unpaired.pop(0).id
-        elif hypothesis.verdict:
-            cause["concluding"] = True
-        set_confidence(journal, hypothesis, entry.confidence, entry.reason, cause)
+        is_paired = bool(unpaired) and entry.reason.startswith("Evidence added")
+        step = events.ConfidenceChanged(
+            old_confidence=hypothesis.confidence,
+            new_confidence=entry.confidence,
+            reason=entry.reason,
+            evidence_id=unpaired.pop(0).id if is_paired else None,
+            concluding=bool(hypothesis.verdict) and not is_paired,
+            import_id=entry.id,
+        )
+        apply_step(journal, hypothesis, step)
     if old.status in _VERDICTS and not hypothesis.verdict:
         _copy_verdict(journal, hypothesis, old)
 
 
 def _not_here_yet(hypothesis: Hypothesis, old: OldHypothesis) -> list[OldEvidence | OldStep]:
-    steps = timeline(hypothesis, EventType.CONFIDENCE_CHANGED).values_list("data", flat=True)
-    known = {data.get("import_id") for data in steps}
+    known = {step.import_id for _, step in confidence_changes(hypothesis)}
     findings = set(hypothesis.evidence.values_list("import_id", flat=True))
     return [e for e in old.timeline if e.id not in known and OLD_ID_PREFIX + e.id not in findings]
 
@@ -195,8 +195,15 @@ def _merge(
     _copy_timeline(journal, hypothesis, old, entries)
     journal.now = changed_at
     if hypothesis.confidence != confidence:
-        set_confidence(journal, hypothesis, confidence, "the latest value", {"imported": True})
-    journal.flush()
+        step = events.ConfidenceChanged(
+            old_confidence=hypothesis.confidence,
+            new_confidence=confidence,
+            reason="the latest value",
+            imported=True,
+        )
+        apply_step(journal, hypothesis, step)
+    # Saved now, while the journal's time is still that of this row.
+    journal.rows.save()
 
 
 def _plan(

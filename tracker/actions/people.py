@@ -12,12 +12,13 @@ from tracker.access.keys import find_key
 from tracker.access.secrets import hash_secret, new_token
 from tracker.access.setup import check_setup_token
 from tracker.actions.access_log import administering, log_access
-from tracker.actions.journal import assign
+from tracker.actions.edits import assign
 from tracker.actions.keys import revoke_keys
+from tracker.actions.participants import check_name_is_free
 from tracker.actions.workspaces import NewWorkspace, add_member, ensure_workspace, set_join_by_id
 from tracker.method import fields
 from tracker.method.errors import Conflict, InvalidField, Unauthenticated
-from tracker.method.events import AccessEventType
+from tracker.method.events import access
 from tracker.method.roles import Power, Role
 from tracker.models import Invitation, Membership, User, Workspace
 from tracker.models.locking import lock_name, lock_workspace, write_transaction
@@ -37,7 +38,7 @@ class IssuedInvitation(NamedTuple):
 
 
 def _newcomer(workspace: Workspace, user: User) -> Actor:
-    return Actor(lock_workspace(workspace), user.username, Power.READ, user=user)
+    return Actor.of_person(lock_workspace(workspace), user, Power.READ)
 
 
 def create_first_admin(token: str, user: User, time_zone: str) -> Workspace:
@@ -48,6 +49,7 @@ def create_first_admin(token: str, user: User, time_zone: str) -> Workspace:
         user.save()
         new = NewWorkspace(slug=Workspace.DEFAULT_SLUG, name="My team", time_zone=time_zone)
         actor = _newcomer(ensure_workspace(new), user)
+        check_name_is_free(actor.workspace, user)
         add_member(actor, user, Role.ADMIN)
         return actor.workspace
 
@@ -64,14 +66,12 @@ def invite(actor: Actor, new: NewInvitation) -> IssuedInvitation:
             invited_by=actor.user,
             expires_at=timezone.now() + timedelta(days=new.days),
         )
-        log_access(locked, AccessEventType.INVITATION_CREATED, role=new.role, note=new.note)
+        log_access(locked, access.InvitationCreated(role=new.role, note=new.note))
         return IssuedInvitation(invitation, token)
 
 
 def _withdraw(actor: Actor, invitation: Invitation) -> None:
-    log_access(
-        actor, AccessEventType.INVITATION_REVOKED, role=invitation.role, note=invitation.note
-    )
+    log_access(actor, access.InvitationRevoked(role=invitation.role, note=invitation.note))
     invitation.delete()
 
 
@@ -93,6 +93,7 @@ def accept_invitation(token: str, user: User) -> Workspace:
                 raise InvalidField("username", "That username is taken.") from None
         elif actor.workspace.memberships.filter(user=user).exists():
             raise Conflict("You are already a member. The link still works for someone else.")
+        check_name_is_free(actor.workspace, user)
         add_member(actor, user, Role(invitation.role))
         invitation.delete()
         return actor.workspace
@@ -103,6 +104,7 @@ def admit(actor: Actor, user: User, role: Role) -> Membership:
     with administering(actor) as actor:
         if actor.workspace.memberships.filter(user=user).exists():
             raise Conflict(f"{user.username} is already a member.")
+        check_name_is_free(actor.workspace, user)
         return add_member(actor, user, role)
 
 
@@ -125,14 +127,14 @@ def change_role(actor: Actor, membership_id: Id, role: Role, *, can_probe: bool 
         if changes := assign(membership, {"role": role.value, "can_probe": can_probe}):
             membership.save(update_fields=list(changes))
             username = membership.user.username
-            log_access(actor, AccessEventType.MEMBER_ROLE_CHANGED, username=username, **changes)
+            log_access(actor, access.MemberRoleChanged(username=username, **changes))
 
 
 def remove_member(actor: Actor, membership_id: Id) -> None:
     with administering(actor) as actor:
         membership = find(list_members(actor.workspace), membership_id, "member")
         _step_down(actor, membership)
-        log_access(actor, AccessEventType.MEMBER_REMOVED, username=membership.user.username)
+        log_access(actor, access.MemberRemoved(username=membership.user.username))
         owned = actor.workspace.keys.filter(owner=membership.user)
         revoke_keys(actor, set(owned.values_list("id", flat=True)))
         set_join_by_id(actor, False)
@@ -153,6 +155,6 @@ def claim_workspace(user: User, secret: str) -> Workspace:
             raise InvalidField("key", "Only the workspace's first key can claim it.")
         workspace.claimable = False
         workspace.save(update_fields=["claimable"])
-        log_access(actor, AccessEventType.WORKSPACE_CLAIMED, prefix=key.prefix)
+        log_access(actor, access.WorkspaceClaimed(prefix=key.prefix))
         add_member(actor, user, Role.ADMIN)
         return workspace

@@ -9,14 +9,15 @@ from django.db.models import Count, Q
 from tracker.access.actor import Actor
 from tracker.actions.hypotheses import insert_hypothesis
 from tracker.actions.inputs import Link, NewHypothesis, NewRelationship
-from tracker.actions.journal import Journal, Written, writing
+from tracker.actions.journal import Journal, Written
 from tracker.actions.signals import current_links
+from tracker.actions.writing import writing
 from tracker.method import lifecycle, limits, rivals
-from tracker.method.confidence import settled
+from tracker.method.confidence import rounded
 from tracker.method.errors import Conflict, Refusal
-from tracker.method.events import EventType
+from tracker.method.events.hypotheses import LinkChanged, RelationshipCreated, RelationshipRemoved
 from tracker.method.lifecycle import Status
-from tracker.method.signals import RelationshipType
+from tracker.method.links import RelationshipType
 from tracker.models import Hypothesis, Relationship
 from tracker.queries.clusters import cluster_of
 from tracker.queries.hypotheses import get_hypothesis
@@ -27,18 +28,22 @@ RIVALRY = Link(relationship_type=RelationshipType.COMPETES_WITH)
 BOTH_TRUE = {"exclusive": False}
 
 
-def announce(journal: Journal, event_type: EventType, link: Relationship) -> None:
+def log_link(journal: Journal, event: type[LinkChanged], link: Relationship) -> None:
+    """On both of its ends."""
     journal.links.clear()
     for end, other in ((link.source, link.target), (link.target, link.source)):
-        journal.record(
-            event_type,
-            end,
+        payload = event(
             relationship_id=link.id,
             related_hypothesis_id=other.id,
             relationship_type=link.relationship_type,
             is_source=end is link.source,
             metadata=link.metadata,
         )
+        journal.record(payload, end)
+
+
+def store_link(journal: Journal, link: Relationship) -> None:
+    log_link(journal, RelationshipCreated, journal.rows.add(link))
 
 
 def regroup_rivals(touched: Collection[UUID]) -> None:
@@ -55,7 +60,7 @@ def regroup_rivals(touched: Collection[UUID]) -> None:
         Relationship.objects.filter(id__in=stale).update(cluster=label)
 
 
-def _check_room(links: int) -> None:
+def _check_link_limit(links: int) -> None:
     if links > limits.RELATIONSHIPS:
         raise Conflict(
             f"A hypothesis holds at most {limits.RELATIONSHIPS} relationships. Remove one first."
@@ -84,7 +89,7 @@ def _check_link(source: Hypothesis, target: Hypothesis, kind: RelationshipType) 
     )
     if found["duplicates"]:
         raise Conflict(f"These two are already linked by {kind}.")
-    _check_room(max(found["on_source"], found["on_target"]) + 1)
+    _check_link_limit(max(found["on_source"], found["on_target"]) + 1)
     if kind == RelationshipType.DECOMPOSES_INTO and is_within(source.id, target.id):
         raise Conflict(
             "This would close a cycle: the target already decomposes into this hypothesis."
@@ -93,14 +98,14 @@ def _check_link(source: Hypothesis, target: Hypothesis, kind: RelationshipType) 
 
 def add_link(journal: Journal, source: Hypothesis, target: Hypothesis, new: Link) -> Relationship:
     _check_link(source, target, new.relationship_type)
-    link = Relationship.objects.create(
+    link = Relationship(
         **journal.stamp,
         source=source,
         target=target,
         relationship_type=new.relationship_type.value,
         metadata=new.metadata,
     )
-    announce(journal, EventType.RELATIONSHIP_CREATED, link)
+    store_link(journal, link)
     if new.relationship_type == RelationshipType.COMPETES_WITH:
         regroup_rivals([source.id, target.id])
     return link
@@ -129,10 +134,9 @@ def link_rivals(
         for other in others
         if other.id not in linked and not other.is_archived and other.status != Status.REVISED
     ]
-    _check_room(len(current) + len(links))
-    Relationship.objects.bulk_create(links)
+    _check_link_limit(len(current) + len(links))
     for link in links:
-        announce(journal, EventType.RELATIONSHIP_CREATED, link)
+        store_link(journal, link)
     regroup_rivals([hypothesis.id, *(link.target_id for link in links)])
 
 
@@ -146,7 +150,7 @@ def _lock_contest(journal: Journal, member_id: Id, *also: Id) -> list[Hypothesis
 def _join_contest(
     journal: Journal, newcomer: Hypothesis, link: Relationship, contest: list[Hypothesis]
 ) -> None:
-    """What can be true beside the rival it was added to can be true beside it too."""
+    """A rival that is compatible with the link's source is compatible with the newcomer too."""
     compatible = {
         each.other_end(link.source_id).id
         for each in current_links(journal, link.source)
@@ -230,7 +234,7 @@ def rival_from_null(actor: Actor, hypothesis_id: Id) -> Written[Hypothesis]:
         )
         if existing.exists():
             raise Conflict("The null hypothesis is already a rival.")
-        complement = settled(1 - hypothesis.confidence)
+        complement = rounded(1 - hypothesis.confidence)
         # It is a forecast, and so gets scored, only for someone who chose the claim's number.
         is_own = hypothesis.confidence_stated and hypothesis.created_by == actor.name
         is_forecast = is_own and hypothesis.is_open
@@ -255,7 +259,7 @@ def unlink_hypotheses(actor: Actor, hypothesis_id: Id, relationship_id: Id) -> N
             )
         for end in (link.source, link.target):
             lifecycle.check_not_archived(end.is_archived, "One end of this link")
-        announce(journal, EventType.RELATIONSHIP_REMOVED, link)
-        link.delete()
+        log_link(journal, RelationshipRemoved, link)
+        journal.rows.remove(link)
         if link.cluster:
             regroup_rivals([link.source_id, link.target_id])

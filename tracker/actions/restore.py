@@ -1,32 +1,65 @@
 """Storing the rows of an exported workspace as they were, and rebuilding what follows from them."""
 
 from typing import Any
+from uuid import UUID
 
 from django.db import IntegrityError
 from django.db.models import Model
 
 from tracker.access.actor import Actor
-from tracker.actions import memory
-from tracker.actions.hypotheses import index_in_bulk
-from tracker.actions.journal import writing
+from tracker.actions.derived import summarise_afresh
+from tracker.actions.writing import writing
 from tracker.method.errors import Conflict
 from tracker.method.roles import Power
-from tracker.models import Channel, Event, Hypothesis, InboxItem, Insight, Investigation
-from tracker.queries.hypotheses import search_text_of
+from tracker.models import (
+    AcknowledgedFlag,
+    Channel,
+    Event,
+    Hypothesis,
+    InboxItem,
+    Insight,
+    Workspace,
+)
+
+# For the rows that have no id of their own.
+_IDENTIFIED_BY: dict[type[Model], tuple[str, str]] = {
+    InboxItem: ("event_id", "recipient"),
+    AcknowledgedFlag: ("hypothesis_id", "step"),
+    Insight.hypotheses.through: ("insight_id", "hypothesis_id"),
+}
+
+
+def has_own_id(model: type[Model]) -> bool:
+    return hasattr(model, "created_at")
 
 
 def rows_not_here(model: type[Model], rows: list[Any]) -> list[Any]:
-    if not hasattr(model, "created_at"):
-        return rows
-    here = set(
-        model._default_manager.filter(id__in=[row.id for row in rows]).values_list("id", flat=True)
-    )
-    return [row for row in rows if row.id not in here]
+    here = model._default_manager.filter(id__in=[row.id for row in rows])
+    ids = set(here.values_list("id", flat=True))
+    return [row for row in rows if row.id not in ids]
 
 
-def _make_room(actor: Actor, model: type[Model], rows: list[Any]) -> list[Any]:
-    """What the workspace already has under the same name stays as it is."""
-    workspace = actor.workspace
+def _not_duplicates(model: type[Model], rows: list[Any]) -> list[Any]:
+    first, second = _IDENTIFIED_BY[model]
+    here = model._default_manager.filter(**{f"{first}__in": {getattr(row, first) for row in rows}})
+    taken = set(here.values_list(first, second))
+    by_key = {(getattr(row, first), getattr(row, second)): row for row in rows}
+    return [row for key, row in by_key.items() if key not in taken]
+
+
+def _point_at_stored_events(workspace: Workspace, items: list[Any]) -> None:
+    """The file names an event by its id, and the table by its place in this database's log."""
+    events = workspace.event_set.filter(id__in=[item.event_id for item in items])
+    sequences = dict(events.values_list("id", "sequence"))
+    for item in items:
+        item.event_id = sequences[item.event_id]
+
+
+def _without_clashes(workspace: Workspace, model: type[Model], rows: list[Any]) -> list[Any]:
+    """What the workspace already has under the same id or name stays as it is."""
+    if model is InboxItem:
+        _point_at_stored_events(workspace, rows)
+    rows = rows_not_here(model, rows) if has_own_id(model) else _not_duplicates(model, rows)
     if model is Channel:
         defined = set(workspace.channel_set.values_list("name", flat=True))
         return [row for row in rows if row.name not in defined]
@@ -34,36 +67,27 @@ def _make_room(actor: Actor, model: type[Model], rows: list[Any]) -> list[Any]:
         taken = workspace.hypothesis_set.filter(import_id__in=[row.import_id for row in rows])
         ids = set(taken.values_list("import_id", flat=True))
         for row in rows:
-            row.search_text = search_text_of(row)
             row.import_id = None if row.import_id in ids else row.import_id
-    if model is InboxItem:
-        events = Event.objects.filter(workspace=workspace, id__in=[row.event_id for row in rows])
-        sequences = dict(events.values_list("id", "sequence"))
-        for row in rows:
-            row.event_id = sequences[row.event_id]
     return rows
 
 
-def restore_rows(actor: Actor, model: type[Model], rows: list[Any]) -> int:
-    """Adds those that aren't here yet, and counts them."""
+def restore_rows(actor: Actor, model: type[Model], rows: list[Any]) -> None:
+    """Adds those that aren't here yet."""
     try:
-        with writing(actor, Power.ADMINISTER) as journal:
+        with writing(actor, Power.ADMINISTER, notifies=False) as journal:
             journal.lock_workspace()
-            new = _make_room(actor, model, rows_not_here(model, rows))
-            # Rows without an id of their own are kept single by their constraints.
-            model._default_manager.bulk_create(
-                new, ignore_conflicts=not hasattr(model, "created_at")
-            )
-            if model is Hypothesis:
-                index_in_bulk(journal, new)
-            for row in new:
-                if isinstance(row, Insight):
-                    memory.remember_insight(row)
-                elif isinstance(row, Investigation):
-                    memory.remember_lesson(row)
-            return len(new)
+            for row in _without_clashes(actor.workspace, model, rows):
+                (journal.append if model is Event else journal.rows.add)(row)
     except IntegrityError as error:
         raise Conflict(
             f"The file's {model._meta.verbose_name_plural} conflict with each other or with this "
             f"workspace ({error}). Import it into a new one."
         ) from None
+
+
+def restore_summaries(actor: Actor, hypothesis_ids: list[UUID]) -> None:
+    """Once their events are in. The file's own may be from a release with other rules."""
+    with writing(actor, Power.ADMINISTER, notifies=False) as journal:
+        journal.lock_workspace()
+        journal.versioned.update(hypothesis_ids)
+        summarise_afresh(journal.lock_all(hypothesis_ids))

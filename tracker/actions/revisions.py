@@ -6,13 +6,15 @@ from uuid import UUID
 from tracker.access.actor import Actor
 from tracker.actions.hypotheses import insert_hypothesis
 from tracker.actions.inputs import Revision
+from tracker.actions.investigations.held import hold_board
 from tracker.actions.investigations.joining import join
-from tracker.actions.journal import Journal, Written, writing
-from tracker.actions.relationships import announce, regroup_rivals
+from tracker.actions.journal import Journal, Written
+from tracker.actions.relationships import regroup_rivals, store_link
 from tracker.actions.status import set_status
+from tracker.actions.writing import writing
 from tracker.method import lifecycle
 from tracker.method.errors import InvalidField
-from tracker.method.events import EventType
+from tracker.method.events.hypotheses import Revised
 from tracker.method.fields import is_same_text
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
@@ -23,7 +25,7 @@ from tracker.queries.relationships import links_touching, with_ends
 INHERITED = ("channel", "tags", "context", "falsification_criteria")
 
 
-def _hand_over_links(
+def _copy_links(
     journal: Journal, old: Hypothesis, new: Hypothesis, dropped: Collection[UUID]
 ) -> None:
     current = links_touching([old.id]).filter(superseded=False)
@@ -41,10 +43,10 @@ def _hand_over_links(
         for link in links
         if link.id not in dropped
     ]
-    current.update(superseded=True, cluster=None)
-    Relationship.objects.bulk_create(copies)
+    for link in map(journal.rows.hold, links):
+        link.superseded, link.cluster = True, None
     for copy in copies:
-        announce(journal, EventType.RELATIONSHIP_CREATED, copy)
+        store_link(journal, copy)
     regroup_rivals({end for link in (*links, *copies) for end in (link.source_id, link.target_id)})
 
 
@@ -61,8 +63,8 @@ def supersede(journal: Journal, old: Hypothesis, revision: Revision) -> Hypothes
         revision=old.revision + 1,
     )
     set_status(journal, old, Status.REVISED)
-    journal.record(EventType.REVISED, old, new_hypothesis_id=new.id, rationale=revision.rationale)
-    _hand_over_links(journal, old, new, revision.drop_relationship_ids)
+    journal.record(Revised(new_hypothesis_id=new.id, rationale=revision.rationale), old)
+    _copy_links(journal, old, new, revision.drop_relationship_ids)
     return new
 
 
@@ -77,7 +79,7 @@ def revise_hypothesis(actor: Actor, hypothesis_id: Id, revision: Revision) -> Wr
                 "claim afresh. To change only its details, edit it instead."
             )
             journal.object_to("statement", Notice(code="unchanged_statement", message=message))
-        board = old.board_id and journal.boards[old.board_id]
+        board = old.board_id and hold_board(journal, old.board_id)
         if board and not board.investigation.final_verdict:
             join(board, new)
         return journal.written(new)

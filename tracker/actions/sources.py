@@ -14,7 +14,7 @@ from tracker.access.people import actor_of_user
 from tracker.actions.access_log import log_access
 from tracker.method import fields
 from tracker.method.errors import Conflict, InvalidField, NotFound
-from tracker.method.events import AccessEventType
+from tracker.method.events import access
 from tracker.method.probes import SourceKind
 from tracker.models import Source, User, Workspace
 from tracker.models.locking import lock_name, write_transaction
@@ -84,11 +84,11 @@ def find_source(name: str) -> Source:
 
 
 def _log(
-    event_type: AccessEventType, source: Source, workspaces: set[Workspace], by: User | None
+    event: type[access.AboutSource], source: Source, workspaces: set[Workspace], by: User | None
 ) -> None:
     for workspace in workspaces:
         actor = actor_of_user(by, workspace.slug) if by else Actor.of_command(workspace)
-        log_access(actor, event_type, source=source.name, kind=source.kind)
+        log_access(actor, event(source=source.name, kind=source.kind))
 
 
 def grant_source(source: Source, workspaces: set[Workspace], by: User | None = None) -> None:
@@ -97,8 +97,8 @@ def grant_source(source: Source, workspaces: set[Workspace], by: User | None = N
         lock_name("sources")
         before = set(source.workspaces.all())
         source.workspaces.set(workspaces)
-        _log(AccessEventType.SOURCE_GRANTED, source, workspaces - before, by)
-        _log(AccessEventType.SOURCE_WITHDRAWN, source, before - workspaces, by)
+        _log(access.SourceGranted, source, workspaces - before, by)
+        _log(access.SourceWithdrawn, source, before - workspaces, by)
 
 
 def _check_safe_from_a_browser(source: Source) -> None:

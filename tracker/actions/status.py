@@ -5,28 +5,28 @@ from typing import Any
 
 from tracker.actions.confidence import fix_opening_forecast, forecast, state_confidence
 from tracker.actions.journal import Journal
-from tracker.actions.signals import current_links, has_rival, send_signals
+from tracker.actions.signals import current_links, has_rival, signal_status
 from tracker.method import gate, hints, lifecycle
-from tracker.method.confidence import settled
+from tracker.method.confidence import rounded
 from tracker.method.errors import Conflict
-from tracker.method.events import EventType
+from tracker.method.events.hypotheses import StatusChanged
 from tracker.method.lifecycle import Status
-from tracker.models import Hypothesis, Relationship
+from tracker.models import Hypothesis
 from tracker.queries.gate import gate_facts
 from tracker.queries.relationships import neighbourhood
 
 
 def set_status(
-    journal: Journal, hypothesis: Hypothesis, new: str, **data: Any
-) -> list[Relationship]:
-    """Log the step and tell the neighbours, whose links it returns."""
-    step = {"old_status": hypothesis.status, "new_status": new}
-    hypothesis.status = str(new)
-    given = {name: value for name, value in data.items() if value is not None}
-    journal.record(EventType.STATUS_CHANGED, hypothesis, **step, **given)
-    links = current_links(journal, hypothesis)
-    send_signals(journal, hypothesis, links, "on_status", **step)
-    return links
+    journal: Journal,
+    hypothesis: Hypothesis,
+    new: str,
+    reason: str | None = None,
+    frozen_gate: dict[str, Any] | None = None,
+) -> None:
+    old, hypothesis.status = hypothesis.status, str(new)
+    step = StatusChanged(old_status=old, new_status=new, gate=frozen_gate, reason=reason)
+    journal.record(step, hypothesis)
+    signal_status(journal, hypothesis, old, new)
 
 
 def step_forward(
@@ -47,9 +47,10 @@ def step_forward(
         hypothesis.testing_started_at = journal.now
         hypothesis.had_criteria_at_start = bool(criteria)
         hypothesis.deadline_at_start = hypothesis.deadline
-    links = set_status(journal, hypothesis, new, reason=reason)
+    set_status(journal, hypothesis, new, reason)
     if not through_board:
-        journal.warnings += hints.no_criteria(criteria) + hints.no_rival(has_rival(links))
+        journal.warnings += hints.no_criteria(criteria)
+        journal.warnings += hints.no_rival(has_rival(current_links(journal, hypothesis)))
 
 
 def reach_testing(journal: Journal, hypothesis: Hypothesis, *, through_board: bool = False) -> None:
@@ -69,7 +70,6 @@ def gate_now(
     journal: Journal, hypothesis: Hypothesis, verdict: str, confidence: float | None = None
 ) -> gate.Gate:
     """The gate under this action's lock, with everything the action has done so far."""
-    journal.flush()
     facts = gate_facts([neighbourhood(hypothesis)], journal.now)[hypothesis.id]
     return gate.evaluate_conclusion(facts, verdict, confidence)
 
@@ -86,14 +86,14 @@ def conclude(
     """`acknowledged` holds the codes of the cautions that were read. None stands for all."""
     lifecycle.check_move(hypothesis.status, verdict)
     result = gate_now(journal, hypothesis, verdict, confidence)
-    if journal.actor.bound_by_gate:
+    if journal.actor.policy.must_pass_gate(journal.workspace.gate_mode):
         gate.check_earned(result, verdict)
     unseen = [
         caution
         for caution in result.cautions
         if acknowledged is not None and caution.code not in acknowledged
     ]
-    if unseen and journal.actor.in_browser:
+    if unseen and not journal.actor.policy.may_skip_cautions:
         listed = " ".join(caution.message for caution in unseen)
         raise Conflict(f"Acknowledge each caution before concluding. {listed}")
     missing = result.missing_for(verdict)
@@ -108,7 +108,7 @@ def conclude(
     hypothesis.concluded_by = journal.actor.name
     hypothesis.passed_gate = None if verdict == Status.INCONCLUSIVE else result.passed
     hypothesis.frozen_gate = result.model_dump(mode="json")
-    set_status(journal, hypothesis, verdict, gate=hypothesis.frozen_gate, reason=reason)
+    set_status(journal, hypothesis, verdict, reason, hypothesis.frozen_gate)
 
 
 def conclude_null_rival(journal: Journal, null: Hypothesis, claim: Hypothesis) -> None:
@@ -122,7 +122,7 @@ def conclude_null_rival(journal: Journal, null: Hypothesis, claim: Hypothesis) -
         journal,
         null,
         verdict,
-        confidence=settled(1 - claim.confidence),
+        confidence=rounded(1 - claim.confidence),
         reason=f"{gate.quoted(claim.statement)} was concluded as {claim.verdict}",
         acknowledged=None,
     )

@@ -9,12 +9,14 @@ from pydantic import AfterValidator, BaseModel, field_validator
 from tracker.access.actor import Actor
 from tracker.access.keys import join_by_id_is_on
 from tracker.actions.access_log import administering, log_access
+from tracker.actions.edits import assign, input_values
 from tracker.actions.inputs import never_null
-from tracker.actions.journal import assign
 from tracker.actions.memory import forget
+from tracker.actions.participants import enrol_member
 from tracker.method import fields
 from tracker.method.errors import Conflict, NotAllowed
-from tracker.method.events import AccessEventType
+from tracker.method.events import access
+from tracker.method.events.base import Change
 from tracker.method.gate import GateMode
 from tracker.method.roles import Power, Role
 from tracker.method.times import find_zone
@@ -58,7 +60,8 @@ def _insert(new: NewWorkspace, **extra: object) -> Workspace:
 def add_member(actor: Actor, user: User, role: Role) -> Membership:
     """A step of other actions, each of which has its own ground for letting someone in."""
     membership = Membership.objects.create(workspace=actor.workspace, user=user, role=role.value)
-    log_access(actor, AccessEventType.MEMBER_ADDED, username=user.username, role=role)
+    enrol_member(actor.workspace, user)
+    log_access(actor, access.MemberAdded(username=user.username, role=role))
     return membership
 
 
@@ -70,8 +73,8 @@ def check_may_create(user: User) -> None:
 def create_workspace(user: User, new: NewWorkspace) -> Workspace:
     check_may_create(user)
     with write_transaction():
-        actor = Actor(_insert(new), user.username, Power.ADMINISTER, user=user)
-        log_access(actor, AccessEventType.WORKSPACE_CREATED, slug=new.slug)
+        actor = Actor.of_person(_insert(new), user, Power.ADMINISTER)
+        log_access(actor, access.WorkspaceCreated(slug=new.slug))
         add_member(actor, user, Role.ADMIN)
         return actor.workspace
 
@@ -86,7 +89,7 @@ def ensure_workspace(new: NewWorkspace) -> Workspace:
         if workspace := existing.first():
             return workspace
         workspace = _insert(new)
-        log_access(Actor.of_command(workspace), AccessEventType.WORKSPACE_CREATED, slug=new.slug)
+        log_access(Actor.of_command(workspace), access.WorkspaceCreated(slug=new.slug))
         return workspace
 
 
@@ -94,7 +97,7 @@ def open_agent_workspace() -> Workspace:
     """A step of `POST /keys`: nobody owns it yet, and its id lets other agents in."""
     new = NewWorkspace(slug=f"agents-{secrets.token_hex(6)}")
     workspace = _insert(new, claimable=True, join_opened_at=timezone.now())
-    log_access(Actor.of_stranger(workspace), AccessEventType.WORKSPACE_CREATED, slug=new.slug)
+    log_access(Actor.of_stranger(workspace), access.WorkspaceCreated(slug=new.slug))
     return workspace
 
 
@@ -106,17 +109,15 @@ def set_join_by_id(actor: Actor, on: bool) -> None:
         workspace.join_opened_at = timezone.now() if on else None
         workspace.save(update_fields=["join_opened_at"])
     if on != was_on:
-        log_access(actor, AccessEventType.SETTINGS_CHANGED, join_by_id={"old": was_on, "new": on})
+        log_access(actor, access.SettingsChanged(join_by_id=Change(old=was_on, new=on)))
 
 
 def update_workspace(actor: Actor, changes: WorkspaceChanges) -> Workspace:
     with administering(actor) as actor:
-        values = changes.model_dump(
-            mode="json", include={"name", "gate_mode", "time_zone"}, exclude_unset=True
-        )
+        values = input_values(changes, WorkspaceChanges, but={"join_by_id"}, only_set=True)
         if changed := assign(actor.workspace, values):
             actor.workspace.save(update_fields=list(changed))
-            log_access(actor, AccessEventType.SETTINGS_CHANGED, **changed)
+            log_access(actor, access.SettingsChanged(**changed))
         if changes.join_by_id is not None:
             set_join_by_id(actor, changes.join_by_id)
         return actor.workspace

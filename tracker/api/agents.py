@@ -16,7 +16,7 @@ from tracker.method import fields, limits
 from tracker.method.roles import Power
 from tracker.method.times import OptionalMoment, as_instant
 from tracker.queries import agents, inbox, shapes
-from tracker.queries.heartbeat import Review, heartbeat
+from tracker.queries.heartbeat import HeartbeatScope, heartbeat
 from tracker.queries.heartbeat.text import as_markdown
 from tracker.queries.insights import list_channels
 from tracker.queries.lookup import Paging
@@ -86,7 +86,7 @@ def get_activity(request: Request, name: fields.Name, query: Query[ActivityQuery
 @routes.get("/agents/{path:name}/status", shapes.Heartbeat, openapi=MARKDOWN)
 def get_heartbeat(request: Request, name: fields.Name, query: Query[StatusQuery]) -> Any:
     """All seven steps in one call. Markdown with `format=markdown` or that Accept header."""
-    found = heartbeat(Review(request.auth.workspace, name, query.channel, query.limit))
+    found = heartbeat(HeartbeatScope(request.auth.workspace, name, query.channel, query.limit))
     preferred = request.get_preferred_type(["application/json", "text/markdown"])
     if query.format == "markdown" or (query.format is None and preferred == "text/markdown"):
         return HttpResponse(as_markdown(found), "text/markdown; charset=utf-8")

@@ -6,8 +6,8 @@ from uuid import UUID
 from ninja import Query
 from pydantic import BaseModel, Field
 
+from tracker.actions import comments, inputs, revisions
 from tracker.actions import hypotheses as actions
-from tracker.actions import inputs, revisions
 from tracker.api.routing import By, ListOf, MaybeBy, Request, Routes, Warned
 from tracker.method import fields
 from tracker.method.events import EventType
@@ -155,7 +155,7 @@ def get_gate(request: Request, id: str, query: Query[GateQuery]) -> Any:
 @routes.post("/hypotheses/{id}/comments", WrittenComment, needs=Power.COMMENT)
 def add_comment(request: Request, id: str, body: AddComment) -> Any:
     """A comment reaches the inbox of the hypothesis's author."""
-    return actions.add_comment(request.auth.named(body.created_by), id, body)
+    return comments.add_comment(request.auth.named(body.created_by), id, body)
 
 
 @routes.get("/hypotheses/{id}/comments", ListOf[shapes.Comment])

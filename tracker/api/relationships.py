@@ -6,7 +6,7 @@ from tracker.actions import hypotheses, inputs
 from tracker.actions import relationships as actions
 from tracker.api.hypotheses import WrittenHypothesis
 from tracker.api.routing import By, ListOf, MaybeBy, Request, Routes, Warned
-from tracker.method.signals import RelationshipType
+from tracker.method.links import RelationshipType
 from tracker.queries import relationships as queries
 from tracker.queries import shapes
 from tracker.queries.hypotheses import get_hypothesis

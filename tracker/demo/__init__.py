@@ -16,7 +16,7 @@ SCENES = (*research.SCENES, *forecasts.SCENES, *incidents.SCENES)
 
 def build_demo() -> Workspace:
     """Does nothing where the demo is already there, so it keeps what people tried in it."""
-    with write_transaction():
+    with write_transaction(is_one_action=False):
         workspace = lock_workspace(
             ensure_workspace(NewWorkspace(slug=Workspace.DEMO_SLUG, name="Demo"))
         )

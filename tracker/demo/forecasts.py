@@ -42,7 +42,9 @@ def _forecaster(name: str, overconfidence: float, seed: int) -> Callable[[Stage]
             result = (
                 f"The report for week {week} {'bears it out' if came_true else 'says otherwise'}."
             )
-            author.find(claim, kind, result, "Weekly report", tests_criteria=True, auto_update=True)
+            author.add_evidence(
+                claim, kind, result, "Weekly report", tests_criteria=True, auto_update=True
+            )
             author.conclude(claim, "supported" if came_true else "refuted")
 
     return scene

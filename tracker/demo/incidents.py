@@ -36,7 +36,7 @@ class Case:
         )
         return checks.add_check(self.player.actor, self.id, new).value.id
 
-    def find(self, check_id: UUID, outcome: str, detail: str, source: str) -> UUID:
+    def record(self, check_id: UUID, outcome: str, detail: str, source: str) -> UUID:
         new = inputs.NewResult(outcome=outcome, detail=detail, source=source)
         results.record_result(self.player.actor, self.id, check_id, new)
         return check_id
@@ -78,7 +78,7 @@ def app_engine(stage: Stage) -> Scene:
         ("Other apps on the same infrastructure", platform, "Also slow", "Fine"),
         ("Latency of static files", index, "Normal", "Also slow"),
     ):
-        case.find(case.ask(question, {suspect: expected}, found), found, "", "Monitoring")
+        case.record(case.ask(question, {suspect: expected}, found), found, "", "Monitoring")
     yield 59.8
     memcache, scan = case.propose(
         "Memcache is slow", "The app scans a grown in-memory list on each request"
@@ -87,7 +87,7 @@ def app_engine(stage: Stage) -> Scene:
         "Where a slow request spends its time",
         {memcache: "In memcache calls", scan: "Before any remote call"},
     )
-    case.find(
+    case.record(
         traces, "Before any remote call", "About 250 ms pass before the first call.", "Traces"
     )
     case.observe("Datastore writes rose briefly just before the onset", "Monitoring", {scan: "C"})
@@ -128,14 +128,14 @@ def roblox(stage: Stage) -> Scene:
         "Scale services down",
     )
     for suspect, trial in zip(first, trials, strict=True):
-        case.find(
+        case.record(
             case.ask(trial, {suspect: "Recovers"}, "Still slow"), "Still slow", "", "Write latency"
         )
     yield 36.5
     streaming, free_list = case.propose(
         "Consul’s streaming feature blocks writes", "BoltDB’s free-page list slows some leaders"
     )
-    off = case.find(
+    off = case.record(
         case.ask("Turn streaming off", {streaming: "Recovers"}, "Still slow"),
         "Recovers",
         "The median write fell to 300 ms.",
@@ -146,7 +146,7 @@ def roblox(stage: Stage) -> Scene:
         {free_list: "Time goes in the free-page list"},
         "Time goes elsewhere",
     )
-    case.find(flames, "Time goes in the free-page list", "", "Profiles")
+    case.record(flames, "Time goes in the free-page list", "", "Profiles")
     case.decide(
         "Two causes at once, and neither was on the first list.",
         [streaming, free_list],
@@ -169,11 +169,11 @@ def duplicate_emails(stage: Stage) -> Scene:
         "The mail queue retried after a time-out", "Customers pressed Pay twice"
     )
     ids = case.ask("What the two copies share", {retry: "One message id", click: "Two orders"})
-    case.find(ids, "other", "One order, and two message ids.", "Mail log")
+    case.record(ids, "other", "One order, and two message ids.", "Mail log")
     provider = case.ask(
         "The mail provider’s delivery log", {retry: "Two deliveries"}, "One delivery"
     )
-    case.find(provider, "could not check", "It is kept for only three days.", "")
+    case.record(provider, "could not check", "It is kept for only three days.", "")
     case.decide(
         "Both explanations are ruled out, and the provider’s log has expired.",
         [],
@@ -201,7 +201,7 @@ def checkout(stage: Stage) -> Scene:
             partner: "Only partner calls",
         },
     )
-    case.find(
+    case.record(
         breakdown,
         "Every version queues",
         "The limit was reached at 13:40, before the release.",
@@ -239,7 +239,7 @@ def slow_exports(stage: Stage) -> Scene:
         "An export on the previous version",
         {pool: "Also fails", query: "Also fails", disk: "Also fails", release: "Works"},
     )
-    case.find(old, "Also fails", "Three of three timed out.", "Staging")
+    case.record(old, "Also fails", "Three of three timed out.", "Staging")
     case.observe(
         "Small exports finish as fast as ever", "Job log", {pool: "I", query: "C", disk: "C"}
     )

@@ -25,11 +25,11 @@ def onboarding_study(stage: Stage) -> Scene:
     )
     lead.test(first)
     yield 41
-    analyst.find(
+    analyst.add_evidence(
         first, "supporting", "Completed sign-ups rose from 61% to 68%.", "Funnel report", 0.72
     )
     yield 33
-    analyst.find(
+    analyst.add_evidence(
         first,
         "contradicting",
         "Activation is 23.1% against 22.8% in the control (p = 0.82). The extra sign-ups left.",
@@ -54,7 +54,7 @@ def onboarding_study(stage: Stage) -> Scene:
     )
     lead.test(second)
     yield 24
-    analyst.find(
+    analyst.add_evidence(
         second,
         "neutral",
         "No effect overall, but teams of one gain 9 points.",
@@ -91,19 +91,21 @@ def onboarding_study(stage: Stage) -> Scene:
     lead.change(chance, confidence=0.3, reason="Six segments were looked at, and one stood out.")
     lead.test(third, opened, replaced)
     yield 11
-    analyst.find(
+    analyst.add_evidence(
         opened, "supporting", "74% opened it within a day.", "Event log", 0.88, tests_criteria=True
     )
-    analyst.find(
+    analyst.add_evidence(
         third, "supporting", "First cohort: 31% against 25%, with 410 users.", "Cohort report", 0.68
     )
     yield 6
-    analyst.find(third, "contradicting", "Second cohort: 26% against 25%.", "Cohort report", 0.58)
-    analyst.find(
+    analyst.add_evidence(
+        third, "contradicting", "Second cohort: 26% against 25%.", "Cohort report", 0.58
+    )
+    analyst.add_evidence(
         replaced, "contradicting", "A third of them never delete the sample.", "Event log", 0.4
     )
     yield 2.2
-    lead.find(
+    lead.add_evidence(
         third,
         "supporting",
         "Five of eight interviewees copied the sample’s layout.",
@@ -153,7 +155,7 @@ def flaky_builds(stage: Stage) -> Scene:
         triage.link(one, "competes_with", other)
     triage.test(shared, memory, clock)
     yield 13
-    triage.find(
+    triage.add_evidence(
         clock,
         "contradicting",
         "Four of nine failures were in afternoon reruns.",
@@ -163,14 +165,14 @@ def flaky_builds(stage: Stage) -> Scene:
     )
     triage.conclude(clock, "refuted", "It fails at any hour.")
     yield 8
-    triage.find(
+    triage.add_evidence(
         shared,
         "supporting",
         "Every failure has `test_refund` running beside `test_invoice`.",
         "Build logs",
         0.52,
     )
-    misread = triage.find(
+    misread = triage.add_evidence(
         memory, "supporting", "The runner was killed for memory on Tuesday.", "Kernel log", 0.42
     )
     yield 4
@@ -181,7 +183,7 @@ def flaky_builds(stage: Stage) -> Scene:
         inputs.Retraction(reason="That log was another runner’s."),
     )
     yield 1.1
-    engineer.find(
+    engineer.add_evidence(
         shared, "contradicting", "Forty local runs of that pair all passed.", "Laptop", 0.45
     )
     fix = engineer.claim(
@@ -211,7 +213,7 @@ def search_latency(stage: Stage) -> Scene:
     engineer.link(index, "competes_with", growth)
     engineer.test(index, growth)
     yield 8.5
-    engineer.find(
+    engineer.add_evidence(
         index,
         "contradicting",
         "The slowdown began a day after the list shipped.",
@@ -219,7 +221,7 @@ def search_latency(stage: Stage) -> Scene:
         0.4,
     )
     yield 7
-    tuner.find(
+    tuner.add_evidence(
         growth,
         "contradicting",
         "Disk reads have not moved in a month.",
@@ -228,7 +230,7 @@ def search_latency(stage: Stage) -> Scene:
         tests_criteria=True,
     )
     engineer.conclude(growth, "refuted")
-    engineer.find(
+    engineer.add_evidence(
         index,
         "neutral",
         "The list only loads when a node restarts, which was next day.",
@@ -236,7 +238,7 @@ def search_latency(stage: Stage) -> Scene:
         0.55,
     )
     yield 5
-    tuner.find(
+    tuner.add_evidence(
         index,
         "supporting",
         "Replayed 5,000 queries:\n\n```\nno synonyms    p95 140 ms\n1 to 3         p95 210 ms\n4 or"
@@ -256,9 +258,11 @@ def search_latency(stage: Stage) -> Scene:
         "Caching the top 1,000 queries will halve search load", 0.7, channel="search", tags=["cost"]
     )
     tuner.test(cache)
-    tuner.find(cache, "supporting", "The top 1,000 make up 46% of traffic.", "Query log", 0.82)
+    tuner.add_evidence(
+        cache, "supporting", "The top 1,000 make up 46% of traffic.", "Query log", 0.82
+    )
     yield 0.1
-    tuner.find(cache, "supporting", "A cache helped on the catalogue pages.", "Wiki", 0.93)
+    tuner.add_evidence(cache, "supporting", "A cache helped on the catalogue pages.", "Wiki", 0.93)
 
 
 def agent_keys(stage: Stage) -> Scene:

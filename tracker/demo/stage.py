@@ -6,7 +6,16 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 from tracker.access.actor import Actor
-from tracker.actions import evidence, hypotheses, inputs, insights, relationships, revisions
+from tracker.actions import (
+    comments,
+    evidence,
+    hypotheses,
+    inputs,
+    insights,
+    relationships,
+    revisions,
+)
+from tracker.method.policy import LENIENT, STRICT
 from tracker.method.roles import Power
 from tracker.models import Evidence, Hypothesis, User, Workspace
 from tracker.queries.gate import gate_of
@@ -40,8 +49,9 @@ class Player:
     @property
     def actor(self) -> Actor:
         self.stage.now += timedelta(seconds=40)
+        policy = STRICT if self.user else LENIENT
         return Actor(
-            self.stage.workspace, self.name, Power.ADMINISTER, self.user, at=self.stage.now
+            self.stage.workspace, self.name, Power.ADMINISTER, policy, self.user, at=self.stage.now
         )
 
     def claim(
@@ -59,7 +69,7 @@ class Player:
     def change(self, claim: Hypothesis, **changes: Any) -> None:
         hypotheses.update_hypothesis(self.actor, claim.id, inputs.HypothesisChanges(**changes))
 
-    def find(
+    def add_evidence(
         self,
         claim: Hypothesis,
         kind: str,
@@ -96,7 +106,7 @@ class Player:
         return revisions.revise_hypothesis(self.actor, claim.id, revision).value
 
     def comment(self, claim: Hypothesis, content: str) -> None:
-        hypotheses.add_comment(self.actor, claim.id, inputs.NewComment(content=content))
+        comments.add_comment(self.actor, claim.id, inputs.NewComment(content=content))
 
     def learn(
         self, channel: str, kind: str, content: str, *about: Hypothesis, **metadata: Any

@@ -14,7 +14,7 @@ from tracker.method import confidence
 from tracker.method.times import as_deadline, as_instant, parse_moment
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+%?")
-_LIST_MARKER = re.compile(r"^\s*(?:[-*•–]|\d{1,2}[.)])\s+")
+_LIST_MARKER = re.compile(r"^\s*(?:[-*•–]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 
 
 def listed(text: str | None) -> list[str]:

@@ -8,7 +8,7 @@ from tracker.actions.investigations.inputs import Graph, LessonChanges, NewVerdi
 from tracker.method import fields, limits, ranking
 from tracker.method.gate import quoted
 from tracker.models import Check
-from tracker.queries.investigations.board import Board, Row
+from tracker.queries.investigations.board import Board, BoardRow
 
 _CLAIMS = 4
 
@@ -31,16 +31,16 @@ class Draft:
     note: str = ""
 
 
-def tests_survived(board: Board, row: Row) -> list[Check]:
+def tests_survived(board: Board, row: BoardRow) -> list[Check]:
     """Not those on which all agreed: "is it failing?" is no test of any one explanation."""
-    survived = (check for check in board.checks if check.cells.get(row.key, {}).get("survived"))
+    survived = (check for check in board.checks if check.was_survived_by(row.key))
     return list(filter(board.tells_apart, survived))
 
 
-def earned_causes(board: Board) -> list[Row]:
+def earned_causes(board: Board) -> list[BoardRow]:
     """Stricter than a person's verdict: no rival may stand, nor a test of its own be undone."""
 
-    def could_still_fail(row: Row) -> bool:
+    def could_still_fail(row: BoardRow) -> bool:
         return any(
             ranking.risks_something(check.predictions.get(row.key, ()), check.outcomes)
             for check in board.open_checks
@@ -58,7 +58,7 @@ def _cite(numbers: list[int]) -> str:
     return f" (check{'s' * (len(listed) > 1)} {', '.join(listed)})"
 
 
-def _named(rows: list[Row]) -> str:
+def _named(rows: list[BoardRow]) -> str:
     return ", ".join(quoted(row.hypothesis.statement) for row in rows)
 
 

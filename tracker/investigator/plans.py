@@ -10,7 +10,7 @@ from tracker.actions.investigations.explanations import propose
 from tracker.actions.investigations.held import HeldBoard
 from tracker.method import fields, limits, ranking
 from tracker.method.errors import Refusal
-from tracker.method.events import EventType
+from tracker.method.events import boards as events
 from tracker.method.probes import Probe, SourceKind
 from tracker.models import Check, Run
 from tracker.models.locking import write_transaction
@@ -46,7 +46,7 @@ class Plan(BaseModel):
 
 
 def _standing(board: HeldBoard) -> dict[str, str]:
-    rows = (row for row in board.view().standing if board.is_live(row.explanation))
+    rows = (row for row in board.view().standing if row.explanation.is_editable)
     return {row.explanation.label: row.key for row in rows}
 
 
@@ -56,7 +56,7 @@ def _add_rival(run: Run, rival: Rival, keys: dict[str, str]) -> None:
         if rival.label in keys or rival.statement.casefold() in said:
             raise Refusal(f"{rival.label} repeats a label or a statement that is on the board.")
         keys[rival.label] = propose(board, inputs.NewExplanation(statement=rival.statement)).key
-        board.note(EventType.EXPLANATION_ADDED, explanation_id=keys[rival.label])
+        board.record(events.ExplanationAdded(explanation_id=keys[rival.label]))
 
 
 def _add_test(run: Run, test: Test, keys: dict[str, str]) -> Check:
@@ -70,7 +70,7 @@ def _add_test(run: Run, test: Test, keys: dict[str, str]) -> Check:
         own = check.predictions.get(keys[test.explanation], ())
         if not ranking.risks_something(own, check.outcomes):
             raise Refusal(f"{test.explanation} must allow some outcomes of its test, and not all.")
-        board.note(EventType.CHECK_ADDED, check_id=check.id, content=check.question)
+        board.record(events.CheckAdded(check_id=check.id, content=check.question))
         return check
 
 

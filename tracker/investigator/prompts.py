@@ -8,7 +8,7 @@ from pydantic_core import to_jsonable_python
 
 from tracker.models import Check
 from tracker.queries.investigations.board import Board
-from tracker.queries.investigations.report import standing_of
+from tracker.queries.investigations.report import state_in_words
 
 _LATEST_CHECKS = 40
 _DATA = """
@@ -52,7 +52,11 @@ def _state(board: Board) -> dict[str, Any]:
     return {
         **_matter(board),
         "explanations": [
-            {"label": labels[key], "statement": row.hypothesis.statement, "state": standing_of(row)}
+            {
+                "label": labels[key],
+                "statement": row.hypothesis.statement,
+                "state": state_in_words(row),
+            }
             for key, row in board.by_key.items()
         ],
         "checks": [

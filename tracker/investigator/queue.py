@@ -14,11 +14,11 @@ from tracker.models import Run, RunStatus
 from tracker.models.locking import write_transaction
 from tracker.queries.lookup import Id
 
-# A run shows life every few seconds. After this long without, its worker is taken for dead.
+# A run marks itself alive every few seconds. After this long without, its worker has died.
 SILENCE = timedelta(seconds=30)
 
 
-@task
+@task(queue_name="runs")
 def carry_out(run_id: str) -> None:
     # Only a worker needs what this loads.
     from tracker.investigator.runner import execute

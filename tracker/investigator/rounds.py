@@ -10,7 +10,7 @@ from tracker.investigator import plans, prompts, sources
 from tracker.investigator.drafts import Draft, Wording, by_the_rules, earned_causes, in_words
 from tracker.investigator.model import Conversations, ModelFailed, UnusableAnswer
 from tracker.investigator.sources.base import CouldNotCheck
-from tracker.investigator.work import Work, at_source, on_record
+from tracker.investigator.work import Work, at_source, in_database
 from tracker.method import limits
 from tracker.method.probes import Probe
 from tracker.models import Check, Source
@@ -22,7 +22,7 @@ from tracker.queries.sources import sources_of
 
 
 async def _survey(work: Work) -> list[dict[str, Any]]:
-    granted: list[Source] = await on_record(list, sources_of(work.run.workspace))
+    granted: list[Source] = await in_database(list, sources_of(work.run.workspace))
     contents = {}
 
     async def look(source: Source) -> None:
@@ -49,7 +49,7 @@ class Rounds:
     async def plan(self, leads: list[str]) -> None:
         await self.say("proposing explanations and predictions.")
         data = prompts.for_planner(await self.work.board(), leads, self.survey)
-        commit = partial(on_record, plans.commit_plan, self.run)
+        commit = partial(in_database, plans.commit_plan, self.run)
         await self.model.ask(prompts.PLANNER, data, plans.Plan, commit)
 
     async def test(self, board: Board, check: Check) -> None:
@@ -57,7 +57,7 @@ class Rounds:
         failures = []
 
         async def try_it(probe: Probe) -> None:
-            committed = await on_record(plans.commit_probe, self.run, check, probe)
+            committed = await in_database(plans.commit_probe, self.run, check, probe)
             if reason := await self.work.probe(committed):
                 failures.append(reason)
                 raise CouldNotCheck(reason)
@@ -68,7 +68,7 @@ class Rounds:
                 await self.model.ask(prompts.WORKER, data, Probe, try_it)
         except UnusableAnswer:
             if not failures:
-                await on_record(
+                await in_database(
                     runs.record_probe, self.run, check, "The model wrote no usable probe."
                 )
 
@@ -100,7 +100,7 @@ class Rounds:
         return draft
 
 
-def _is_settled(board: Board) -> bool:
+def _has_an_answer(board: Board) -> bool:
     causes = earned_causes(board)
     return bool(causes) and len(causes) == len(board.standing)
 
@@ -108,7 +108,7 @@ def _is_settled(board: Board) -> bool:
 async def investigate(work: Work) -> Draft:
     run, board = work.run, await work.board()
     await work.say("Recalling past work and surveying the sources.")
-    leads = await on_record(recall, run.workspace, board.investigation.question)
+    leads = await in_database(recall, run.workspace, board.investigation.question)
     model = Conversations(run)
     async with model.http:
         rounds = Rounds(work, model, await _survey(work))
@@ -117,6 +117,6 @@ async def investigate(work: Work) -> Draft:
             await rounds.plan([lead.text for lead in leads])
             taken_up = await rounds.test_all()
             board = await work.board()
-            if _is_settled(board) or not taken_up:
+            if _has_an_answer(board) or not taken_up:
                 break
         return await rounds.draft(board)

@@ -10,7 +10,7 @@ from django.db import DatabaseError, connection
 from tracker.actions.investigations import runs
 from tracker.investigator.drafts import Draft, by_the_rules
 from tracker.investigator.sources.base import first_cause
-from tracker.investigator.work import Work, on_record
+from tracker.investigator.work import Work, in_database
 from tracker.method.errors import Conflict, Unavailable
 from tracker.models import Run, RunMode, RunStatus
 from tracker.queries.investigations.runs import open_probes
@@ -28,7 +28,7 @@ async def _run_probes(work: Work) -> Draft:
 
 
 async def _run_model(work: Work) -> Draft:
-    # Loading takes some seconds, in which the run must go on showing life.
+    # Loading takes some seconds, in which the run must go on marking itself alive.
     try:
         rounds = await anyio.to_thread.run_sync(import_module, "tracker.investigator.rounds")
     except ImportError:
@@ -40,7 +40,7 @@ async def _keep_pulse(run: Run) -> None:
     while True:
         await anyio.sleep(PULSE_SECONDS)
         with suppress(Unavailable, DatabaseError):
-            if not await on_record(runs.show_life, run):
+            if not await in_database(runs.mark_alive, run):
                 raise runs.RunOver("This run has ended.")
 
 

@@ -26,7 +26,7 @@ _GRACE_SECONDS = 5
 _TRIES = 4
 
 
-async def on_record(function: Callable[..., Value], *arguments: Any) -> Value:
+async def in_database(function: Callable[..., Value], *arguments: Any) -> Value:
     """Runs an action or a query. Once begun it finishes, even if the run is stopped."""
 
     def call() -> Value:
@@ -60,10 +60,10 @@ class Work:
         return board_of(Investigation.objects.get(id=self.run.investigation_id))
 
     async def board(self) -> Board:
-        return await on_record(self._board)
+        return await in_database(self._board)
 
     async def say(self, progress: str) -> None:
-        await on_record(runs.report_progress, self.run, progress)
+        await in_database(runs.report_progress, self.run, progress)
 
     def _granted_source(self, name: str) -> Source:
         try:
@@ -77,11 +77,11 @@ class Work:
         found: Reading | str
         async with self._slots:
             try:
-                source = await on_record(self._granted_source, query.source)
+                source = await in_database(self._granted_source, query.source)
                 found = await at_source(sources.measure, source, query)
             except CouldNotCheck as failure:
                 found = failure.reason
-            await on_record(runs.record_probe, self.run, check, found)
+            await in_database(runs.record_probe, self.run, check, found)
         return found if isinstance(found, str) else None
 
     async def probe_all(self, checks: list[Check]) -> None:

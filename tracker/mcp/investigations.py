@@ -14,12 +14,12 @@ from tracker.mcp.shapes import PublicId, find_hypothesis
 from tracker.mcp.tool import Arguments, Json, Toolbox
 from tracker.method import fields, limits
 from tracker.method.errors import Refusal
-from tracker.method.ranking import Level, Rating
+from tracker.method.ranking import CellRating, Level
 from tracker.models import Run
 from tracker.queries.investigations import report
 from tracker.queries.investigations.board import (
     Board,
-    Row,
+    BoardRow,
     board_of,
     get_investigation,
     list_investigations,
@@ -34,12 +34,12 @@ RECENT_RESULTS = 20
 _LEAD = {"kind", "text", "is_warning"}
 
 
-def _explanation(row: Row) -> Json:
+def _explanation(row: BoardRow) -> Json:
     return without_blanks(
         {
             "id": row.key,
             "title": row.hypothesis.statement,
-            "state": report.standing_of(row).lower(),
+            "state": report.state_in_words(row).lower(),
             "confidence": round(row.hypothesis.confidence, 3),
             "rank": row.rank,
             "ruled_out_by": [ground["reason"] for ground in row.ruled_out_by],
@@ -58,7 +58,7 @@ def _brief(board: Board) -> Json:
             "question": investigation.question,
             "status": investigation.status,
             "leads": [
-                {name: lead[name] for name in _LEAD}
+                {name: value for name, value in lead.items() if name in _LEAD}
                 for lead in investigation.leads
                 if not board.checks
             ],
@@ -201,7 +201,7 @@ class Record(Within):
     observation: fields.OptionalStatement = Field(
         None, description="In place of check_id: what nobody predicted"
     )
-    ratings: dict[UUID, Rating] | None = Field(
+    ratings: dict[UUID, CellRating] | None = Field(
         None, description="With no prediction: {explanation id: CC|C|N|I|II|NA}"
     )
     detail: fields.OptionalText = None

@@ -13,10 +13,11 @@ from tracker.mcp.shapes import CountedH, H, PublicId, find_hypothesis, known_as,
 from tracker.mcp.tool import Arguments, Json, Toolbox
 from tracker.method import fields, limits
 from tracker.method.errors import NotFound, Refusal
-from tracker.method.signals import RelationshipType
+from tracker.method.events.hypotheses import CommentAdded
+from tracker.method.links import RelationshipType
 from tracker.models import Hypothesis, InsightType
 from tracker.models.locking import write_transaction
-from tracker.queries import heartbeat as review
+from tracker.queries import heartbeat as heartbeats
 from tracker.queries.gate import gate_of
 from tracker.queries.relationships import neighbourhood
 
@@ -132,15 +133,16 @@ class InChannel(Arguments):
     channel: fields.OptionalChannel = None
 
 
-def _item(item: review.Row | review.Note) -> Json:
-    if isinstance(item, review.Note):
+def _item(item: heartbeats.HeartbeatRow | heartbeats.Note) -> Json:
+    if isinstance(item, heartbeats.Note):
         return without_blanks(vars(item))
+    payload = item.event and item.event.payload
     return without_blanks(
         {
             **_brief(item.hypothesis),
             "do": [flag.message for flag in item.flags],
             "priority": item.priority,
-            "comment": item.event and item.event.data.get("content"),
+            "comment": payload.content if isinstance(payload, CommentAdded) else None,
             "event_ids": item.event_ids,
         }
     )
@@ -152,7 +154,9 @@ def heartbeat_review(actor: Actor, arguments: InChannel) -> Json:
 
     Call it when you start, about every half hour, and before you stop.
     """
-    found = review.heartbeat(review.Review(actor.workspace, actor.name, arguments.channel))
+    found = heartbeats.heartbeat(
+        heartbeats.HeartbeatScope(actor.workspace, actor.name, arguments.channel)
+    )
     steps = {
         step.id: {
             "total": step.total,
@@ -163,7 +167,7 @@ def heartbeat_review(actor: Actor, arguments: InChannel) -> Json:
         if step.total
     }
     return {
-        "agent": found.review.author,
+        "agent": found.scope.author,
         "open": found.portfolio["open"],
         "to_do": found.to_do,
         **steps,

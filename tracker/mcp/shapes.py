@@ -10,7 +10,12 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from tracker.method import fields
 from tracker.method.errors import NotFound
-from tracker.method.events import EventType
+from tracker.method.events.hypotheses import (
+    ConfidenceChanged,
+    Created,
+    EvidenceAdded,
+    StatusChanged,
+)
 from tracker.method.lifecycle import OPEN, VERDICTS, Status
 from tracker.models import Event, Evidence, Hypothesis, Workspace
 from tracker.models.hypothesis import OLD_ID_PREFIX
@@ -130,34 +135,35 @@ class E(Result):
 
 def _step(event: Event, evidence: Evidence | None, current: float) -> tuple[float, str] | None:
     """The confidence row that the old server would have written for this event, if any."""
-    data = event.data
-    if "import_id" in data:
-        return data["new_confidence"], data["reason"]
-    if data.get("imported"):
-        return None
-    match event.event_type:
-        case EventType.CREATED:
-            return data["confidence"], "Initial confidence set at creation"
-        case EventType.EVIDENCE_ADDED if evidence:
+    match event.payload:
+        case ConfidenceChanged(import_id=str()) as change:
+            return change.new_confidence, change.reason or ""
+        case payload if payload.is_imported():
+            return None
+        case Created() as created:
+            return created.confidence, "Initial confidence set at creation"
+        case EvidenceAdded() if evidence:
             weight = repr(evidence.strength).removesuffix(".0")
             reason = f"Evidence added: {evidence.evidence_type} (weight: {weight})"
             return evidence.confidence_after, reason
-        case EventType.CONFIDENCE_CHANGED if not (evidence or data.get("concluding")):
-            return data["new_confidence"], data["reason"] or "Manual confidence update"
-        case EventType.STATUS_CHANGED if (verdict := data["new_status"]) in VERDICTS:
+        case ConfidenceChanged(evidence_id=None, concluding=False) as change:
+            return change.new_confidence, change.reason or "Manual confidence update"
+        case StatusChanged(new_status=verdict) if verdict in VERDICTS:
             return current, f"Hypothesis resolved: {OLD_STATUS.get(verdict, verdict)}"
     return None
 
 
 def history(hypothesis: Hypothesis) -> list[dict[str, Any]]:
     events = list(timeline(hypothesis))
-    findings = {str(row.id): row for row in hypothesis.evidence.all()}
+    findings: dict[UUID | None, Evidence] = {row.id: row for row in hypothesis.evidence.all()}
     rows: list[dict[str, Any]] = []
     current = hypothesis.initial_confidence
     for event in events:
-        evidence = findings.get(event.data.get("evidence_id"))
-        current = event.data.get("new_confidence", current)
-        if evidence and event.event_type == EventType.EVIDENCE_ADDED:
+        payload, row_id = event.payload, str(event.id)
+        evidence = findings.get(payload.named_evidence())
+        if isinstance(payload, ConfidenceChanged):
+            current, row_id = payload.new_confidence, payload.import_id or row_id
+        if evidence and isinstance(payload, EvidenceAdded):
             retracted = {"retracted": True} if evidence.retracted_at else {}
             rows.append(
                 {**E.of(evidence).model_dump(), **retracted, "event_type": "evidence_added"}
@@ -165,7 +171,7 @@ def history(hypothesis: Hypothesis) -> list[dict[str, Any]]:
         if step := _step(event, evidence, current):
             rows.append(
                 {
-                    "id": event.data.get("import_id", str(event.id)),
+                    "id": row_id,
                     "hypothesis_id": public_id(hypothesis),
                     "confidence": step[0],
                     "reason": step[1],

@@ -4,6 +4,7 @@ from mcp.server.stdio import stdio_server
 from tracker.access.actor import Actor
 from tracker.mcp.server import build_server
 from tracker.method.errors import NotFound
+from tracker.method.policy import LENIENT
 from tracker.method.roles import Power
 from tracker.models import Workspace
 
@@ -14,7 +15,8 @@ def serve_stdio(slug: str, agent: str | None, can_probe: bool) -> None:
         workspace = Workspace.objects.filter(slug=slug).first()
         if workspace is None:
             raise NotFound(f"The workspace {slug} was deleted. Restart this MCP server.")
-        return Actor(workspace, agent or client or "agent", Power.WRITE, probing_allowed=can_probe)
+        name = agent or client or "agent"
+        return Actor(workspace, name, Power.WRITE, LENIENT, probing_allowed=can_probe)
 
     async def serve() -> None:
         server = build_server(caller, Power.WRITE)

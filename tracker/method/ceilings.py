@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tracker.method.confidence import HIGH, percent, settled
+from tracker.method.confidence import HIGH, percent, rounded
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import OPEN, Status
 
@@ -32,7 +32,7 @@ def ceiling(parts: Sequence[Part]) -> float | None:
     mean = held / sum(part.weight for part in parts)
     if any(part.critical and part.is_refuted for part in parts):
         mean = min(mean, AFTER_CRITICAL_REFUTATION)
-    return settled(mean)
+    return rounded(mean)
 
 
 def all_refuted(parts: Sequence[Part]) -> bool:
@@ -45,11 +45,11 @@ def flags(confidence: float, parts: Sequence[Part]) -> list[Notice]:
     if limit is None:
         return []
     found = {}
-    if settled(confidence) > limit:
+    if rounded(confidence) > limit:
         found["above_ceiling"] = (
             f"At {percent(confidence)} it is above the {percent(limit)} that its parts allow."
         )
-    if settled(confidence) >= HIGH and not all(part.tested for part in parts):
+    if rounded(confidence) >= HIGH and not all(part.tested for part in parts):
         found["untested_children"] = f"At {percent(confidence)} while some parts are untested."
     if all_refuted(parts):
         found["children_concluded"] = "All its parts are refuted: refute it, or revise it."

@@ -41,13 +41,13 @@ SCALE = (
 )
 
 
-def settled(value: float) -> float:
-    """Drop floating-point dust before comparing with a threshold."""
+def rounded(value: float) -> float:
+    """To nine places, so that floating-point error can't tip a comparison with a threshold."""
     return round(value, 9)
 
 
 def reading(confidence: float) -> Meaning:
-    return next(step for step in reversed(SCALE) if settled(confidence) >= step.starts_at)
+    return next(step for step in reversed(SCALE) if rounded(confidence) >= step.starts_at)
 
 
 def percent(confidence: float) -> str:

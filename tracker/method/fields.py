@@ -55,7 +55,7 @@ def folded(text: str) -> str:
 
 
 def is_same_text(one: str, other: str) -> bool:
-    return folded(one) == folded(other)
+    return folded(one).rstrip(".!") == folded(other).rstrip(".!")
 
 
 def normalise_channel(name: str) -> str:

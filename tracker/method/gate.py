@@ -8,7 +8,7 @@ from textwrap import shorten
 from pydantic import BaseModel
 
 from tracker.method import moves
-from tracker.method.confidence import percent, settled
+from tracker.method.confidence import percent, rounded
 from tracker.method.errors import Conflict
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
@@ -84,7 +84,7 @@ class Facts:
     deadline_ahead: bool = False
     open_children: int = 0
     all_parts_refuted: bool = False
-    steps: list[moves.Step] = field(default_factory=list)
+    steps: list[moves.ConfidenceStep] = field(default_factory=list)
     rivals: list[str] = field(default_factory=list)
     supported_rivals: list[str] = field(default_factory=list)
     refuted_premises: list[str] = field(default_factory=list)
@@ -151,10 +151,10 @@ def _confidence_fell(facts: Facts) -> tuple[bool, str]:
         )
     if not falls:
         return False, "Confidence has never gone down. Lower it when a finding tells against you."
-    fall = max(falls, key=lambda each: (bool(each.finding), bool(each.reason)))
+    fall = max(falls, key=lambda each: (bool(each.evidence), bool(each.reason)))
     step = f"Fell from {percent(fall.old)} to {percent(fall.new)}"
-    if fall.finding:
-        return True, f"{step} on evidence: {quoted(fall.finding.content)}"
+    if fall.evidence:
+        return True, f"{step} on evidence: {quoted(fall.evidence.content)}"
     if fall.reason:
         return True, f"{step}, because: {quoted(fall.reason)}"
     return True, f"{step}, with no evidence or reason given."
@@ -183,7 +183,7 @@ def _cautions(facts: Facts, verdict: str) -> list[Notice]:
     if verdict == Status.INCONCLUSIVE:
         return []
     supporting = verdict == Status.SUPPORTED
-    confidence = settled(facts.confidence)
+    confidence = rounded(facts.confidence)
     found = {}
     if facts.deadline_ahead:
         found["deadline_ahead"] = "The deadline is still ahead."

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from tracker.method.confidence import CAP, FLOOR, NEAR_CERTAIN, EvidenceType, percent, settled
+from tracker.method.confidence import CAP, FLOOR, NEAR_CERTAIN, EvidenceType, percent, rounded
 
 LARGE_STEP = 0.15
 # Two pieces of evidence are alike when their strengths are this close.
@@ -20,7 +20,7 @@ class Notice(BaseModel, frozen=True):
     message: str
 
 
-class Step(NamedTuple):
+class StepSize(NamedTuple):
     size: float
     strength: float
 
@@ -53,7 +53,7 @@ def no_rival(has_rival: bool) -> list[Notice]:
 
 
 def near_certain(confidence: float, searched: bool) -> list[Notice]:
-    if searched or settled(confidence) < NEAR_CERTAIN:
+    if searched or rounded(confidence) < NEAR_CERTAIN:
         return []
     message = (
         f"{percent(confidence)} is near certain, with no search for the opposite on record. "
@@ -63,7 +63,7 @@ def near_certain(confidence: float, searched: bool) -> list[Notice]:
 
 
 def large_step(old: float, new: float) -> list[Notice]:
-    if settled(abs(new - old)) <= LARGE_STEP:
+    if rounded(abs(new - old)) <= LARGE_STEP:
         return []
     message = (
         f"{percent(old)} to {percent(new)} is a large step. "
@@ -72,13 +72,13 @@ def large_step(old: float, new: float) -> list[Notice]:
     return [Notice(code="large_step", message=message)]
 
 
-def lopsided_step(up: Step, steps_down: list[Step]) -> list[Notice]:
+def lopsided_step(up: StepSize, steps_down: list[StepSize]) -> list[Notice]:
     alike = [
         down.size
         for down in steps_down
-        if settled(abs(down.strength - up.strength)) <= LIKE_STRENGTH
+        if rounded(abs(down.strength - up.strength)) <= LIKE_STRENGTH
     ]
-    if not alike or settled(up.size - max(alike)) <= 0:
+    if not alike or rounded(up.size - max(alike)) <= 0:
         return []
     message = (
         f"This moved confidence up {up.size * 100:.0f} points, while contradicting evidence of "

@@ -6,7 +6,7 @@ Masses and odds are kept as logarithms, since a thousand factors would overflow 
 import math
 from collections.abc import Sequence
 
-from tracker.method.confidence import clamp, settled
+from tracker.method.confidence import clamp, rounded
 from tracker.method.ranking import COSTS
 
 BASE = math.log(4)
@@ -29,18 +29,18 @@ def log_odds(confidence: float) -> float:
 
 
 def from_log_odds(value: float) -> float:
-    return settled((1 + math.tanh(value / 2)) / 2)
+    return rounded((1 + math.tanh(value / 2)) / 2)
 
 
 def opening(stated: Sequence[float | None]) -> tuple[list[float], float]:
     """Each explanation's mass before the first result, and that of something else."""
     given = sum(each for each in stated if each is not None)
     unstated = stated.count(None)
-    left = settled(UNSTATED_SHARE - given)
+    left = rounded(UNSTATED_SHARE - given)
     if unstated and left > 0:
-        shared = [settled(left / unstated) if each is None else each for each in stated]
-        return shared, settled(1 - UNSTATED_SHARE)
-    masses, something_else = [], max(settled(1 - given), LEAST_ELSE)
+        shared = [rounded(left / unstated) if each is None else each for each in stated]
+        return shared, rounded(1 - UNSTATED_SHARE)
+    masses, something_else = [], max(rounded(1 - given), LEAST_ELSE)
     for each in stated:
         if each is None:
             something_else /= 2
@@ -54,7 +54,7 @@ def log_total(log_masses: Sequence[float]) -> float:
 
 
 def share(log_mass: float, total: float) -> float:
-    return clamp(settled(math.exp(log_mass - total)))
+    return clamp(rounded(math.exp(log_mass - total)))
 
 
 def log_mass_giving(confidence: float, others: Sequence[float]) -> float:

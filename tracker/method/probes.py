@@ -4,11 +4,13 @@ import operator
 from datetime import datetime, tzinfo
 from enum import StrEnum
 from itertools import pairwise
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
+from pydantic_core import to_jsonable_python
 
 from tracker.method import fields, limits
+from tracker.method.board_data import StoredProbe
 from tracker.method.errors import InvalidField
 from tracker.method.ranking import OTHER
 from tracker.method.times import OptionalMoment, as_deadline, as_instant
@@ -84,17 +86,17 @@ class Probe(BaseModel):
             tried = [max(0, int(value) + step) for value in tried for step in (0, 1)]
         return set(map(self.outcome_of, tried))
 
-    def pinned(self, zone: tzinfo) -> dict[str, Any]:
+    def pinned(self, zone: tzinfo) -> StoredProbe:
         """As it is stored, with its period in UTC."""
         since = self.since and as_instant(self.since, zone)
         until = self.until and as_deadline(self.until, zone)
         if since and until and since >= until:
             raise InvalidField("probe", "A probe's since must be before its until.")
-        return self.model_copy(update={"since": since, "until": until}).model_dump(mode="json")
+        return to_jsonable_python(self.model_copy(update={"since": since, "until": until}))
 
 
 class Query(BaseModel):
-    """What a source is asked. It never learns what the answer will mean."""
+    """What a source is asked: a probe without its thresholds."""
 
     source: str
     query: str

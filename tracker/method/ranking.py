@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from enum import StrEnum
 from typing import TypeVar
 
-from tracker.method.confidence import EvidenceType, settled
+from tracker.method.confidence import EvidenceType, rounded
 
 Id = TypeVar("Id", bound=Hashable)
 Key = TypeVar("Key", bound=Hashable)
@@ -14,7 +14,7 @@ OTHER = "other"
 COULD_NOT_CHECK = "could not check"
 
 
-class Rating(StrEnum):
+class CellRating(StrEnum):
     CC = "CC"
     C = "C"
     N = "N"
@@ -30,31 +30,31 @@ class Level(StrEnum):
 
 
 _LEVELS: dict[str, float] = {Level.LOW: 1 / math.sqrt(2), Level.MEDIUM: 1, Level.HIGH: math.sqrt(2)}
-COSTS: dict[str, int] = {Rating.I: 1, Rating.II: 2}
+COSTS: dict[str, int] = {CellRating.I: 1, CellRating.II: 2}
 # NA is missing on purpose: it is no evidence at all.
 EVIDENCE_TYPES: dict[str, EvidenceType] = {
-    Rating.CC: EvidenceType.SUPPORTING,
-    Rating.C: EvidenceType.SUPPORTING,
-    Rating.N: EvidenceType.NEUTRAL,
-    Rating.I: EvidenceType.CONTRADICTING,
-    Rating.II: EvidenceType.CONTRADICTING,
+    CellRating.CC: EvidenceType.SUPPORTING,
+    CellRating.C: EvidenceType.SUPPORTING,
+    CellRating.N: EvidenceType.NEUTRAL,
+    CellRating.I: EvidenceType.CONTRADICTING,
+    CellRating.II: EvidenceType.CONTRADICTING,
 }
 
 
 RATING_WORDS: dict[str, str] = {
-    Rating.C: "Fits",
-    Rating.CC: "Fits well",
-    Rating.N: "Neutral",
-    Rating.I: "Against",
-    Rating.II: "Strongly against",
-    Rating.NA: "Doesn’t apply",
+    CellRating.C: "Fits",
+    CellRating.CC: "Fits well",
+    CellRating.N: "Neutral",
+    CellRating.I: "Against",
+    CellRating.II: "Strongly against",
+    CellRating.NA: "Doesn’t apply",
 }
 
 
 def rating_in_words(rating: str, *, after_the_fact: bool) -> str:
     if after_the_fact:
         return RATING_WORDS[rating]
-    return "Failed" if rating == Rating.II else "Held"
+    return "Failed" if rating == CellRating.II else "Held"
 
 
 def outcome_in_words(outcome: str) -> str:
@@ -71,13 +71,13 @@ def risks_something(allowed: Collection[str], outcomes: Collection[str]) -> bool
 
 def ranks(scores: Mapping[Id, float]) -> dict[Id, int]:
     """The least inconsistent is first. Equal scores share a rank, as in a race."""
-    rounded = {name: settled(score) for name, score in scores.items()}
-    return {name: 1 + sum(s < score for s in rounded.values()) for name, score in rounded.items()}
+    even = {name: rounded(score) for name, score in scores.items()}
+    return {name: 1 + sum(s < score for s in even.values()) for name, score in even.items()}
 
 
 def leaders(scores: Mapping[Id, float]) -> set[Id]:
-    least = settled(min(scores.values(), default=0))
-    return {name for name, score in scores.items() if settled(score) == least}
+    least = rounded(min(scores.values(), default=0))
+    return {name for name, score in scores.items() if rounded(score) == least}
 
 
 def _information(
@@ -105,8 +105,8 @@ def expected_gain(
         return 0
     allowed = [predictions.get(name, ()) for name in standing]
     if something_else is not None:
-        return settled(_information([*standing.values(), something_else], [*allowed, ()], outcomes))
-    return settled(
+        return rounded(_information([*standing.values(), something_else], [*allowed, ()], outcomes))
+    return rounded(
         sum(
             _information([p, 1 - p], [each, ()], outcomes)
             for p, each in zip(standing.values(), allowed, strict=True)
@@ -115,7 +115,7 @@ def expected_gain(
 
 
 def never_differ(views: Mapping[Id, Mapping[Key, object]]) -> list[tuple[Id, Id]]:
-    """Pairs that have both spoken on some check, and agreed on every one where both did."""
+    """Pairs that share at least one check, and have the same prediction or rating on each."""
     names = list(views)
     return [
         (one, other)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeVar
 
-from tracker.method.confidence import settled
+from tracker.method.confidence import rounded
 
 DEADLOCK_MARGIN = 0.1
 
@@ -35,7 +35,7 @@ def clusters(pairs: Iterable[tuple[Id, Id]]) -> list[set[Id]]:
 
 def is_deadlocked(confidences: Iterable[float]) -> bool:
     leaders = sorted(confidences, reverse=True)[:2]
-    return len(leaders) == 2 and settled(leaders[0] - leaders[1]) <= DEADLOCK_MARGIN
+    return len(leaders) == 2 and rounded(leaders[0] - leaders[1]) <= DEADLOCK_MARGIN
 
 
 def exclusive_sum(confidences: Mapping[Id, float], exclusive: Iterable[tuple[Id, Id]]) -> float:
@@ -54,4 +54,4 @@ def exclusive_sum(confidences: Mapping[Id, float], exclusive: Iterable[tuple[Id,
                 total += confidences[other]
                 candidates = candidates & adjacent[other]
         best = max(best, total)
-    return settled(best)
+    return rounded(best)

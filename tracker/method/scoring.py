@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from tracker.method.confidence import clamp, settled
+from tracker.method.confidence import clamp, rounded
 
 ENOUGH_ROWS = 20
 BINS = 10
@@ -90,13 +90,13 @@ class Score:
         self._squared_errors += error**2
         self._losses -= math.log(clamp(forecast if came_true else 1 - forecast))
 
-        if settled(forecast) != 0.5:
+        if rounded(forecast) != 0.5:
             self.sided += 1
             self._certainties += max(forecast, 1 - forecast)
             self._favoured_wins += came_true == (forecast > 0.5)
 
     def add_unscored(self, forecast: float) -> None:
-        """Tested and never settled. It widens the range, so that leaving a miss open can't pay."""
+        """Tested but never concluded. It widens the range, so leaving a miss open gains nothing."""
         self._unscored += 1
         self._best += min(forecast, 1 - forecast) ** 2
         self._worst += max(forecast, 1 - forecast) ** 2

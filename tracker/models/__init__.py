@@ -1,5 +1,6 @@
 """Tables and constraints. The rules live in `tracker.method`, the writes in `tracker.actions`."""
 
+from tracker.models.comment import Comment
 from tracker.models.event import AccessEvent, CredentialKind, Event
 from tracker.models.evidence import Evidence
 from tracker.models.hypothesis import Hypothesis, Tag
@@ -9,6 +10,7 @@ from tracker.models.insight import Channel, Insight, InsightType
 from tracker.models.investigation import Check, Explanation, Investigation, InvestigationStatus
 from tracker.models.key import ApiKey
 from tracker.models.memory import Memory
+from tracker.models.participant import Participant
 from tracker.models.relationship import Relationship
 from tracker.models.run import Run, RunMode, RunStatus
 from tracker.models.source import Source
@@ -21,6 +23,7 @@ __all__ = [
     "ApiKey",
     "Channel",
     "Check",
+    "Comment",
     "CredentialKind",
     "Event",
     "Evidence",
@@ -34,6 +37,7 @@ __all__ = [
     "Invitation",
     "Membership",
     "Memory",
+    "Participant",
     "Relationship",
     "Run",
     "RunMode",

@@ -1,12 +1,20 @@
 """Pieces that several tables share."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeVar
 from uuid import UUID
 
 import uuid6
 from django.db import models
 
 from tracker.method import limits
+
+Stored = TypeVar("Stored")
+if TYPE_CHECKING:
+    # Replace such a value and never change it in place, or the change won't be noticed and saved.
+    JsonColumn = models.JSONField[Stored, Stored]
+else:
+    JsonColumn = models.JSONField
 
 
 def new_id() -> UUID:

@@ -1,10 +1,13 @@
 """The log. Rows are added in the transaction of the change they describe, and never edited."""
 
 from enum import StrEnum
+from functools import cached_property
 
 from django.db import models
 
 from tracker.method import limits
+from tracker.method.events import read_payload
+from tracker.method.events.base import Payload
 from tracker.models.base import choices, new_id
 from tracker.models.hypothesis import Hypothesis
 from tracker.models.workspace import Workspace
@@ -23,6 +26,8 @@ class LogEntry(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, db_index=False)
     event_type = models.CharField(max_length=40)
     data = models.JSONField(default=dict)
+    # Shared by the events that one action wrote. Null on those from release 1.0.0.
+    action_id = models.UUIDField(null=True, blank=True, default=None, editable=False)
     created_by = models.CharField(max_length=limits.NAME_CHARS)
     # The username or key prefix, as text, so that the entry outlives the credential.
     credential_kind = models.CharField(max_length=16, choices=choices(CredentialKind))
@@ -34,6 +39,10 @@ class LogEntry(models.Model):
 
     def __str__(self) -> str:
         return f"{self.event_type} by {self.created_by}"
+
+    @cached_property
+    def payload(self) -> Payload:
+        return read_payload(self.event_type, self.data)
 
 
 class Event(LogEntry):

@@ -15,7 +15,8 @@ _VERDICTS = [status.value for status in VERDICTS]
 OLD_ID_PREFIX = "mcp:"
 # All that a heartbeat could flag. SQLite uses a partial index only for a query that repeats its
 # condition, and only if that holds no parameter.
-UNSETTLED = Q(verdict=None) | Q(leans_on_retracted=True)
+OPEN_OR_IN_DOUBT = Q(verdict=None) | Q(leans_on_retracted=True)
+ONLY_ROSE = Q(has_real_rise=True, has_real_fall=False, board=None)
 
 
 class Hypothesis(Authored):
@@ -78,7 +79,7 @@ class Hypothesis(Authored):
     # What identified the row in its source, so that importing it again adds nothing.
     import_id = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True)
 
-    # Summaries of the evidence and events, kept by the actions so that lists read one table.
+    # These follow from the evidence, the events and the text: see `method/summary.py`.
     supporting_count = models.PositiveIntegerField(default=0)
     contradicting_count = models.PositiveIntegerField(default=0)
     neutral_count = models.PositiveIntegerField(default=0)
@@ -86,12 +87,13 @@ class Hypothesis(Authored):
     criteria_test_count = models.PositiveIntegerField(default=0)
     has_risen = models.BooleanField(default=False)
     has_fallen = models.BooleanField(default=False)
+    has_real_rise = models.BooleanField(default=False)
+    has_real_fall = models.BooleanField(default=False)
     fell_without_evidence = models.BooleanField(default=False)
     had_bias_warning = models.BooleanField(default=False)
     criteria_amended = models.BooleanField(default=False)
     leans_on_retracted = models.BooleanField(default=False)
     recent_confidences = models.JSONField(default=list)
-    # Case-folded here, since neither database folds every script by itself.
     search_text = models.TextField()
 
     class Meta:
@@ -134,12 +136,12 @@ class Hypothesis(Authored):
             ),
             models.Index(
                 fields=["workspace", "updated_at", "id"],
-                condition=UNSETTLED,
+                condition=OPEN_OR_IN_DOUBT,
                 name="unsettled_by_update",
             ),
             models.Index(
                 fields=["workspace", "created_by", "updated_at", "id"],
-                condition=UNSETTLED,
+                condition=OPEN_OR_IN_DOUBT,
                 name="unsettled_by_author",
             ),
             models.Index(
@@ -178,9 +180,13 @@ class Hypothesis(Authored):
         return self.is_open and self.deadline is not None and self.deadline < timezone.now()
 
     @property
-    def standing_status(self) -> str:
+    def effective_status(self) -> str:
         """The status as other hypotheses should read it: a voided verdict proves nothing."""
         return Status.INCONCLUSIVE if self.voided_at else self.status
+
+    @property
+    def valid_verdict(self) -> str | None:
+        return None if self.voided_at else self.verdict
 
     @property
     def evidence_counts(self) -> dict[str, int]:

@@ -9,14 +9,34 @@ from tracker.models.workspace import Workspace
 
 
 class InboxItem(models.Model):
-    event = models.OneToOneField(Event, models.CASCADE, primary_key=True, related_name="+")
+    """One event for one recipient. It is about a hypothesis, an investigation or both."""
+
+    event = models.ForeignKey(Event, models.CASCADE, db_index=False, related_name="+")
     workspace = models.ForeignKey(Workspace, models.CASCADE, db_index=False, related_name="+")
-    hypothesis = models.ForeignKey(Hypothesis, models.CASCADE, db_index=False, related_name="+")
+    hypothesis = models.ForeignKey(
+        Hypothesis, models.CASCADE, null=True, blank=True, db_index=False, related_name="+"
+    )
+    investigation = models.ForeignKey(
+        "Investigation",
+        models.CASCADE,
+        null=True,
+        blank=True,
+        default=None,
+        db_index=False,
+        related_name="+",
+    )
     recipient = models.CharField(max_length=limits.NAME_CHARS)
     priority = models.PositiveSmallIntegerField()
     read_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["event", "recipient"], name="delivered_once"),
+            models.CheckConstraint(
+                name="inbox_item_has_subject",
+                condition=~models.Q(hypothesis=None, investigation=None),
+            ),
+        ]
         indexes = [
             models.Index(fields=["workspace", "recipient", "read_at"], name="inbox_by_recipient"),
             models.Index(
@@ -30,6 +50,11 @@ class InboxItem(models.Model):
                 name="unread_by_priority",
             ),
             models.Index(fields=["hypothesis", "read_at"], name="inbox_by_hypothesis"),
+            models.Index(
+                fields=["investigation", "read_at"],
+                condition=models.Q(investigation__isnull=False),
+                name="inbox_by_investigation",
+            ),
         ]
 
     def __str__(self) -> str:

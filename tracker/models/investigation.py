@@ -1,13 +1,16 @@
 """An investigation's board: explanations in rows, checks in columns."""
 
+from __future__ import annotations
+
 from enum import StrEnum
-from typing import Any
 
 from django.db import models
 from django.utils.text import Truncator
 
+from tracker.method import board_data as data
 from tracker.method import limits, ranking
-from tracker.models.base import Authored, choices, one_of
+from tracker.method.lifecycle import OPEN
+from tracker.models.base import Authored, JsonColumn, choices, one_of
 from tracker.models.hypothesis import Hypothesis
 
 
@@ -29,18 +32,22 @@ class Investigation(Authored):
     parent = models.ForeignKey(
         "self", models.RESTRICT, null=True, blank=True, related_name="sequels"
     )
-    leads = models.JSONField(default=list)
+    leads: JsonColumn[list[data.StoredLead]] = models.JSONField(default=list)
 
     something_else = models.FloatField(null=True, blank=True)
     else_log_mass = models.FloatField(default=0)
     # Someone stated or joined after a result, so the opening shares can't be worked out afresh.
     masses_fixed = models.BooleanField(default=False)
 
-    final_verdict = models.JSONField(null=True, blank=True)
-    provisional_verdict = models.JSONField(null=True, blank=True)
+    final_verdict: JsonColumn[data.Verdict | None] = models.JSONField(null=True, blank=True)
+    provisional_verdict: JsonColumn[data.Verdict | None] = models.JSONField(null=True, blank=True)
     # The last provisional verdict, from when its cause fell until another verdict is given.
-    lapsed_verdict = models.JSONField(null=True, blank=True, default=None)
-    lesson = models.JSONField(null=True, blank=True)
+    lapsed_verdict: JsonColumn[data.LapsedVerdict | None] = models.JSONField(
+        null=True, blank=True, default=None
+    )
+    lesson: JsonColumn[data.Lesson | None] = models.JSONField(null=True, blank=True)
+    # So that no later check takes its number.
+    highest_removed_check = models.PositiveIntegerField(default=0)
     version = models.PositiveIntegerField(default=1)
     updated_at = models.DateTimeField()
 
@@ -61,11 +68,11 @@ class Investigation(Authored):
         return f"{self.workspace.page_path}investigations/{self.id}/"
 
     @property
-    def verdict(self) -> dict[str, Any] | None:
+    def verdict(self) -> data.Verdict | None:
         return self.final_verdict or self.provisional_verdict
 
     @property
-    def takes_work(self) -> bool:
+    def is_open_for_work(self) -> bool:
         """Where several may be true, a further cause can be sought after one was found."""
         final = self.final_verdict
         return final is None or (not self.exclusive and final["result"] == "found")
@@ -82,8 +89,8 @@ class Explanation(Authored):
     stated = models.FloatField(null=True, blank=True)
     # Its mass, or where several may be true its odds, before the factors of any result.
     log_mass = models.FloatField(default=0)
-    # {evidence_id, reason, created_by, created_at}, while an explicit ruling stands.
-    ruling = models.JSONField(null=True, blank=True)
+    # While someone's explicit ruling against it stands.
+    ruling: JsonColumn[data.Ruling | None] = models.JSONField(null=True, blank=True)
 
     class Meta:
         constraints = [
@@ -105,6 +112,16 @@ class Explanation(Authored):
         """How a check's predictions and cells name it."""
         return str(self.hypothesis_id)
 
+    @property
+    def is_open_here(self) -> bool:
+        """Not concluded, and not since moved to another board. It may be archived."""
+        hypothesis = self.hypothesis
+        return hypothesis.status in OPEN and hypothesis.board_id == self.investigation_id
+
+    @property
+    def is_editable(self) -> bool:
+        return self.is_open_here and not self.hypothesis.is_archived
+
 
 class Check(Authored):
     investigation = models.ForeignKey(
@@ -112,20 +129,18 @@ class Check(Authored):
     )
     number = models.PositiveIntegerField()
     question = models.TextField()
-    outcomes = models.JSONField(default=list)
-    # {explanation: [outcome]}
-    predictions = models.JSONField(default=dict)
+    outcomes: JsonColumn[list[str]] = models.JSONField(default=list)
+    # The outcomes that each explanation allows, by its key.
+    predictions: JsonColumn[dict[str, list[str]]] = models.JSONField(default=dict)
     assignee = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True)
-    probe = models.JSONField(null=True, blank=True)
+    probe: JsonColumn[data.StoredProbe | None] = models.JSONField(null=True, blank=True)
     # Why it could not be checked, while it is still open.
     note = models.TextField(null=True, blank=True)
-    # {outcome, detail, source, credibility, relevance, update_confidence, created_by, created_at},
-    # and `reading` if a probe gave it
-    result = models.JSONField(null=True, blank=True)
-    # {explanation: {rating, after_the_fact, survived, moves_confidence, evidence_id}}
-    cells = models.JSONField(default=dict)
+    result: JsonColumn[data.Result | None] = models.JSONField(null=True, blank=True)
+    # By explanation key.
+    cells: JsonColumn[dict[str, data.Cell]] = models.JSONField(default=dict)
     # Earlier results, each with the reason it was retracted.
-    retractions = models.JSONField(default=list)
+    retractions: JsonColumn[list[data.RetractedResult]] = models.JSONField(default=list)
 
     class Meta:
         constraints = [
@@ -143,9 +158,15 @@ class Check(Authored):
             else 0
         )
 
+    def rating_of(self, key: str) -> str | None:
+        return self.cells[key]["rating"] if key in self.cells else None
+
+    def was_survived_by(self, key: str) -> bool:
+        return key in self.cells and self.cells[key]["survived"]
+
     @property
     def predictions_locked(self) -> bool:
-        """A result once seen can't be unseen, so retracting it doesn't unlock them."""
+        """Retracting the result doesn't unlock them, since people have seen it."""
         return bool(self.result or self.retractions)
 
     @property

@@ -5,16 +5,20 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import cache
+from uuid import UUID
 
 from django.conf import settings
 from django.db import connection, transaction
 from filelock import FileLock, Timeout
 
 from tracker.method.errors import Unavailable
+from tracker.models.base import new_id
 from tracker.models.workspace import Workspace
 
 BUSY = "Another write held the database for too long. Nothing was changed: try again."
+_action_id: ContextVar[UUID | None] = ContextVar("action_id", default=None)
 
 
 class WriterQueue:
@@ -58,10 +62,21 @@ def writers_turn(wait: float | None = None) -> AbstractContextManager[None]:
 
 
 @contextmanager
-def write_transaction(wait: float | None = None) -> Iterator[None]:
+def write_transaction(wait: float | None = None, *, is_one_action: bool = True) -> Iterator[None]:
     """All or nothing. Nested inside another write, it becomes part of that one."""
-    with writers_turn(wait), transaction.atomic():
-        yield
+    outer = _action_id.set((_action_id.get() or new_id()) if is_one_action else None)
+    try:
+        with writers_turn(wait), transaction.atomic():
+            yield
+    finally:
+        _action_id.reset(outer)
+
+
+def current_action_id() -> UUID:
+    """The same for everything that one write does, nested writes included."""
+    action_id = _action_id.get()
+    assert action_id, "Events are added only inside write_transaction."
+    return action_id
 
 
 def lock_workspace(workspace: Workspace) -> Workspace:

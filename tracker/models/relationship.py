@@ -5,7 +5,7 @@ from django.db.models import F, Q
 from django.db.models.functions import Greatest, Least
 
 from tracker.method.ceilings import DEFAULT_WEIGHT
-from tracker.method.signals import RelationshipType
+from tracker.method.links import RelationshipType
 from tracker.models.base import Authored, choices, one_of
 from tracker.models.hypothesis import Hypothesis
 

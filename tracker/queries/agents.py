@@ -8,13 +8,11 @@ from typing import Any
 from django.db.models import Avg, Count, F, Max, Min, Q, QuerySet
 
 from tracker.method.errors import NotFound
-from tracker.method.events import EventType
+from tracker.method.events.notes import HeartbeatFinished
 from tracker.method.lifecycle import OPEN, Status
-from tracker.models import CredentialKind, Event, Evidence, Hypothesis, Workspace
+from tracker.method.names import ParticipantKind
+from tracker.models import Event, Evidence, Hypothesis, Workspace
 from tracker.queries.lookup import Page, Paging, page_of
-
-# An admin's import writes under other names, which doesn't make those people.
-_IN_PERSON = Q(credential_kind=CredentialKind.USER, credential=F("created_by"))
 
 
 @dataclass
@@ -36,13 +34,13 @@ def list_agents(workspace: Workspace, paging: Paging, name: str | None = None) -
         total=Count("*"),
         first=Min("created_at"),
         last=Max("created_at"),
-        heartbeat=Max("created_at", filter=Q(event_type=EventType.HEARTBEAT_FINISHED)),
-        in_browser=Count("sequence", filter=_IN_PERSON),
+        heartbeat=Max("created_at", filter=Q(event_type=HeartbeatFinished.event_type)),
     )
     page = page_of(authors.order_by("-last", "created_by"), paging)
+    people = people_among(workspace, [author for author, *_ in page.items])
     agents = {
-        author: Agent(author, total, first, last, heartbeat, bool(in_browser))
-        for author, total, first, last, heartbeat, in_browser in page.items
+        author: Agent(author, total, first, last, heartbeat, author in people)
+        for author, total, first, last, heartbeat in page.items
     }
     channels = defaultdict(set)
     hypotheses = workspace.hypothesis_set.filter(created_by__in=list(agents))
@@ -109,11 +107,11 @@ def portfolio(hypotheses: QuerySet[Hypothesis]) -> dict[str, Any]:
 
 def last_heartbeat(workspace: Workspace, name: str) -> datetime | None:
     finished = workspace.event_set.filter(
-        hypothesis=None, created_by=name, event_type=EventType.HEARTBEAT_FINISHED
+        hypothesis=None, created_by=name, event_type=HeartbeatFinished.event_type
     )
     return finished.aggregate(at=Max("created_at"))["at"]
 
 
 def people_among(workspace: Workspace, names: list[str]) -> set[str]:
-    events = workspace.event_set.filter(_IN_PERSON, created_by__in=names)
-    return set(events.values_list("created_by", flat=True).distinct())
+    people = workspace.participants.filter(kind=ParticipantKind.PERSON, name__in=names)
+    return set(people.values_list("name", flat=True))

@@ -18,6 +18,7 @@ from tracker.method.lifecycle import OPEN, Status
 from tracker.method.scoring import Score
 from tracker.method.times import OptionalMoment, as_deadline, as_instant
 from tracker.models import Workspace
+from tracker.models.hypothesis import ONLY_ROSE
 from tracker.queries.hypotheses import hypotheses_in, with_all_tags
 
 SCORED = "scored"
@@ -54,7 +55,7 @@ class CalibrationFilter(BaseModel):
 
 
 def _overdue(now: datetime) -> Q:
-    # Removing a deadline is no way out of having missed it.
+    # A missed deadline still counts after it has been removed.
     passed = Q(deadline__lt=now) | Q(deadline=None, deadline_at_start__lt=now)
     return Q(passed, status__in=OPEN, is_archived=False)
 
@@ -81,7 +82,7 @@ def audit_conditions() -> dict[str, Q]:
         "amended_criteria": concluded & Q(criteria_amended=True),
         "retracted_evidence": Q(verdict__isnull=False, voided_at=None, leans_on_retracted=True),
         "bias_warning": concluded & Q(had_bias_warning=True),
-        "only_rose": Q(has_risen=True, has_fallen=False, board=None, imported_at=None),
+        "only_rose": ONLY_ROSE & Q(imported_at=None),
         "fell_without_evidence": Q(fell_without_evidence=True),
         "overdue": _overdue(timezone.now()),
     }
@@ -89,11 +90,11 @@ def audit_conditions() -> dict[str, Q]:
 
 def forecasts(workspace: Workspace, wanted: CalibrationFilter) -> QuerySet[Any]:
     """Hypotheses, each with its `forecast`, its `standing` and the date it is filed under."""
-    unsettled = When(verdict=None, confidence_stated=True, then="confidence")
+    still_open = When(verdict=None, confidence_stated=True, then="confidence")
     forecast = (
         F("opening_forecast")
         if wanted.basis == "opening"
-        else Coalesce("last_forecast", Case(unsettled))
+        else Coalesce("last_forecast", Case(still_open))
     )
     rows = hypotheses_in(workspace).annotate(
         forecast=forecast, dated=Case(When(verdict=None, then="updated_at"), default="concluded_at")

@@ -28,14 +28,14 @@ class Cluster:
         self.members = sorted(
             ends.values(),
             key=lambda member: (
-                _PLACE.get(member.standing_status, 1),
+                _PLACE.get(member.effective_status, 1),
                 member.is_archived,
                 -member.confidence,
                 member.id,
             ),
         )
         self.open = [member for member in self.members if member.is_open]
-        self.supported = [m for m in self.members if m.standing_status == Status.SUPPORTED]
+        self.supported = [m for m in self.members if m.effective_status == Status.SUPPORTED]
 
     @cached_property
     def exclusive_pairs(self) -> set[tuple[UUID, UUID]]:

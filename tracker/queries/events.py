@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery
 
-from tracker.method.events import EventType
-from tracker.models import Event, Hypothesis, Workspace
+from tracker.method.events.hypotheses import ConfidenceChanged
+from tracker.models import Comment, Event, Hypothesis, Workspace
 
 
 def timeline(hypothesis: Hypothesis, event_type: str | None = None) -> QuerySet[Event]:
@@ -14,29 +14,36 @@ def timeline(hypothesis: Hypothesis, event_type: str | None = None) -> QuerySet[
     return events.filter(event_type=event_type) if event_type else events
 
 
-def comments_on(hypothesis: Hypothesis) -> QuerySet[Event]:
-    return timeline(hypothesis, EventType.COMMENT_ADDED)
+def comments_on(hypothesis: Hypothesis) -> QuerySet[Comment]:
+    return hypothesis.comments.order_by("created_at", "id")
 
 
-class ConfidenceStep(NamedTuple):
+def confidence_changes(hypothesis: Hypothesis) -> list[tuple[datetime, ConfidenceChanged]]:
+    changes = timeline(hypothesis, ConfidenceChanged.event_type).values_list("created_at", "data")
+    return [(at, ConfidenceChanged.model_validate(data)) for at, data in changes]
+
+
+class ChartPoint(NamedTuple):
     at: datetime
     confidence: float
     # "opening", "stated", "retracted" or the type of the evidence behind it.
     cause: str
 
 
-def confidence_history(hypothesis: Hypothesis) -> list[ConfidenceStep]:
-    steps = [ConfidenceStep(hypothesis.created_at, hypothesis.initial_confidence, "opening")]
+def confidence_history(hypothesis: Hypothesis) -> list[ChartPoint]:
+    steps = [ChartPoint(hypothesis.created_at, hypothesis.initial_confidence, "opening")]
     findings = hypothesis.evidence.order_by("number").values_list(
         "created_at", "confidence_after", "evidence_type", "retracted_at"
     )
     steps += [
-        ConfidenceStep(at, confidence, "retracted" if retracted else kind)
+        ChartPoint(at, confidence, "retracted" if retracted else kind)
         for at, confidence, kind, retracted in findings
     ]
-    changes = timeline(hypothesis, EventType.CONFIDENCE_CHANGED)
-    stated = changes.exclude(data__has_key="evidence_id").values_list("created_at", "data")
-    steps += [ConfidenceStep(at, data["new_confidence"], "stated") for at, data in stated]
+    steps += [
+        ChartPoint(at, change.new_confidence, "stated")
+        for at, change in confidence_changes(hypothesis)
+        if not change.evidence_id
+    ]
     return sorted(steps, key=lambda step: step.at)
 
 

@@ -10,12 +10,13 @@ from django.utils import timezone
 
 from tracker.method import gate
 from tracker.method.confidence import EvidenceType
-from tracker.method.events import EventType
+from tracker.method.events.hypotheses import ConfidenceChanged, Updated
 from tracker.method.fields import as_text
 from tracker.method.lifecycle import AMENDABLE, Status
+from tracker.method.summary import step_of
 from tracker.models import Event, Evidence, Hypothesis
+from tracker.queries.history import evidence_facts_among
 from tracker.queries.relationships import Neighbourhood, neighbourhood
-from tracker.queries.steps import confidence_steps
 
 
 def _from_row(around: Neighbourhood, now: datetime) -> gate.Facts:
@@ -39,9 +40,9 @@ def _from_row(around: Neighbourhood, now: datetime) -> gate.Facts:
         all_parts_refuted=around.all_parts_refuted,
         rivals=[rival.statement for rival in rivals],
         supported_rivals=[
-            r.statement for r in excluded_by if r.standing_status == Status.SUPPORTED
+            r.statement for r in excluded_by if r.effective_status == Status.SUPPORTED
         ],
-        refuted_premises=[p.statement for p in premises if p.standing_status == Status.REFUTED],
+        refuted_premises=[p.statement for p in premises if p.effective_status == Status.REFUTED],
     )
 
 
@@ -63,28 +64,37 @@ def _add_evidence(facts: dict[UUID, gate.Facts]) -> None:
         facts[hypothesis_id].criteria_tests_after_criteria = tests
 
 
-def _amendments_in(event: Event) -> list[gate.Amendment]:
+def _amendments_in(event: Event, edit: Updated) -> list[gate.Amendment]:
+    changes = edit.edits()
     return [
         gate.Amendment(
             field=name,
-            reason=event.data.get("reason"),
+            reason=edit.reason,
             created_by=event.created_by,
             created_at=event.created_at,
-            old=as_text(event.data[name]["old"]),
-            new=as_text(event.data[name]["new"]),
+            old=as_text(changes[name].old),
+            new=as_text(changes[name].new),
         )
         for name in AMENDABLE
-        if event.data.get("amendment") and name in event.data
+        if name in changes
     ]
 
 
 def _add_events(facts: dict[UUID, gate.Facts]) -> None:
-    for hypothesis_id, steps in confidence_steps(list(facts)).items():
-        facts[hypothesis_id].steps = steps
-    edits = Event.objects.filter(event_type=EventType.UPDATED, hypothesis__in=list(facts))
-    for event in edits.order_by("sequence"):
+    moving = Evidence.objects.filter(hypothesis__in=list(facts), update_method__isnull=False)
+    evidence_by_id = evidence_facts_among(moving)
+    events = Event.objects.filter(
+        hypothesis__in=list(facts),
+        event_type__in=(Updated.event_type, ConfidenceChanged.event_type),
+    )
+    for event in events.order_by("sequence"):
         assert event.hypothesis_id
-        facts[event.hypothesis_id].amendments += _amendments_in(event)
+        own = facts[event.hypothesis_id]
+        match event.payload:
+            case Updated(amendment=True) as edit:
+                own.amendments += _amendments_in(event, edit)
+            case ConfidenceChanged() as change:
+                own.steps.append(step_of(change, evidence_by_id.get(change.evidence_id)))
 
 
 def gate_facts(

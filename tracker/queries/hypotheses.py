@@ -19,14 +19,13 @@ from tracker.queries.lookup import Id, Page, Paging, as_uuid, not_found
 ShownStatus = Literal[
     "draft", "active", "testing", "supported", "refuted", "inconclusive", "revised", "archived"
 ]
-SEARCHED_FIELDS = ("statement", "context", "falsification_criteria", "null_hypothesis")
 TOP_TAGS = 10
 _BRIEF = (
     *("statement", "status", "is_archived", "verdict", "voided_at", "confidence"),
     *("deadline", "channel", "created_by", "updated_at", "version", "passed_gate"),
     *("supporting_count", "contradicting_count", "neutral_count"),
 )
-_LISTED = (
+LISTED_COLUMNS = (
     *_BRIEF,
     *("description", "context", "falsification_criteria", "disconfirmation_search"),
     *("null_hypothesis", "experimental_design", "significance_level", "outcome", "metadata"),
@@ -72,8 +71,8 @@ def _load(workspace: Workspace, rows: QuerySet[Hypothesis], *names: str) -> list
     return loaded
 
 
-def briefly(workspace: Workspace, rows: QuerySet[Hypothesis]) -> list[Hypothesis]:
-    """With only the columns that a row in a review needs, which is three times as quick."""
+def load_brief(workspace: Workspace, rows: QuerySet[Hypothesis]) -> list[Hypothesis]:
+    """With only the columns that a heartbeat's row needs, which is three times as quick."""
     return _load(workspace, rows, *_BRIEF)
 
 
@@ -94,11 +93,6 @@ def get_hypothesis(workspace: Workspace, hypothesis_id: Id) -> Hypothesis:
 def lock_unless_on_board(workspace: Workspace, hypothesis_id: UUID) -> Hypothesis | None:
     lock = " FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
     return _one(workspace, hypothesis_id, f" AND h.board_id IS NULL{lock}")
-
-
-def search_text_of(hypothesis: Hypothesis) -> str:
-    # The separator can't be typed, so a search never matches across two fields.
-    return "\x1f".join(getattr(hypothesis, name) or "" for name in SEARCHED_FIELDS).casefold()
 
 
 def tagged(workspace: Workspace, names: list[str]) -> Q:
@@ -166,7 +160,7 @@ def page_of_hypotheses(
     rows, how_many = _counted(workspace, wanted)
     total = rows.filter(_in_status(wanted)).aggregate(total=how_many)["total"]
     shown = list_hypotheses(workspace, wanted)[paging.offset : paging.offset + paging.limit]
-    items = _load(workspace, shown, *_LISTED, *more_columns)
+    items = _load(workspace, shown, *LISTED_COLUMNS, *more_columns)
     return Page(items, total or 0, paging.offset, paging.limit)
 
 

@@ -5,9 +5,10 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
-from tracker.method.events import EventType
+from tracker.method.events.signals import ChildStatusChanged
 from tracker.method.lifecycle import OPEN
-from tracker.method.signals import Priority, RelationshipType, suggestion
+from tracker.method.links import RelationshipType
+from tracker.method.signals import Priority, suggestion
 from tracker.models import Event, Hypothesis, InboxItem, Relationship, Workspace
 from tracker.queries.lookup import Page, Paging, page_of
 
@@ -31,8 +32,8 @@ def inbox_items(
     since: datetime | None = None,
     include_read: bool = False,
 ) -> QuerySet[InboxItem]:
-    """One author's items, or with no recipient the whole team's."""
-    items = InboxItem.objects.filter(workspace=workspace)
+    """Those about a hypothesis: one recipient's, or with none the whole team's."""
+    items = InboxItem.objects.filter(workspace=workspace, hypothesis__isnull=False)
     if recipient:
         items = items.filter(recipient=recipient)
     if channel:
@@ -47,7 +48,7 @@ def with_suggestions(workspace: Workspace, items: list[InboxItem]) -> list[Inbox
     parents = {
         item.hypothesis_id
         for item in items
-        if item.event.event_type == EventType.CHILD_STATUS_CHANGED
+        if item.event.event_type == ChildStatusChanged.event_type
     }
     open_parts = Relationship.objects.filter(
         source__in=parents,
@@ -58,12 +59,12 @@ def with_suggestions(workspace: Workspace, items: list[InboxItem]) -> list[Inbox
     entries = []
     for item in items:
         event, hypothesis = item.event, item.hypothesis
+        assert hypothesis
         hypothesis.workspace = workspace
         advice = suggestion(
-            event.event_type,
-            event.data,
-            hearer_is_open=hypothesis.is_open,
-            children_concluded=hypothesis.id not in waiting,
+            event.payload,
+            receiver_is_open=hypothesis.is_open,
+            parts_concluded=hypothesis.id not in waiting,
         )
         priority = Priority(item.priority).name.lower()
         entries.append(InboxEntry(event, hypothesis, priority, advice, item.read_at))

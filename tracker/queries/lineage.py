@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from tracker.method import limits
-from tracker.method.signals import RelationshipType
+from tracker.method.links import RelationshipType
 from tracker.models import Hypothesis, Relationship
 from tracker.queries.hypotheses import revisions_of
 from tracker.queries.relationships import Neighbourhood, descendants, sort_links, with_ends

@@ -39,7 +39,7 @@ def with_offspring(workspace: Workspace, ids: set[UUID]) -> set[UUID]:
 
 
 def keys_issued_by(key: ApiKey) -> list[ApiKey]:
-    """At any remove."""
+    """Directly, or through keys that it issued."""
     return list(
         list_keys(key.workspace).filter(id__in=with_offspring(key.workspace, {key.id}) - {key.id})
     )

@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from tracker.method import ceilings, limits
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
-from tracker.method.signals import RelationshipType
+from tracker.method.links import RelationshipType
 from tracker.models import Hypothesis, Relationship, Workspace
 from tracker.queries.hypotheses import hypotheses_in
 
@@ -59,7 +59,7 @@ class Neighbourhood:
         return [
             ceilings.Part(
                 link.target.confidence,
-                link.target.standing_status,
+                link.target.effective_status,
                 link.weight,
                 link.critical,
                 tested=bool(link.target.standing_evidence or link.target.verdict),

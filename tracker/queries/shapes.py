@@ -16,7 +16,7 @@ from pydantic import (
 from tracker.method.confidence import EvidenceType, UpdateMethod
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
-from tracker.method.signals import RelationshipType
+from tracker.method.links import RelationshipType
 from tracker.models import InsightType
 from tracker.queries.hypotheses import ShownStatus
 
@@ -112,6 +112,7 @@ class Event(Shape):
     hypothesis_id: UUID | None
     event_type: str
     data: Json
+    action_id: UUID | None = Field(description="Shared by the events that one action wrote.")
     created_by: str
     credential_kind: str
     credential: str | None
@@ -121,7 +122,7 @@ class Event(Shape):
 class Comment(Shape):
     id: UUID
     hypothesis_id: UUID
-    content: str = source("data", "content")
+    content: str
     created_by: str
     created_at: datetime
 
@@ -261,8 +262,8 @@ class Portfolio(Shape):
 
 
 class Heartbeat(Shape):
-    agent: str | None = source("review", "author")
-    channel: str | None = source("review", "channel")
+    agent: str | None = source("scope", "author")
+    channel: str | None = source("scope", "channel")
     portfolio: Portfolio
     to_do: int
     steps: list[HeartbeatStep]

@@ -1,51 +1,72 @@
 """Checking the stored record against its events and the rows that it summarises."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import islice
-from typing import Any
+from uuid import UUID
 
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef
+from pydantic import ValidationError
 
-from tracker.method.events import REPLAYED, replay
-from tracker.models import Event, Evidence, Workspace
+from tracker.method.events.hypotheses import CommentAdded, EvidenceAdded, EvidenceRetracted
+from tracker.models import Comment, Event, Evidence, Hypothesis, Workspace
+from tracker.queries.history import payloads_among, summaries_of
 
 _BATCH = 500
-_COUNTS = ("supporting_count", "contradicting_count", "neutral_count", "retracted_count")
-_COMPARED = ("status", "verdict", "confidence", "is_archived", *_COUNTS)
 
 
-def _differences(hypotheses: list[dict[str, Any]]) -> Iterator[str]:
-    ids = [row["id"] for row in hypotheses]
-    events, rows = defaultdict(list), defaultdict(set)
-    told = Event.objects.filter(hypothesis__in=ids, event_type__in=REPLAYED).order_by("sequence")
-    for hypothesis_id, kind, data in told.values_list("hypothesis", "event_type", "data"):
-        events[hypothesis_id].append((kind, data))
-    evidence = Evidence.objects.filter(hypothesis__in=ids)
+def _in_columns(hypotheses: list[Hypothesis]) -> Iterator[str]:
+    for hypothesis, replayed in summaries_of(hypotheses):
+        for name, expected in asdict(replayed).items():
+            if (stored := getattr(hypothesis, name)) != expected:
+                yield f"{hypothesis.id}: {name} is {stored}, but its events say {expected}."
+
+
+def _in_evidence(hypotheses: list[Hypothesis]) -> Iterator[str]:
+    stored: dict[UUID, dict[UUID, tuple[str, bool]]] = defaultdict(dict)
+    evidence = Evidence.objects.filter(hypothesis__in=hypotheses)
     for hypothesis_id, evidence_id, kind, retracted_at in evidence.values_list(
         "hypothesis", "id", "evidence_type", "retracted_at"
     ):
-        rows[hypothesis_id].add((str(evidence_id), "retracted" if retracted_at else kind))
+        stored[hypothesis_id][evidence_id] = kind, bool(retracted_at)
+    types = EvidenceAdded.event_type, EvidenceRetracted.event_type
+    payloads = payloads_among(Event.objects.filter(hypothesis__in=hypotheses), types)
+    for hypothesis in hypotheses:
+        logged = {
+            each.evidence_id: (each.evidence_type, isinstance(each, EvidenceRetracted))
+            for each in payloads[hypothesis.id]
+            if isinstance(each, EvidenceAdded | EvidenceRetracted)
+        }
+        if logged != stored[hypothesis.id]:
+            yield f"{hypothesis.id}: its evidence is not what its events say."
 
-    for stored in hypotheses:
-        state = replay(events[stored["id"]])
-        counts = Counter(f"{kind}_count" for kind in state.evidence.values())
-        expected = {**asdict(state), **{name: counts[name] for name in _COUNTS}}
-        for name in _COMPARED:
-            if stored[name] != expected[name]:
-                found = f"{name} is {stored[name]}, but its events say {expected[name]}"
-                yield f"{stored['id']}: {found}."
-        if rows[stored["id"]] != set(state.evidence.items()):
-            yield f"{stored['id']}: its evidence is not what its events say."
 
-
-def discrepancies(workspace: Workspace) -> Iterator[str]:
-    hypotheses = workspace.hypothesis_set.values("id", *_COMPARED).iterator(_BATCH)
-    while batch := list(islice(hypotheses, _BATCH)):
-        yield from _differences(batch)
+def _in_tallies(workspace: Workspace) -> Iterator[str]:
     key = ("channel", "status", "is_archived")
     groups = workspace.hypothesis_set.values_list(*key).annotate(count=Count("*"))
     counted = {(channel or "", *rest) for channel, *rest in groups}
     if counted != set(workspace.tallies.exclude(count=0).values_list(*key, "count")):
         yield "The counts by status differ from the hypotheses."
+
+
+def _in_comments_and_names(workspace: Workspace) -> Iterator[str]:
+    events = workspace.event_set
+    comments = events.filter(event_type=CommentAdded.event_type)
+    for lost in comments.filter(~Exists(Comment.objects.filter(id=OuterRef("id")))):
+        yield f"{lost.hypothesis_id}: the comment {lost.id} is missing."
+    authors = set(events.values_list("created_by", flat=True).distinct())
+    for name in sorted(authors - set(workspace.participants.values_list("name", flat=True))):
+        yield f"{name} wrote events, but is not among the participants."
+
+
+def discrepancies(workspace: Workspace) -> Iterator[str]:
+    hypotheses = workspace.hypothesis_set.iterator(_BATCH)
+    while batch := list(islice(hypotheses, _BATCH)):
+        try:
+            yield from _in_columns(batch)
+            yield from _in_evidence(batch)
+        except ValidationError as error:
+            yield f"An event can't be read: {error}"
+    yield from _in_tallies(workspace)
+    yield from _in_comments_and_names(workspace)

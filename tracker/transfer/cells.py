@@ -101,7 +101,7 @@ def _zone(name: str | None, offset: int | None) -> timezone | None:
 
 
 class Dates:
-    """Whether dates like 03/04/2024 put the day first. One file keeps one habit."""
+    """Whether dates like 03/04/2024 put the day first. A file is read one way throughout."""
 
     def __init__(self, order: str | None) -> None:
         self.order = order

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC
 from typing import Any
 
-from tracker.actions.imports import Forecast
+from tracker.actions.imports import ImportedRow
 from tracker.method.times import as_instant
 from tracker.transfer.source import fingerprint
 from tracker.transfer.tables import column_key
@@ -41,7 +41,7 @@ def places_in(heading: list[str]) -> dict[str, int] | None:
     return places if places.keys() >= {"statement", "confidence", "created_at"} else None
 
 
-def by_question(rows: Iterable[tuple[Forecast, dict[str, Any]]]) -> Iterator[Forecast]:
+def by_question(rows: Iterable[tuple[ImportedRow, dict[str, Any]]]) -> Iterator[ImportedRow]:
     """One hypothesis for each person's forecasts on a question, or on one of its options."""
     groups = defaultdict(list)
     for row, cells in rows:

@@ -73,8 +73,9 @@ def matrix_csv(board: Board) -> Iterator[str]:
     table += [
         [
             check.finding,
-            *(check.result[level].capitalize() if check.result else "" for level in LEVELS),
-            *(check.cells.get(row.key, {}).get("rating", "") for row in board.headings.values()),
+            check.result["credibility"].capitalize() if check.result else "",
+            check.result["relevance"].capitalize() if check.result else "",
+            *(check.rating_of(row.key) or "" for row in board.headings.values()),
         ]
         for check in board.checks
         if check.result or (check.is_observation and not check.retractions)

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 from pydantic import ValidationError
 
 from tracker.access.actor import Actor
-from tracker.actions.imports import Forecast, imported_before, store_forecasts
+from tracker.actions.imports import ImportedRow, imported_before, store_rows
 from tracker.method.errors import describe
 from tracker.models import Workspace
 from tracker.transfer import cells, fatebook
@@ -82,7 +82,7 @@ class Spreadsheet:
         if unused:
             self.notes.append(f"Columns that were not used: {', '.join(unused)}.")
 
-    def _forecast(self, row: list[str]) -> tuple[Forecast, dict[str, Any]]:
+    def _forecast(self, row: list[str]) -> tuple[ImportedRow, dict[str, Any]]:
         if any(row[len(self.heading) :]):
             raise ValueError(
                 "it has more cells than the heading. Quote text that holds the separator."
@@ -106,13 +106,13 @@ class Spreadsheet:
         if option := values.get("option"):
             values["statement"] += f" — {option}"
         try:
-            return Forecast.model_validate(values), values
+            return ImportedRow.model_validate(values), values
         except ValidationError as error:
             raise ValueError(describe(error)) from None
 
     def _good_rows(
         self, on_problem: Callable[[str], Any]
-    ) -> Iterator[tuple[Forecast, dict[str, Any]]]:
+    ) -> Iterator[tuple[ImportedRow, dict[str, Any]]]:
         self.spool.seek(0)
         used = set(self.places.values())
         for number, row in map(json.loads, self.spool):
@@ -124,7 +124,7 @@ class Spreadsheet:
                 rest = sorted(cell for place, cell in enumerate(row) if cell and place not in used)
                 yield forecast, {**values, "rest": rest}
 
-    def _forecasts(self, on_problem: Callable[[str], Any] = len) -> Iterator[Forecast]:
+    def _forecasts(self, on_problem: Callable[[str], Any] = len) -> Iterator[ImportedRow]:
         """A row is known by its source's id, else by its whole content and which repeat it is."""
         if self.is_fatebook:
             yield from fatebook.by_question(self._good_rows(on_problem))
@@ -157,7 +157,7 @@ class Spreadsheet:
         return total
 
     def _report(
-        self, add: Callable[[list[Forecast]], dict[Any, str]], progress: Progress | None
+        self, add: Callable[[list[ImportedRow]], dict[Any, str]], progress: Progress | None
     ) -> Report:
         report = Report(
             fatebook.NAME if self.is_fatebook else "spreadsheet", notes=list(self.notes)
@@ -191,4 +191,4 @@ class Spreadsheet:
 
     def store(self, actor: Actor, progress: Progress | None = None) -> Report:
         author = actor.named(self.options.author or DEFAULT_AUTHOR)
-        return self._report(partial(store_forecasts, author), progress)
+        return self._report(partial(store_rows, author), progress)

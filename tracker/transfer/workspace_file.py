@@ -14,17 +14,21 @@ from django.core.exceptions import ValidationError
 from django.db.models import JSONField, Model
 
 from tracker.access.actor import Actor
-from tracker.actions.restore import restore_rows, rows_not_here
+from tracker.actions.restore import has_own_id, restore_rows, restore_summaries, rows_not_here
 from tracker.actions.workspaces import WorkspaceChanges, update_workspace
 from tracker.method import fields
 from tracker.method.errors import Conflict, Refusal
-from tracker.models import Event, Hypothesis, Investigation, Workspace
-from tracker.transfer.exporting import FORMAT, SETTINGS, TABLES, VERSION
+from tracker.method.events import RECORD_EVENTS
+from tracker.method.events.hypotheses import CommentAdded
+from tracker.models import Comment, Event, Hypothesis, Investigation, Workspace
+from tracker.models.locking import write_transaction
+from tracker.transfer.export_format import FORMAT, SETTINGS, TABLES, VERSION
 from tracker.transfer.source import Progress, Report, batches
 from tracker.transfer.tables import encoding_of
 
 NAME = "workspace export"
 _BATCH = 250
+_SHARED_WITH_COMMENT = ("id", "workspace", "hypothesis_id", "created_by", "created_at")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _UNSTORABLE_ESCAPE = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
 
@@ -84,6 +88,17 @@ def _row(name: str, values: Any, workspace: Workspace | None) -> Any:
     return row
 
 
+def _comments_among(events: list[Event]) -> list[Comment]:
+    return [
+        Comment(
+            **{name: getattr(event, name) for name in _SHARED_WITH_COMMENT},
+            content=event.payload.content,
+        )
+        for event in events
+        if isinstance(event.payload, CommentAdded)
+    ]
+
+
 class WorkspaceFile:
     def __init__(self, path: Path) -> None:
         self.path, self.total = path, 0
@@ -107,7 +122,7 @@ class WorkspaceFile:
             raise Refusal(
                 "This JSON file is not a Hypothesis Tracker export, or its keys were reordered."
             )
-        if str(self.heading.get("version")) != str(VERSION):
+        if str(self.heading.get("version")) not in map(str, range(1, VERSION + 1)):
             raise Refusal(
                 "This export is from a newer release. Upgrade this server, then import it."
             )
@@ -122,6 +137,8 @@ class WorkspaceFile:
             target = field.is_relation and getattr(row, field.attname)
             if target and target.int not in self.ids:
                 raise ValueError(f"its {field.name} is not in the file")
+        if name == "events":
+            RECORD_EVENTS[row.event_type].model_validate(row.data)
         if "id" in values:
             self.ids.add(row.id.int)
 
@@ -146,7 +163,7 @@ class WorkspaceFile:
                     workspace=workspace
                 )
                 return mask if ours.exists() or theirs.exists() else 0
-            if hasattr(rows[0], "created_at"):
+            if has_own_id(TABLES[name].model):
                 same = TABLES[name].model._default_manager.filter(id__in=[row.id for row in rows])
                 if same.exclude(workspace=workspace).exists():
                     return mask
@@ -170,13 +187,14 @@ class WorkspaceFile:
             model = TABLES[name].model
             if model in (Hypothesis, Investigation):
                 self._check_not_later(model, rows)
-            if hasattr(model, "created_at"):
+            if has_own_id(model):
                 report.added[name] += len(new := rows_not_here(model, rows))
                 report.already_here += (len(rows) - len(new)) * (model is Hypothesis)
         return report
 
     def store(self, actor: Actor, progress: Progress | None = None) -> Report:
         workspace, done = actor.workspace, 0
+        hypothesis_ids: list[UUID] = []
         report = self.preview(workspace)
         if not (workspace.event_set.exists() or workspace.hypothesis_set.exists()):
             update_workspace(
@@ -186,8 +204,14 @@ class WorkspaceFile:
                 ),
             )
         for name, rows in self._batches(workspace, self._mask(workspace)):
-            restore_rows(actor, TABLES[name].model, rows)
+            with write_transaction():
+                restore_rows(actor, TABLES[name].model, rows)
+                if name == "events" and str(self.heading["version"]) == "1":
+                    restore_rows(actor, Comment, _comments_among(rows))
+            hypothesis_ids += [row.id for row in rows] if name == "hypotheses" else []
             done += len(rows)
             if progress:
                 progress(done, self.total)
+        for ids in batches(hypothesis_ids, _BATCH):
+            restore_summaries(actor, ids)
         return report

@@ -140,13 +140,12 @@ def _day(local: datetime) -> str:
 
 @register.filter
 def when(moment: datetime | str | None) -> str:
-    """Clock times, not "5 minutes ago": they stay true on a page left open, and in a report."""
+    """Not "today" or "5 minutes ago": a date stays true on a page left open, and on paper."""
     if moment is None:
         return "never"
     moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
     local = timezone.localtime(moment)
-    day = "today" if local.date() == timezone.localdate() else _day(local)
-    return _time(moment, f"{day} {local:%H:%M}")
+    return _time(moment, f"{_day(local)} {local:%H:%M}")
 
 
 @register.filter

@@ -6,12 +6,14 @@ from uuid import UUID
 from pydantic import TypeAdapter, ValidationError
 
 from tracker.access.actor import Actor
+from tracker.actions.edits import assign, input_values
 from tracker.actions.investigations import inputs
-from tracker.actions.investigations.held import HeldBoard
-from tracker.actions.journal import Written, assign, writing
+from tracker.actions.investigations.held import HeldBoard, hold_board
+from tracker.actions.journal import Written
+from tracker.actions.writing import writing
 from tracker.method import limits
 from tracker.method.errors import Conflict, InvalidField, NotFound, describe
-from tracker.method.events import EventType
+from tracker.method.events import boards as events
 from tracker.method.gate import quoted
 from tracker.method.hints import Notice
 from tracker.method.probes import Probe, SourceKind
@@ -35,7 +37,7 @@ def listed_outcome(check: Check, name: str, field: str, *also: str) -> str:
 
 def live_explanation(board: HeldBoard, explanation_id: Id) -> Explanation:
     explanation = board.explanation(explanation_id)
-    if not board.is_live(explanation):
+    if not explanation.is_editable:
         raise Conflict(f"{quoted(explanation.hypothesis.statement)} is closed, so leave it out.")
     return explanation
 
@@ -68,7 +70,7 @@ def _outcomes_named_by(probe: Probe) -> list[str]:
 
 def _attach_probe(board: HeldBoard, check: Check, probe: Probe | None) -> None:
     actor = board.journal.actor
-    pinned = probe and probe.pinned(actor.workspace.zone)
+    pinned = probe.pinned(actor.workspace.zone) if probe else None
     if pinned == check.probe:
         return
     actor.require_probing()
@@ -98,13 +100,14 @@ def put_check(board: HeldBoard, new: inputs.NewCheck) -> Check:
     board.require_open()
     if len(board.checks) >= limits.CHECKS:
         raise Conflict(f"An investigation holds at most {limits.CHECKS:,} checks.")
+    taken = [each.number for each in board.checks]
     check = Check(
         **board.journal.stamp,
-        **new.model_dump(include={"question", "outcomes", "assignee"}),
+        **input_values(new, inputs.NewCheck, but={"predictions", "probe"}),
         investigation=board.investigation,
-        number=max((each.number for each in board.checks), default=0) + 1,
+        number=max(board.investigation.highest_removed_check, *taken, 0) + 1,
     )
-    board.checks.append(check)
+    board.checks.append(board.journal.rows.add(check))
     _attach_probe(board, check, new.probe)
     _check_probe_outcomes(check)
     _predict(board, check, new.predictions)
@@ -113,9 +116,9 @@ def put_check(board: HeldBoard, new: inputs.NewCheck) -> Check:
 
 def add_check(actor: Actor, investigation_id: Id, new: inputs.NewCheck) -> Written[Check]:
     with writing(actor) as journal:
-        board = journal.lock_board(investigation_id)
+        board = hold_board(journal, investigation_id)
         check = put_check(board, new)
-        board.note(EventType.CHECK_ADDED, check_id=check.id, content=check.question)
+        board.record(events.CheckAdded(check_id=check.id, content=check.question))
         return journal.written(check)
 
 
@@ -123,12 +126,12 @@ def update_check(
     actor: Actor, investigation_id: Id, check_id: Id, changes: inputs.CheckChanges
 ) -> Written[Check]:
     with writing(actor) as journal:
-        board = journal.lock_board(investigation_id)
+        board = hold_board(journal, investigation_id)
         check = board.check(check_id)
         board.require_open()
         before = _LOCKED(check)
-        names = {"question", "outcomes", "assignee", "note"}
-        assign(check, changes.model_dump(include=names, exclude_unset=True))
+        apart = {"predictions", "probe", "run_again"}
+        assign(check, input_values(changes, inputs.CheckChanges, but=apart, only_set=True))
         if "probe" in changes.model_fields_set:
             _attach_probe(board, check, changes.probe)
         if changes.run_again:
@@ -141,22 +144,23 @@ def update_check(
                 "A result has been seen, so this check and its predictions are locked. "
                 "Rate a blank cell, or add a new check."
             )
-        board.note(EventType.CHECK_UPDATED, check_id=check.id, content=check.question)
+        if board.has_changed(check):
+            board.record(events.CheckUpdated(check_id=check.id, content=check.question))
         return journal.written(check)
 
 
 def remove_check(actor: Actor, investigation_id: Id, check_id: Id) -> None:
-    """Only one that has never had a result: what was seen stays on the record."""
+    """Refused once the check has had a result, even a retracted one."""
     with writing(actor) as journal:
-        board = journal.lock_board(investigation_id)
+        board = hold_board(journal, investigation_id)
         check = board.check(check_id)
         board.require_open()
         if check.predictions_locked:
             raise Conflict("This check has had a result, so it stays on the board.")
         investigation = board.investigation
         for verdict in (investigation.final_verdict, investigation.provisional_verdict):
-            links = ((verdict or {}).get("causal_graph") or {}).get("links", ())
-            if any(str(check.id) in link["check_ids"] for link in links):
+            graph = verdict["causal_graph"] if verdict else None
+            if graph and any(str(check.id) in link["check_ids"] for link in graph["links"]):
                 raise Conflict("The verdict cites this check, so it stays on the board.")
         board.remove(check)
-        board.note(EventType.CHECK_REMOVED, check_id=check.id, content=check.question)
+        board.record(events.CheckRemoved(check_id=check.id, content=check.question))

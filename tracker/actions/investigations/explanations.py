@@ -4,34 +4,37 @@ from pydantic_core import to_jsonable_python
 
 from tracker.access.actor import Actor
 from tracker.actions import status
+from tracker.actions.edits import assign, check_version, input_values
 from tracker.actions.evidence import store_evidence, withdraw_evidence
 from tracker.actions.hypotheses import insert_hypothesis
 from tracker.actions.inputs import NewHypothesis, Reason, Revision
 from tracker.actions.investigations import inputs
-from tracker.actions.investigations.held import HeldBoard
+from tracker.actions.investigations.held import HeldBoard, close_boards, hold_board
 from tracker.actions.investigations.joining import join
-from tracker.actions.journal import Journal, Written, assign, check_version, writing
+from tracker.actions.journal import Journal, Written
 from tracker.actions.revisions import supersede
+from tracker.actions.writing import writing
 from tracker.method.confidence import FLOOR, EvidenceType, UpdateMethod
 from tracker.method.errors import Conflict
-from tracker.method.events import EventType
+from tracker.method.events import boards as events
 from tracker.method.fields import is_same_text
 from tracker.method.gate import quoted
 from tracker.method.hints import Notice
+from tracker.method.standing import Standing, standing_of
 from tracker.method.times import as_instant
 from tracker.models import Explanation, Investigation
-from tracker.queries.investigations.board import Board, Row, is_withdrawn
+from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.lookup import Id
 from tracker.queries.recall import recall
 
 
 def finished(board: HeldBoard) -> Written[Board]:
     """The board as the action leaves it."""
-    board.journal.close_boards()
+    close_boards(board.journal)
     return board.journal.written(board.view())
 
 
-def _finished_row(board: HeldBoard, explanation: Explanation) -> Written[Row]:
+def _finished_row(board: HeldBoard, explanation: Explanation) -> Written[BoardRow]:
     view, warnings = finished(board)
     return Written(view.by_key[explanation.key], warnings + view.flags)
 
@@ -43,13 +46,14 @@ def _open(
     leads = recall(workspace, new.question)
     investigation = Investigation(
         **journal.stamp,
-        **new.model_dump(include={"question", "context", "channel", "exclusive"}),
+        **input_values(new, inputs.NewInvestigation, but={"started_at", "hypothesis_ids"}),
         started_at=as_instant(new.started_at, workspace.zone) if new.started_at else journal.now,
         parent=parent,
         leads=to_jsonable_python(leads),
+        updated_at=journal.now,
     )
-    board = journal.boards[investigation.id] = HeldBoard(journal, investigation, [])
-    board.note(EventType.INVESTIGATION_OPENED)
+    board = HeldBoard(journal, journal.rows.add(investigation))
+    board.record(events.InvestigationOpened())
     return board
 
 
@@ -70,18 +74,17 @@ def update_investigation(
     with writing(actor) as journal:
         if changes.exclusive is not None:
             journal.lock_workspace()
-        board = journal.lock_board(investigation_id)
+        board = hold_board(journal, investigation_id)
         investigation = board.investigation
         check_version(investigation.version, changes.expected_version)
-        values = changes.model_dump(
-            include={"question", "context", "channel", "exclusive"}, exclude_unset=True
-        )
+        values = input_values(changes, inputs.InvestigationChanges, only_set=True)
         changed = assign(investigation, values)
         if investigation.final_verdict and changed.keys() - {"channel"}:
             raise Conflict("After the final verdict only the channel and the lesson can change.")
         if "exclusive" in changed:
             _switch_exclusive(board)
-        board.note(EventType.INVESTIGATION_UPDATED, **changed)
+        if changed:
+            board.record(events.InvestigationUpdated(**changed))
         return finished(board)
 
 
@@ -94,14 +97,14 @@ def _switch_exclusive(board: HeldBoard) -> None:
     rivalries = investigation.workspace.relationship_set.filter(
         source__in=ids, target__in=ids
     ).exclude(cluster=None)
-    for link in rivalries:
+    for link in map(board.journal.rows.hold, rivalries):
         link.metadata = {**(link.metadata or {}), "exclusive": investigation.exclusive}
-        link.save(update_fields=["metadata"])
 
 
 def _check_not_repeated(board: HeldBoard, statement: str) -> None:
     for each in board.explanations.values():
-        if is_same_text(each.hypothesis.statement, statement) and not is_withdrawn(each.hypothesis):
+        is_withdrawn = standing_of(each.hypothesis) == Standing.WITHDRAWN
+        if is_same_text(each.hypothesis.statement, statement) and not is_withdrawn:
             message = f"{quoted(statement)} is already on this board, as {each.label}."
             board.journal.object_to("statement", Notice(code="repeated_statement", message=message))
 
@@ -120,23 +123,27 @@ def propose(board: HeldBoard, new: inputs.NewExplanation) -> Explanation:
     return join(board, insert_hypothesis(board.journal, claim, channel=board.investigation.channel))
 
 
-def add_explanation(actor: Actor, investigation_id: Id, new: inputs.NewExplanation) -> Written[Row]:
+def add_explanation(
+    actor: Actor, investigation_id: Id, new: inputs.NewExplanation
+) -> Written[BoardRow]:
     with writing(actor) as journal:
         journal.lock_workspace()
-        board = journal.lock_board(investigation_id)
+        board = hold_board(journal, investigation_id)
         explanation = propose(board, new)
         # Its predictions will be its criteria.
         journal.warnings = [each for each in journal.warnings if each.code != "no_criteria"]
-        board.note(EventType.EXPLANATION_ADDED, explanation_id=explanation.key)
+        board.record(events.ExplanationAdded(explanation_id=explanation.hypothesis_id))
         return _finished_row(board, explanation)
 
 
-def rule_out(actor: Actor, investigation_id: Id, explanation_id: Id, why: Reason) -> Written[Row]:
+def rule_out(
+    actor: Actor, investigation_id: Id, explanation_id: Id, why: Reason
+) -> Written[BoardRow]:
     with writing(actor) as journal:
-        board = journal.lock_board(investigation_id)
+        board = hold_board(journal, investigation_id)
         explanation = board.explanation(explanation_id)
         board.require_open()
-        if explanation.ruling or not board.is_live(explanation):
+        if explanation.ruling or not explanation.is_editable:
             raise Conflict("This explanation is already ruled out or closed.")
         board.keep_signals_outside()
         status.reach_testing(journal, explanation.hypothesis, through_board=True)
@@ -148,26 +155,23 @@ def rule_out(actor: Actor, investigation_id: Id, explanation_id: Id, why: Reason
             evidence_type=EvidenceType.CONTRADICTING.value,
             update_method=UpdateMethod.BOARD,
         )
-        board.shares.spoke(explanation)
-        explanation.ruling = to_jsonable_python(
-            {
-                "evidence_id": evidence.id,
-                "reason": why.reason,
-                "created_by": actor.name,
-                "created_at": journal.now,
-            }
-        )
-        board.note(
-            EventType.EXPLANATION_RULED_OUT, explanation_id=explanation.key, reason=why.reason
+        board.shares.note_confidence(explanation)
+        explanation.ruling = {
+            **board.signature,
+            "evidence_id": str(evidence.id),
+            "reason": why.reason,
+        }
+        board.record(
+            events.ExplanationRuledOut(explanation_id=explanation.hypothesis_id, reason=why.reason)
         )
         return _finished_row(board, explanation)
 
 
 def retract_ruling(
     actor: Actor, investigation_id: Id, explanation_id: Id, why: Reason
-) -> Written[Row]:
+) -> Written[BoardRow]:
     with writing(actor) as journal:
-        board = journal.lock_board(investigation_id)
+        board = hold_board(journal, investigation_id)
         explanation = board.explanation(explanation_id)
         if not explanation.ruling:
             raise Conflict(
@@ -182,7 +186,7 @@ def retract_ruling(
 def reinvestigate(actor: Actor, investigation_id: Id, sequel: inputs.Sequel) -> Written[Board]:
     with writing(actor) as journal:
         journal.lock_workspace()
-        old = journal.lock_board(investigation_id)
+        old = hold_board(journal, investigation_id)
         first = old.investigation
         if not first.final_verdict:
             raise Conflict("This investigation has no final verdict yet: carry on with its board.")

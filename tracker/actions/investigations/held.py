@@ -1,77 +1,67 @@
-"""A board under an action's lock. When the action ends it is settled, saved and logged."""
+"""A board under an action's lock. When the action ends, the board catches up and logs it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Model
 from pydantic_core import to_jsonable_python
 
 from tracker.actions.investigations.shares import Shares
-from tracker.actions.memory import remember_lesson
+from tracker.actions.journal import Journal
+from tracker.method.board_data import Remark, Signed
 from tracker.method.errors import Conflict, NotFound
-from tracker.method.events import EventType
+from tracker.method.events import boards as events
 from tracker.method.hints import Notice
-from tracker.method.lifecycle import OPEN, Status
-from tracker.models import Check, Explanation, Hypothesis, Investigation, InvestigationStatus
+from tracker.method.lifecycle import Status
+from tracker.models import (
+    Check,
+    Evidence,
+    Explanation,
+    Hypothesis,
+    Investigation,
+    InvestigationStatus,
+)
 from tracker.queries.gate import gate_of
-from tracker.queries.investigations.board import Board, Row
+from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.investigations.cautions import verdict_cautions
-from tracker.queries.investigations.history import REMOVED, TRACKED
+from tracker.queries.investigations.history import REMOVED, logged_columns
 from tracker.queries.lookup import Id, as_uuid, not_found
-
-if TYPE_CHECKING:
-    from tracker.actions.journal import Journal
 
 
 @contextmanager
 def despite_archive(hypothesis: Hypothesis) -> Iterator[None]:
-    """The archive is no shelter from a prediction, or a miss could leave the score."""
+    """An archived explanation is still rated and concluded, or a miss could leave the score."""
     was_archived, hypothesis.is_archived = hypothesis.is_archived, False
     yield
     hypothesis.is_archived = was_archived
 
 
 class HeldBoard:
-    """JSON fields on its rows are replaced, never changed in place, so that changes show."""
-
-    def __init__(
-        self, journal: "Journal", investigation: Investigation, members: list[Hypothesis]
-    ) -> None:
+    def __init__(self, journal: Journal, investigation: Investigation) -> None:
+        assert not journal.board_closers.get(investigation.id), "An action holds a board once."
+        journal.board_closers[investigation.id] = self.close
         self.journal, self.investigation = journal, investigation
-        self.checks = list(investigation.checks.order_by("number"))
+        rows = journal.rows
+        self.checks = [rows.hold(each) for each in investigation.checks.order_by("number")]
         places = investigation.explanations.select_related("hypothesis").order_by("number")
-        self.explanations = {each.key: each for each in places}
-        locked = {each.id: each for each in members}
+        self.explanations = {each.key: rows.hold(each) for each in places}
         for each in self.explanations.values():
-            each.hypothesis = locked.get(each.hypothesis_id, each.hypothesis)
-        self.shares = Shares(self)
-        self._event: tuple[EventType, dict[str, Any]] = EventType.BOARD_FOLLOWED, {}
-        self._lapse: str | None = None
+            # One that has moved on to another board isn't locked, and is only read.
+            each.hypothesis = rows.get(Hypothesis, each.hypothesis_id) or each.hypothesis
+        self.shares = Shares(journal, investigation, self.explanations, self.checks)
+        self._events: list[events.BoardEvent] = []
         self._removed: list[Check] = []
-        is_new = investigation._state.adding
-        self._before = {} if is_new else {row.pk: self._values(row) for row in self._rows()}
-
-    def _rows(self) -> list[Model]:
-        places = list(self.explanations.values())
-        return [self.investigation, *places, *(each.hypothesis for each in places), *self.checks]
-
-    @staticmethod
-    def _values(row: Model) -> dict[str, Any]:
-        return {name: getattr(row, name) for name in TRACKED[type(row).__name__.lower()]}
 
     def view(self) -> Board:
         return Board(self.investigation, list(self.explanations.values()), self.checks)
 
-    def binds(self, explanation: Explanation) -> bool:
-        """Not concluded, and not since moved to another board."""
-        hypothesis = explanation.hypothesis
-        return hypothesis.status in OPEN and hypothesis.board_id == self.investigation.id
-
-    def is_live(self, explanation: Explanation) -> bool:
-        return self.binds(explanation) and not explanation.hypothesis.is_archived
+    @property
+    def signature(self) -> Signed:
+        journal = self.journal
+        return {"created_by": journal.actor.name, "created_at": to_jsonable_python(journal.now)}
 
     def explanation(self, explanation_id: Id) -> Explanation:
         key = str(as_uuid(explanation_id, "explanation"))
@@ -87,59 +77,69 @@ class HeldBoard:
         raise not_found("check")
 
     def remove(self, check: Check) -> None:
+        investigation = self.investigation
+        investigation.highest_removed_check = max(investigation.highest_removed_check, check.number)
         self.checks.remove(check)
         self._removed.append(check)
+        self.journal.rows.remove(check)
 
     def require_open(self) -> None:
-        if not self.investigation.takes_work:
+        if not self.investigation.is_open_for_work:
             raise Conflict("This investigation has its final verdict. Re-investigate to carry on.")
 
     def keep_signals_outside(self) -> None:
         """Explanations share each result already, so they needn't also signal it to each other."""
         self.journal.unsignalled |= {each.hypothesis_id for each in self.explanations.values()}
 
-    def note(self, event_type: EventType, **data: Any) -> None:
-        self._event = event_type, data
+    def record(self, event: events.BoardEvent) -> None:
+        """It is logged when the action ends, and the first event carries the board's changes."""
+        self._events.append(event)
 
-    def _follow(self) -> None:
-        """Takes in whatever this action did to its hypotheses as ordinary hypotheses."""
+    def has_changed(self, row: Model) -> bool:
+        return bool(self._changed_columns(row))
+
+    def _drop_retracted_rulings(self) -> None:
         for each in self.explanations.values():
-            if each.ruling and UUID(each.ruling["evidence_id"]) in self.journal.retracted:
+            if not each.ruling:
+                continue
+            evidence = self.journal.rows.get(Evidence, UUID(each.ruling["evidence_id"]))
+            if evidence and evidence.retracted_at:
                 each.ruling = None
                 self.flag_verdict()
-                self.note(EventType.RULING_RETRACTED, explanation_id=each.key)
-        self.shares.settle()
-        investigation = self.investigation
-        if provisional := investigation.provisional_verdict:
-            rows = self.view().by_key
-            causes = [rows[key] for key in provisional["cause_ids"]]
-            if fallen := [row for row in causes if not row.can_be_cause]:
-                self.lapse_verdict(f"{fallen[0].explanation.label} {fallen[0].why_no_cause}.")
-            else:
-                investigation.provisional_verdict = {
-                    **provisional,
-                    "missing": self.gaps(causes),
-                    "cautions": verdict_cautions(self.view(), causes),
-                }
-        if investigation.final_verdict:
-            investigation.status = InvestigationStatus.CONCLUDED.value
-        elif investigation.provisional_verdict:
-            investigation.status = InvestigationStatus.PROVISIONAL.value
+                self.record(events.RulingRetracted(explanation_id=each.hypothesis_id))
+
+    def _recheck_provisional_verdict(self) -> None:
+        if not (provisional := self.investigation.provisional_verdict):
+            return
+        view = self.view()
+        causes = [view.by_key[key] for key in provisional["cause_ids"]]
+        if fallen := [row for row in causes if not row.can_be_cause]:
+            self.lapse_verdict(f"{fallen[0].explanation.label} {fallen[0].why_no_cause}.")
         else:
-            investigation.status = InvestigationStatus.OPEN.value
+            self.investigation.provisional_verdict = {
+                **provisional,
+                "missing": self.gaps(causes),
+                "cautions": verdict_cautions(view, causes),
+            }
+
+    def _status(self) -> InvestigationStatus:
+        if self.investigation.final_verdict:
+            return InvestigationStatus.CONCLUDED
+        if self.investigation.provisional_verdict:
+            return InvestigationStatus.PROVISIONAL
+        return InvestigationStatus.OPEN
 
     def lapse_verdict(self, why: str) -> None:
         investigation = self.investigation
         if provisional := investigation.provisional_verdict:
             investigation.provisional_verdict = None
             investigation.lapsed_verdict = {**provisional, "reason": why}
-            self._lapse = why
+            self.record(events.VerdictLapsed(reason=why))
             message = f"The provisional verdict has lapsed: {why}"
             self.journal.warnings.append(Notice(code="verdict_lapsed", message=message))
 
-    def gaps(self, causes: list[Row]) -> list[dict[str, str]]:
-        """What the gate still lacks for each cause, with all that this action has done."""
-        self.journal.flush()
+    def gaps(self, causes: list[BoardRow]) -> list[Remark]:
+        """What the gate still lacks for each cause."""
         return [
             {
                 "explanation_id": row.key,
@@ -157,41 +157,54 @@ class HeldBoard:
             self.investigation.final_verdict = {**verdict, "leans_on_retracted": True}
 
     def flag_verdict_resting_on(self, check: Check) -> None:
-        if str(check.id) in (self.investigation.final_verdict or {}).get("check_ids", ()):
+        verdict = self.investigation.final_verdict
+        if verdict and str(check.id) in verdict["check_ids"]:
             self.flag_verdict()
 
-    def close(self) -> None:
-        self._follow()
-        changes: dict[str, dict[str, Any]] = defaultdict(dict)
-        for row in self._rows():
-            before = self._before.get(row.pk)
-            values = self._values(row)
-            if changed := {n: v for n, v in values.items() if not before or before[n] != v}:
+    def _changed_columns(self, row: Model, *, is_new_here: bool = False) -> dict[str, Any]:
+        before = None if is_new_here else self.journal.rows.original(row)
+        return {
+            name: getattr(row, name)
+            for name in logged_columns(type(row))
+            if before is None or before[name] != getattr(row, name)
+        }
+
+    def _changes(self) -> events.BoardChanges:
+        places = self.explanations.values()
+        newcomers = {each.hypothesis for each in places if not self.journal.rows.original(each)}
+        changes: events.BoardChanges = defaultdict(dict)
+        for row in (self.investigation, *places, *(p.hypothesis for p in places), *self.checks):
+            if changed := self._changed_columns(row, is_new_here=row in newcomers):
                 changes[type(row).__name__.lower()][str(row.pk)] = to_jsonable_python(changed)
         for check in self._removed:
             changes["check"][str(check.pk)] = REMOVED
-            check.delete()
-        if not changes:
-            return
+        return dict(changes)
+
+    def close(self) -> None:
+        """Takes in what the action did to its hypotheses from outside the board, then logs."""
         investigation = self.investigation
-        investigation.version += bool(self._before)
-        investigation.updated_at = self.journal.now
-        investigation.save()
-        for kind, rows in (("explanation", self.explanations.values()), ("check", self.checks)):
-            for row in rows:
-                if str(row.pk) in changes.get(kind, ()):
-                    row.save(force_insert=row.pk not in self._before)
-        own = changes.get("investigation", {}).get(str(investigation.id), {})
-        if self._before and own.keys() & {
-            "final_verdict",
-            "provisional_verdict",
-            "lesson",
-            "question",
-            "channel",
-        }:
-            remember_lesson(investigation)
-        event_type, data = self._event
-        self.journal.record(event_type, **data, changes=changes).investigation = investigation
-        if self._lapse:
-            lapsed = self.journal.record(EventType.VERDICT_LAPSED, reason=self._lapse)
-            lapsed.investigation = investigation
+        self._drop_retracted_rulings()
+        self.shares.redistribute()
+        self._recheck_provisional_verdict()
+        investigation.status = self._status().value
+        # A lapse is told after what caused it.
+        told = sorted(self._events, key=lambda event: isinstance(event, events.VerdictLapsed))
+        if changes := self._changes():
+            if not told or isinstance(told[0], events.VerdictLapsed):
+                told.insert(0, events.BoardFollowed())
+            told[0] = told[0].model_copy(update={"changes": changes})
+            investigation.version += self.journal.rows.original(investigation) is not None
+            investigation.updated_at = self.journal.now
+        for event in told:
+            self.journal.record(event, investigation)
+
+
+def hold_board(journal: Journal, investigation_id: Id) -> HeldBoard:
+    return HeldBoard(journal, journal.lock_investigation(investigation_id))
+
+
+def close_boards(journal: Journal) -> None:
+    """Also those that were locked only because the action touched one of their hypotheses."""
+    for investigation_id, close in list(journal.board_closers.items()):
+        (close or hold_board(journal, investigation_id).close)()
+        del journal.board_closers[investigation_id]

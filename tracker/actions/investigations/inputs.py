@@ -16,7 +16,7 @@ from pydantic import (
 from tracker.actions.inputs import HypothesisFields, Versioned, never_null
 from tracker.method import fields, limits
 from tracker.method.probes import Probe
-from tracker.method.ranking import COULD_NOT_CHECK, OTHER, Level, Rating
+from tracker.method.ranking import COULD_NOT_CHECK, OTHER, CellRating, Level
 from tracker.method.times import OptionalMoment
 
 
@@ -50,7 +50,7 @@ Allowed = Annotated[
     list[fields.Name], Field(max_length=limits.OUTCOMES), BeforeValidator(_one_or_many)
 ]
 Predictions = Annotated[dict[UUID, Allowed], Field(max_length=limits.EXPLANATIONS)]
-AnyRating = Annotated[Rating, _in_case(str.upper)]
+AnyRating = Annotated[CellRating, _in_case(str.upper)]
 Ratings = Annotated[dict[UUID, AnyRating], Field(max_length=limits.EXPLANATIONS)]
 AnyLevel = Annotated[Level, _in_case(str.lower)]
 ExplanationIds = Annotated[list[UUID], Field(max_length=limits.EXPLANATIONS)]

@@ -16,7 +16,7 @@ def join(board: HeldBoard, hypothesis: Hypothesis) -> Explanation:
     lifecycle.check_not_revised(hypothesis.status)
     if str(hypothesis.id) in board.explanations:
         raise Conflict(f"{name} is already on this board.")
-    current = hypothesis.board_id and journal.boards[hypothesis.board_id].investigation
+    current = hypothesis.board_id and journal.lock_investigation(hypothesis.board_id)
     if current and not current.final_verdict:
         raise Conflict(f"{name} is in another open investigation: {quoted(current.question)}")
     if len(board.explanations) >= limits.EXPLANATIONS:
@@ -29,8 +29,9 @@ def join(board: HeldBoard, hypothesis: Hypothesis) -> Explanation:
     explanation = board.explanations[str(hypothesis.id)] = Explanation(
         **journal.stamp, investigation=investigation, hypothesis=hypothesis, number=len(others) + 1
     )
+    journal.rows.add(explanation)
     is_held = hypothesis.confidence_stated or hypothesis.has_risen or hypothesis.has_fallen
     earlier = board.explanations.get(str(hypothesis.parent_id))
-    if is_held or not (earlier and board.shares.hand_on(earlier, explanation)):
+    if is_held or not (earlier and board.shares.pass_share_on(earlier, explanation)):
         board.shares.state(explanation, hypothesis.confidence if is_held else None)
     return explanation

@@ -8,19 +8,20 @@ from tracker.access.actor import Actor
 from tracker.actions.investigations import inputs
 from tracker.actions.investigations.checks import put_check
 from tracker.actions.investigations.explanations import finished, propose
-from tracker.actions.investigations.held import HeldBoard
+from tracker.actions.investigations.held import HeldBoard, hold_board
 from tracker.actions.investigations.ratings import rate
-from tracker.actions.journal import Written, writing
-from tracker.method.events import EventType
+from tracker.actions.journal import Written
+from tracker.actions.writing import writing
+from tracker.method.events import boards as events
 from tracker.method.fields import folded
 from tracker.method.gate import counted
 from tracker.method.hints import Notice
-from tracker.method.ranking import OTHER
+from tracker.method.ranking import OTHER, RATING_WORDS
 from tracker.models import Check, Explanation
 from tracker.queries.investigations.board import Board
 from tracker.queries.lookup import Id
 
-_ROWS_NAMED = 5
+_NAMED = 5
 
 
 class Imported(NamedTuple):
@@ -61,23 +62,37 @@ def _changes(
     changes, differs = inputs.RatingChanges(reason="a corrected matrix was imported"), False
     for explanation, rating in zip(columns, row.ratings, strict=True):
         cell = check.cells.get(explanation.key)
-        if rating and board.is_live(explanation) and (not cell or cell["after_the_fact"]):
+        if rating and explanation.is_editable and (not cell or cell["after_the_fact"]):
             changes.ratings[explanation.hypothesis_id] = rating
         else:
-            differs |= rating != (cell and cell["rating"])
-    for name in ("credibility", "relevance"):
-        if check.is_observation:
-            setattr(changes, name, getattr(row, name))
-        elif check.result:
-            differs |= getattr(row, name) not in (None, check.result[name])
+            differs |= rating != (cell["rating"] if cell else None)
+    if check.is_observation:
+        changes.credibility, changes.relevance = row.credibility, row.relevance
+    elif check.result:
+        differs |= row.credibility not in (None, check.result["credibility"])
+        differs |= row.relevance not in (None, check.result["relevance"])
     return changes, differs
 
 
+def _replacements(board: HeldBoard, check: Check, changes: inputs.RatingChanges) -> list[str]:
+    """Each is named, since an old file can undo a correction that a colleague has made since."""
+    return [
+        f"Check {check.number}, {board.explanation(key).label}: "
+        f"{RATING_WORDS[old]} → {RATING_WORDS[new]}"
+        for key, new in changes.ratings.items()
+        if (old := check.rating_of(str(key))) and new and new != old
+    ]
+
+
+def _at_most_a_few(items: list[str], separator: str) -> str:
+    more = f" and {len(items) - _NAMED} more" if len(items) > _NAMED else ""
+    return separator.join(items[:_NAMED]) + more
+
+
 def _left_alone(checks: list[Check]) -> Notice:
-    numbers = ", ".join(str(check.number) for check in checks[:_ROWS_NAMED])
-    more = f" and {len(checks) - _ROWS_NAMED} more" if len(checks) > _ROWS_NAMED else ""
+    numbers = _at_most_a_few([str(check.number) for check in checks], ", ")
     message = (
-        f"The board still differs from the file on check {numbers}{more}. A file can't clear a "
+        f"The board still differs from the file on check {numbers}. A file can't clear a "
         "rating, rate a closed explanation, or change what a prediction's result gave."
     )
     return Notice(code="cells_left_alone", message=message)
@@ -89,13 +104,13 @@ def import_matrix(
     """Adds what the board lacks, and corrects the ratings and weights of its observations."""
     with writing(actor) as journal:
         journal.lock_workspace()
-        board = journal.lock_board(investigation_id)
+        board = hold_board(journal, investigation_id)
         board.require_open()
         had = len(board.explanations)
         columns = _columns(board, headings)
-        board.shares.settle()
+        board.shares.redistribute()
         done = Counter({("added", "explanation"): len(board.explanations) - had})
-        present, differing = _rows_on(board), []
+        present, differing, replaced = _rows_on(board), [], []
         for row in rows:
             same = present[folded(row.evidence)]
             is_new = not same
@@ -103,6 +118,7 @@ def import_matrix(
                 same.pop(0) if same else put_check(board, inputs.NewCheck(question=row.evidence))
             )
             changes, differs = _changes(board, check, row, columns)
+            replaced += _replacements(board, check, changes)
             was_blank = not check.result
             if changes.ratings or changes.credibility or changes.relevance:
                 rated = rate(board, check, changes)
@@ -117,8 +133,10 @@ def import_matrix(
         journal.warnings = [_left_alone(differing)] if differing else []
         parts = [f"{verb} {counted(n, noun)}" for (verb, noun), n in sorted(done.items()) if n]
         summary = f"{', '.join(parts).capitalize()}." if parts else None
+        if replaced:
+            summary = f"{summary} {_at_most_a_few(replaced, '; ')}."
         if summary:
-            board.note(EventType.MATRIX_IMPORTED, content=summary)
+            board.record(events.MatrixImported(content=summary))
         else:
             message = "Nothing was imported: the file adds nothing to this board."
             journal.warnings.append(Notice(code="nothing_changed", message=message))

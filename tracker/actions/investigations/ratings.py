@@ -2,18 +2,21 @@
 
 from typing import NamedTuple
 
+from pydantic_core import to_jsonable_python
+
 from tracker.access.actor import Actor
 from tracker.actions.evidence import withdraw_evidence
 from tracker.actions.investigations import inputs
 from tracker.actions.investigations.checks import live_explanation
 from tracker.actions.investigations.explanations import finished
-from tracker.actions.investigations.held import HeldBoard
+from tracker.actions.investigations.held import HeldBoard, hold_board
 from tracker.actions.investigations.results import enter_cells, new_cell, store_result
-from tracker.actions.journal import Written, writing
+from tracker.actions.journal import Written
+from tracker.actions.writing import writing
 from tracker.method.errors import Conflict
-from tracker.method.events import EventType
+from tracker.method.events import boards as events
 from tracker.method.gate import quoted
-from tracker.method.ranking import RATING_WORDS, Rating
+from tracker.method.ranking import RATING_WORDS, CellRating
 from tracker.models import Check, Evidence
 from tracker.queries.investigations.board import Board
 from tracker.queries.lookup import Id
@@ -27,7 +30,7 @@ class Rated(NamedTuple):
 
 def _differing(
     board: HeldBoard, check: Check, changes: inputs.RatingChanges
-) -> dict[str, Rating | None]:
+) -> dict[str, CellRating | None]:
     differing = {}
     for explanation_id, rating in changes.ratings.items():
         cell = check.cells.get(str(explanation_id))
@@ -49,11 +52,13 @@ def _reweigh(check: Check, levels: dict[str, str]) -> bool:
         return False
     if not check.is_observation:
         raise Conflict("A check's credibility and relevance stay as its result gave them.")
-    check.result = {**check.result, **levels}
+    check.result = to_jsonable_python({**check.result, **levels})
     return True
 
 
-def _clear(board: HeldBoard, check: Check, key: str, new: Rating | None, why: str | None) -> None:
+def _clear(
+    board: HeldBoard, check: Check, key: str, new: CellRating | None, why: str | None
+) -> None:
     cell, journal = check.cells[key], board.journal
     check.cells = {other: each for other, each in check.cells.items() if other != key}
     if cell["evidence_id"]:
@@ -82,7 +87,7 @@ def rate(board: HeldBoard, check: Check, changes: inputs.RatingChanges) -> Rated
     if replaced or is_reweighed:
         board.flag_verdict_resting_on(check)
         board.shares.recount()
-        board.shares.settle(f"check {check.number} was corrected")
+        board.shares.redistribute(f"check {check.number} was corrected")
     cells = {
         key: new_cell(rating, after_the_fact=True) for key, rating in differing.items() if rating
     }
@@ -96,14 +101,11 @@ def change_ratings(
     actor: Actor, investigation_id: Id, check_id: Id, changes: inputs.RatingChanges
 ) -> Written[Board]:
     with writing(actor) as journal:
-        board = journal.lock_board(investigation_id)
+        board = hold_board(journal, investigation_id)
         check = board.check(check_id)
         rated = rate(board, check, changes)
         is_correction = rated.corrected or rated.is_reweighed
-        board.note(
-            EventType.RATINGS_CORRECTED if is_correction else EventType.CELLS_RATED,
-            check_id=check.id,
-            content=check.finding,
-            **({"reason": changes.reason} if changes.reason else {}),
-        )
+        if board.has_changed(check):
+            event = events.RatingsCorrected if is_correction else events.CellsRated
+            board.record(event(check_id=check.id, content=check.finding, reason=changes.reason))
         return finished(board)

@@ -1,50 +1,57 @@
 """Recording what a check found, and taking it back."""
 
-from typing import Any
-
 from pydantic_core import to_jsonable_python
 
 from tracker.access.actor import Actor
 from tracker.actions import status
+from tracker.actions.edits import input_values
 from tracker.actions.evidence import store_evidence, withdraw_evidence
 from tracker.actions.hypotheses import edit_fields
 from tracker.actions.inputs import Reason
 from tracker.actions.investigations import inputs
 from tracker.actions.investigations.checks import listed_outcome, live_explanation, put_check
 from tracker.actions.investigations.explanations import finished
-from tracker.actions.investigations.held import HeldBoard, despite_archive
-from tracker.actions.journal import Written, writing
+from tracker.actions.investigations.held import HeldBoard, despite_archive, hold_board
+from tracker.actions.journal import Written
+from tracker.actions.writing import writing
 from tracker.method import ranking
+from tracker.method.board_data import Cell, RetractedResult
 from tracker.method.confidence import UpdateMethod
 from tracker.method.errors import Conflict, InvalidField
-from tracker.method.events import EventType
+from tracker.method.events import boards as events
 from tracker.method.gate import quoted
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import OPEN
 from tracker.method.probes import Reading
-from tracker.method.ranking import COULD_NOT_CHECK, OTHER, Rating
+from tracker.method.ranking import COULD_NOT_CHECK, OTHER, CellRating
 from tracker.models import Check, Evidence, Explanation
 from tracker.queries.investigations.board import Board
 from tracker.queries.lookup import Id
 
 _PREDICTIONS_AS_CRITERIA = 3
-# With its rating, all that a cell needs: how it came about.
-Cells = dict[str, dict[str, Any]]
+Cells = dict[str, Cell]
 
 
-def new_cell(rating: Rating, *, after_the_fact: bool, survived: bool = False) -> dict[str, Any]:
-    return {"rating": rating.value, "after_the_fact": after_the_fact, "survived": survived}
+def new_cell(rating: CellRating, *, after_the_fact: bool, survived: bool = False) -> Cell:
+    """`enter_cells` completes it."""
+    return {
+        "rating": rating.value,
+        "after_the_fact": after_the_fact,
+        "survived": survived,
+        "moves_confidence": False,
+        "evidence_id": None,
+    }
 
 
 def _rate_predictions(board: HeldBoard, check: Check, outcome: str) -> Cells:
     return {
         key: new_cell(
-            Rating.C if outcome in allowed else Rating.II,
+            CellRating.C if outcome in allowed else CellRating.II,
             after_the_fact=False,
             survived=outcome in allowed and ranking.risks_something(allowed, check.outcomes),
         )
         for key, allowed in check.predictions.items()
-        # Archived ones too: the archive is no shelter from a prediction.
+        # An archived explanation is rated too.
         if board.explanations[key].hypothesis.status in OPEN
     }
 
@@ -70,13 +77,13 @@ def enter_cells(board: HeldBoard, check: Check, cells: Cells, new: inputs.NewRes
     journal, result = board.journal, check.result
     for cell in cells.values():
         is_rated = cell["rating"] in ranking.EVIDENCE_TYPES
-        cell.update(moves_confidence=new.update_confidence and is_rated, evidence_id=None)
+        cell["moves_confidence"] = new.update_confidence and is_rated
     board.shares.count(check, cells)
     targets = board.shares.targets()
     board.keep_signals_outside()
     for key, cell in cells.items():
         explanation = board.explanations[key]
-        if cell["rating"] not in ranking.EVIDENCE_TYPES or not board.binds(explanation):
+        if cell["rating"] not in ranking.EVIDENCE_TYPES or not explanation.is_open_here:
             continue
         hypothesis = explanation.hypothesis
         with despite_archive(hypothesis):
@@ -99,9 +106,9 @@ def enter_cells(board: HeldBoard, check: Check, cells: Cells, new: inputs.NewRes
             board_check_id=check.id,
         )
         cell["evidence_id"] = str(evidence.id)
-        board.shares.spoke(explanation)
+        board.shares.note_confidence(explanation)
     check.cells = {**check.cells, **cells}
-    board.shares.settle(f"the result of check {check.number}")
+    board.shares.redistribute(f"the result of check {check.number}")
 
 
 def store_result(
@@ -111,22 +118,28 @@ def store_result(
     outcome: str | None = None,
     reading: Reading | None = None,
 ) -> None:
-    names = {"detail", "source", "credibility", "relevance", "update_confidence"}
-    kept = new.model_dump(include=names)
+    result = to_jsonable_python(
+        {
+            **input_values(new, inputs.NewResult, but={"ratings"}),
+            **board.signature,
+            "outcome": outcome,
+            "reading": reading,
+        }
+    )
     if check.is_observation and check.retractions:
         # Rated anew after a retraction, it is still as credible and relevant as it was.
-        unsaid = {"credibility", "relevance"} - new.model_fields_set
-        kept |= {name: check.retractions[-1][name] for name in unsaid}
-    who = {"created_by": board.journal.actor.name, "created_at": board.journal.now}
-    found = {"outcome": outcome, "reading": reading}
-    check.result, check.note = to_jsonable_python({**kept, **who, **found}), None
+        earlier = check.retractions[-1]
+        if "credibility" not in new.model_fields_set:
+            result["credibility"] = earlier["credibility"]
+        if "relevance" not in new.model_fields_set:
+            result["relevance"] = earlier["relevance"]
+    check.result, check.note = result, None
 
 
 def enter_result(
     board: HeldBoard, check: Check, new: inputs.NewResult, reading: Reading | None = None
 ) -> None:
     board.require_open()
-    told = {"check_id": check.id, "content": check.question}
     if check.result and new.outcome:
         raise Conflict(
             f"{check.result['created_by']} has already recorded this result. "
@@ -135,7 +148,7 @@ def enter_result(
     outcome = new.outcome and listed_outcome(check, new.outcome, "outcome", OTHER, COULD_NOT_CHECK)
     if outcome == COULD_NOT_CHECK:
         check.note = new.detail or "No reason given."
-        return board.note(EventType.CHECK_UNREACHABLE, **told)
+        return board.record(events.CheckUnreachable(check_id=check.id, content=check.question))
     if check.predictions and not (outcome or check.result):
         raise InvalidField("outcome", "This check has predictions, so give its outcome.")
     cells = _rate_predictions(board, check, outcome) if outcome else {}
@@ -147,21 +160,21 @@ def enter_result(
                 "To change that, correct the rating."
             )
         cells[explanation.key] = new_cell(rating, after_the_fact=True)
-    event_type = EventType.CELLS_RATED if check.result else EventType.RESULT_RECORDED
+    event = events.CellsRated if check.result else events.ResultRecorded
     if check.result and new.model_fields_set & {"credibility", "relevance"}:
         message = "A check's credibility and relevance stay as its result gave them."
         board.journal.warnings.append(Notice(code="weight_kept", message=message))
     if not check.result:
         store_result(board, check, new, outcome, reading)
     enter_cells(board, check, cells, new)
-    return board.note(event_type, check_id=check.id, content=check.finding)
+    return board.record(event(check_id=check.id, content=check.finding))
 
 
 def record_result(
     actor: Actor, investigation_id: Id, check_id: Id, new: inputs.NewResult
 ) -> Written[Board]:
     with writing(actor) as journal:
-        board = journal.lock_board(investigation_id)
+        board = hold_board(journal, investigation_id)
         enter_result(board, board.check(check_id), new)
         return finished(board)
 
@@ -171,30 +184,31 @@ def record_observation(
 ) -> Written[Board]:
     """Something that nobody predicted: a check and its ratings in one step."""
     with writing(actor) as journal:
-        board = journal.lock_board(investigation_id)
+        board = hold_board(journal, investigation_id)
         enter_result(board, put_check(board, inputs.NewCheck(question=what)), new)
         return finished(board)
 
 
 def retract_result(actor: Actor, investigation_id: Id, check_id: Id, why: Reason) -> Written[Board]:
     with writing(actor) as journal:
-        board = journal.lock_board(investigation_id)
+        board = hold_board(journal, investigation_id)
         check = board.check(check_id)
         if not check.result:
             raise Conflict("This check has no standing result to retract.")
         for evidence in Evidence.objects.filter(board_check=check, retracted_at=None):
             withdraw_evidence(journal, journal.lock(evidence.hypothesis_id), evidence, why.reason)
         board.flag_verdict_resting_on(check)
-        board.note(EventType.RESULT_RETRACTED, check_id=check.id, reason=why.reason)
-        taken_back: dict[str, Any] = {
+        board.record(events.ResultRetracted(check_id=check.id, reason=why.reason))
+        taken_back: RetractedResult = {
+            **check.result,
             "reason": why.reason,
             "retracted_by": actor.name,
-            "retracted_at": journal.now,
+            "retracted_at": board.signature["created_at"],
         }
-        if check.result.get("reading"):
+        if check.result["reading"]:
             taken_back["probe"] = check.probe
-        check.retractions = [*check.retractions, {**check.result, **to_jsonable_python(taken_back)}]
+        check.retractions = [*check.retractions, taken_back]
         check.result, check.cells = None, {}
         board.shares.recount()
-        board.shares.settle(f"the result of check {check.number} was retracted")
+        board.shares.redistribute(f"the result of check {check.number} was retracted")
         return finished(board)

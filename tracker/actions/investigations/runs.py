@@ -14,11 +14,13 @@ from tracker.access.actor import Actor
 from tracker.access.keys import acting_with
 from tracker.access.people import actor_of_user
 from tracker.actions.investigations import inputs
-from tracker.actions.investigations.held import HeldBoard
+from tracker.actions.investigations.held import HeldBoard, hold_board
 from tracker.actions.investigations.results import enter_result
-from tracker.actions.journal import Journal, Written, writing
+from tracker.actions.journal import Written
+from tracker.actions.writing import writing
 from tracker.method.errors import Conflict, InvalidField, NotAllowed
-from tracker.method.events import EventType
+from tracker.method.events import boards as events
+from tracker.method.policy import STRICT
 from tracker.method.probes import Probe, Reading
 from tracker.method.ranking import COULD_NOT_CHECK
 from tracker.models import Check, Run, RunMode, RunStatus
@@ -49,20 +51,20 @@ def _budget(new: NewRun) -> dict[str, int]:
     return {name: getattr(new, name) or most for name, most in settings.INVESTIGATOR_BUDGET.items()}
 
 
-def _tell(journal: Journal, event_type: EventType, run: Run, **data: Any) -> None:
-    journal.record(event_type, run_id=run.id, **data).investigation_id = run.investigation_id
+def _hold_run(board: HeldBoard, run_id: Id) -> Run:
+    return board.journal.rows.hold(get_run(board.investigation, run_id))
 
 
-def _end(journal: Journal, run: Run, status: RunStatus, why: str) -> None:
-    run.status, run.progress, run.ended_at = status.value, why, journal.now
-    run.save()
-    _tell(journal, EventType.RUN_ENDED, run, status=status, content=why, draft=run.draft)
+def _end(board: HeldBoard, run: Run, status: RunStatus, why: str) -> None:
+    run.status, run.progress, run.ended_at = status.value, why, board.journal.now
+    ended = events.RunEnded(run_id=run.id, status=status, content=why, draft=run.draft)
+    board.journal.record(ended, board.investigation)
 
 
 def open_run(actor: Actor, investigation_id: Id, new: NewRun) -> Written[Run]:
     """A step of `investigator.queue.start_run`, which also hands it to a worker."""
     with writing(actor) as journal:
-        board = journal.lock_board(investigation_id)
+        board = hold_board(journal, investigation_id)
         actor.require_probing()
         board.require_open()
         if board.investigation.runs.filter(ended_at=None).exists():
@@ -76,7 +78,7 @@ def open_run(actor: Actor, investigation_id: Id, new: NewRun) -> Written[Run]:
             raise Conflict("No model is set up. Whoever runs the server sets INVESTIGATOR_MODEL.")
         if not sources_of(actor.workspace).exists():
             raise Conflict("This workspace has no source. Whoever runs the server adds them.")
-        run = Run.objects.create(
+        run = Run(
             **journal.stamp,
             investigation=board.investigation,
             mode=new.mode.value,
@@ -87,16 +89,18 @@ def open_run(actor: Actor, investigation_id: Id, new: NewRun) -> Written[Run]:
             progress="Waiting for a worker.",
             alive_at=journal.now,
         )
-        _tell(journal, EventType.RUN_STARTED, run, mode=run.mode, budget=run.budget)
-        return journal.written(run)
+        started = events.RunStarted(run_id=run.id, mode=run.mode, budget=run.budget)
+        journal.record(started, board.investigation)
+        return journal.written(journal.rows.add(run))
 
 
 def stop_run(actor: Actor, investigation_id: Id, run_id: Id) -> Written[Run]:
-    """Anyone who can write may pull the brake. Results so far stay."""
+    """Anyone who can write may stop a run. Results so far stay."""
     with writing(actor) as journal:
-        run = get_run(journal.lock_board(investigation_id).investigation, run_id)
+        board = hold_board(journal, investigation_id)
+        run = _hold_run(board, run_id)
         if not run.ended_at:
-            _end(journal, run, RunStatus.STOPPED, f"Stopped by {actor.name}.")
+            _end(board, run, RunStatus.STOPPED, f"Stopped by {actor.name}.")
         return journal.written(run)
 
 
@@ -111,16 +115,16 @@ def actor_of_run(run_id: UUID) -> Actor:
     elif run.user:
         actor = actor_of_user(run.user, run.workspace.slug)
     actor.require_probing()
-    return replace(actor, name=AUTHOR, is_run=True)
+    return replace(actor, name=AUTHOR, is_run=True, policy=STRICT)
 
 
 @contextmanager
 def within_run(run: Run, *, adds_explanations: bool = False) -> Iterator[HeldBoard]:
-    """The frame of whatever a worker writes on the board."""
+    """Holds the board for a worker, provided that its run is still going."""
     with writing(actor_of_run(run.id)) as journal:
         if adds_explanations:
             journal.lock_workspace()
-        board = journal.lock_board(run.investigation_id)
+        board = hold_board(journal, run.investigation_id)
         if Run.objects.filter(id=run.id).exclude(ended_at=None).exists():
             raise RunOver("This run has ended.")
         board.require_open()
@@ -129,13 +133,17 @@ def within_run(run: Run, *, adds_explanations: bool = False) -> Iterator[HeldBoa
 
 def report_progress(run: Run, progress: str) -> None:
     with within_run(run) as board:
-        run.status, run.progress, run.alive_at = RunStatus.RUNNING.value, progress, timezone.now()
-        run.save(update_fields=["status", "progress", "alive_at", "rounds_used", "tokens_used"])
-        _tell(board.journal, EventType.RUN_PROGRESSED, run, content=progress)
+        stored = _hold_run(board, run.id)
+        stored.status, stored.progress = RunStatus.RUNNING.value, progress
+        stored.rounds_used, stored.tokens_used = run.rounds_used, run.tokens_used
+        stored.alive_at = timezone.now()
+        board.journal.record(
+            events.RunProgressed(run_id=run.id, content=progress), board.investigation
+        )
 
 
-def show_life(run: Run) -> bool:
-    """Whether it should go on."""
+def mark_alive(run: Run) -> bool:
+    """Returns False once the run has been ended, and its worker should stop."""
     with write_transaction():
         going = Run.objects.filter(id=run.id, ended_at=None)
         return bool(going.update(alive_at=timezone.now(), tokens_used=run.tokens_used))
@@ -144,9 +152,12 @@ def show_life(run: Run) -> bool:
 def end_run(run: Run, status: RunStatus, why: str, **only_if: Any) -> None:
     # As the server itself, since losing its credential is one way for a run to end.
     with writing(Actor.of_command(run.workspace, AUTHOR)) as journal:
-        journal.lock_board(run.investigation_id)
+        board = hold_board(journal, run.investigation_id)
         if Run.objects.filter(id=run.id, ended_at=None, **only_if).exists():
-            _end(journal, run, status, why)
+            stored = _hold_run(board, run.id)
+            stored.rounds_used, stored.tokens_used = run.rounds_used, run.tokens_used
+            stored.draft = run.draft
+            _end(board, stored, status, why)
 
 
 def record_probe(run: Run, probed: Check, found: Reading | str) -> None:

@@ -1,64 +1,66 @@
-"""Applying `method.masses` to a held board."""
+"""Sharing confidence out among a board's explanations, by the formulas in `method.masses`."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
 
 from tracker.actions.confidence import move_confidence
+from tracker.actions.journal import Journal
 from tracker.method import masses
-from tracker.method.confidence import FLOOR, UNSTATED, clamp, settled
+from tracker.method.board_data import Cell
+from tracker.method.confidence import FLOOR, UNSTATED, clamp, rounded
 from tracker.method.hints import Notice
-from tracker.models import Check, Explanation
-from tracker.queries.investigations.board import failed, is_refuted, is_withdrawn
-
-if TYPE_CHECKING:
-    from tracker.actions.investigations.held import HeldBoard
+from tracker.method.standing import Standing, is_failure, standing_of
+from tracker.models import Check, Explanation, Investigation
 
 
 class Shares:
-    """A result whose author declined to move confidence is invisible here."""
+    """Ignores any result whose author chose to leave the confidences as they were."""
 
-    def __init__(self, board: "HeldBoard") -> None:
-        self.board, self.investigation = board, board.investigation
-        # What each confidence was when the board last spoke. Any difference since is a statement.
-        self.given = {
-            key: (each.hypothesis.confidence, each.hypothesis.confidence_stated)
-            for key, each in board.explanations.items()
-        }
+    def __init__(
+        self,
+        journal: Journal,
+        investigation: Investigation,
+        explanations: dict[str, Explanation],
+        checks: list[Check],
+    ) -> None:
+        self.journal, self.investigation = journal, investigation
+        self.explanations, self.checks = explanations, checks
+        # Used to detect that someone has since overridden a confidence.
+        self.confidence_set_by_board = {}
+        for key, each in explanations.items():
+            before = journal.rows.original(each.hypothesis) or vars(each.hypothesis)
+            self.confidence_set_by_board[key] = before["confidence"], before["confidence_stated"]
         self.recount()
 
     def recount(self) -> None:
         self.factors: dict[str, float] = {}
         self.failures: Counter[str] = Counter()
-        for check in self.board.checks:
+        for check in self.checks:
             self.count(check, check.cells)
 
-    def count(self, check: Check, cells: dict[str, Any]) -> None:
+    def count(self, check: Check, cells: dict[str, Cell]) -> None:
         weight = check.weight
         for key, cell in cells.items():
             if cell["moves_confidence"]:
                 factor = masses.log_factor(cell["rating"], weight, cell["survived"])
                 self.factors[key] = self.factors.get(key, 0) + factor
-                self.failures[key] += failed(cell)
+                self.failures[key] += is_failure(cell)
+
+    def _standing_of(self, each: Explanation) -> Standing:
+        has_failed = bool(self.failures[each.key])
+        return standing_of(each.hypothesis, has_ruling=bool(each.ruling), has_failed=has_failed)
 
     def _is_ruled_out(self, each: Explanation) -> bool:
-        return bool(self.failures[each.key] or each.ruling)
+        return self._standing_of(each) == Standing.RULED_OUT
 
     def _standing(self) -> list[Explanation]:
-        return [
-            each
-            for each in self.board.explanations.values()
-            if not (
-                self._is_ruled_out(each)
-                or is_refuted(each.hypothesis)
-                or is_withdrawn(each.hypothesis)
-            )
-        ]
+        everyone = self.explanations.values()
+        return [each for each in everyone if self._standing_of(each) == Standing.STANDS]
 
     def _sharing(self) -> list[Explanation]:
         """Those that stand, and whose confidence the board can still move."""
         return [each for each in self._standing() if not each.hypothesis.verdict]
 
-    def _room(self) -> float:
+    def _left_to_share(self) -> float:
         """What is left to share, since a conclusion keeps the confidence it was given at."""
         concluded = [each.hypothesis for each in self._standing() if each.hypothesis.verdict]
         return max(FLOOR, 1 - sum(each.confidence for each in concluded))
@@ -68,16 +70,16 @@ class Shares:
 
     @property
     def _is_opening(self) -> bool:
-        rulings = any(each.ruling for each in self.board.explanations.values())
+        rulings = any(each.ruling for each in self.explanations.values())
         return not (self.factors or rulings or self.investigation.masses_fixed)
 
     def state(self, each: Explanation, confidence: float | None) -> None:
-        """Gives it the mass that yields `confidence`, or with none that of a newcomer."""
+        """Sets its mass so that its share is `confidence`. With none, it gets a default share."""
         investigation, own_factor = self.investigation, self.factors.get(each.key, 0)
-        # What is said after a result already allows for it, so it is no place to start again from.
+        # A number stated after a result already includes that result, so `restart` can't use it.
         if not self.factors:
             each.stated = confidence
-        self.spoke(each)
+        self.note_confidence(each)
         if not investigation.exclusive:
             each.log_mass = (
                 masses.log_odds(UNSTATED if confidence is None else confidence) - own_factor
@@ -92,21 +94,21 @@ class Shares:
             investigation.masses_fixed = True
             others = [self._log_mass(other) for other in self._sharing() if other is not each]
             others.append(investigation.else_log_mass)
-            giving = masses.log_mass_giving(confidence / self._room(), others)
+            giving = masses.log_mass_giving(confidence / self._left_to_share(), others)
             each.log_mass = giving - own_factor
 
-    def hand_on(self, earlier: Explanation, revision: Explanation) -> bool:
+    def pass_share_on(self, earlier: Explanation, revision: Explanation) -> bool:
         """Rewording an explanation must not hand its share to the others."""
-        if self._is_ruled_out(earlier) or is_refuted(earlier.hypothesis):
+        if self._is_ruled_out(earlier):
             return False
         revision.stated, revision.log_mass = earlier.stated, self._log_mass(earlier)
         self.investigation.masses_fixed |= not self._is_opening
-        self.spoke(revision)
+        self.note_confidence(revision)
         return True
 
     def restart(self) -> None:
         """Masses from what was last stated, as if no result had come yet."""
-        everyone = list(self.board.explanations.values())
+        everyone = list(self.explanations.values())
         shares, rest = masses.opening([each.stated for each in everyone])
         for each, share in zip(everyone, shares, strict=True):
             odds = masses.log_odds(UNSTATED if each.stated is None else each.stated)
@@ -126,9 +128,7 @@ class Shares:
     def targets(self) -> dict[str, float]:
         """The confidence that the board gives each explanation now."""
         investigation, standing = self.investigation, self._standing()
-        out = {
-            key: FLOOR for key, each in self.board.explanations.items() if self._is_ruled_out(each)
-        }
+        out = {key: FLOOR for key, each in self.explanations.items() if self._is_ruled_out(each)}
         if not investigation.exclusive:
             investigation.something_else = None
             odds = {each.key: masses.from_log_odds(self._log_mass(each)) for each in standing}
@@ -139,34 +139,40 @@ class Shares:
             if len(sharing) == len(standing):
                 return opening
         total = masses.log_total([*map(self._log_mass, sharing), investigation.else_log_mass])
-        total -= masses.log_of(self._room())
+        total -= masses.log_of(self._left_to_share())
         investigation.something_else = masses.share(investigation.else_log_mass, total)
         return out | {each.key: masses.share(self._log_mass(each), total) for each in sharing}
 
-    def spoke(self, each: Explanation) -> None:
-        self.given[each.key] = each.hypothesis.confidence, each.hypothesis.confidence_stated
+    def note_confidence(self, each: Explanation) -> None:
+        """Marks its present confidence as the board's own, and not as someone's override."""
+        self.confidence_set_by_board[each.key] = (
+            each.hypothesis.confidence,
+            each.hypothesis.confidence_stated,
+        )
 
-    def _take_statements(self) -> None:
-        for key, each in self.board.explanations.items():
+    def _take_overrides(self) -> None:
+        for key, each in self.explanations.items():
             hypothesis = each.hypothesis
-            if self.given[key] == (hypothesis.confidence, hypothesis.confidence_stated):
+            if self.confidence_set_by_board[key] == (
+                hypothesis.confidence,
+                hypothesis.confidence_stated,
+            ):
                 continue
             if not self._is_ruled_out(each):
                 self.state(each, hypothesis.confidence)
             elif hypothesis.is_open:
                 message = "It is ruled out on its board, so it stays at 1% until that is retracted."
-                self.board.journal.warnings.append(Notice(code="ruled_out", message=message))
+                self.journal.warnings.append(Notice(code="ruled_out", message=message))
 
-    def settle(self, reason: str = "shared out on its board") -> None:
-        if not self.investigation.takes_work:
+    def redistribute(self, reason: str = "shared out on its board") -> None:
+        if not self.investigation.is_open_for_work:
             return
-        self._take_statements()
+        self._take_overrides()
         for key, target in self.targets().items():
-            each = self.board.explanations[key]
+            each = self.explanations[key]
             hypothesis = each.hypothesis
-            if self.board.is_live(each) and settled(target - hypothesis.confidence):
-                cause: dict[str, Any] = {"investigation_id": self.investigation.id}
-                if not (hypothesis.confidence_stated or hypothesis.evidence_total):
-                    cause["opening"] = True
-                move_confidence(self.board.journal, hypothesis, target, reason, **cause)
-            self.spoke(each)
+            if each.is_editable and rounded(target - hypothesis.confidence):
+                move_confidence(
+                    self.journal, hypothesis, target, reason, investigation_id=self.investigation.id
+                )
+            self.note_confidence(each)

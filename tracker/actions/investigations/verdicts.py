@@ -1,30 +1,32 @@
 """Giving the verdict, and keeping its lesson."""
 
-from typing import Any
-
 from pydantic_core import to_jsonable_python
 
 from tracker.access.actor import Actor
 from tracker.actions import status
+from tracker.actions.edits import check_version, input_values
 from tracker.actions.investigations import inputs
 from tracker.actions.investigations.explanations import finished
-from tracker.actions.investigations.held import HeldBoard, despite_archive
-from tracker.actions.journal import Journal, Written, check_version, writing
+from tracker.actions.investigations.held import HeldBoard, despite_archive, hold_board
+from tracker.actions.journal import Journal, Written
+from tracker.actions.writing import writing
+from tracker.method.board_data import NO_LESSON, CausalGraph, Remark, Verdict
 from tracker.method.errors import Conflict, InvalidField
-from tracker.method.events import EventType
+from tracker.method.events import boards as events
 from tracker.method.gate import quoted
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
 from tracker.queries.gate import gate_of
-from tracker.queries.investigations.board import Board, Row
-from tracker.queries.investigations.cautions import Caution, level_rivals, verdict_cautions
+from tracker.queries.investigations.board import Board, BoardRow
+from tracker.queries.investigations.cautions import level_rivals, verdict_cautions
 from tracker.queries.lookup import Id
 
 
-def _causes(board: HeldBoard, view: Board, new: inputs.NewVerdict) -> list[Row]:
-    earlier = (board.investigation.final_verdict or {}).get("cause_ids", [])
+def _causes(board: HeldBoard, view: Board, new: inputs.NewVerdict) -> list[BoardRow]:
+    final = board.investigation.final_verdict
+    earlier = final["cause_ids"] if final else []
     named = [board.explanation(each).key for each in new.cause_ids]
-    supported = [row for row in view.rows if row.hypothesis.standing_status == Status.SUPPORTED]
+    supported = [row for row in view.rows if row.hypothesis.effective_status == Status.SUPPORTED]
     passed_over = [row for row in supported if row.key not in named and row.stands]
     if passed_over and (board.investigation.exclusive or new.result == "not_found"):
         raise Conflict(
@@ -47,7 +49,7 @@ def _causes(board: HeldBoard, view: Board, new: inputs.NewVerdict) -> list[Row]:
         )
     for row in causes[len(earlier) :]:
         name = quoted(row.hypothesis.statement)
-        if not (row.stands and (row.hypothesis.verdict or board.is_live(row.explanation))):
+        if not (row.stands and (row.hypothesis.verdict or row.explanation.is_editable)):
             raise Conflict(f"{name} is ruled out or closed, so it can't be the cause.")
         if not row.in_favour:
             raise Conflict(
@@ -58,8 +60,8 @@ def _causes(board: HeldBoard, view: Board, new: inputs.NewVerdict) -> list[Row]:
 
 
 def _graph(
-    board: HeldBoard, given: inputs.Graph | None, causes: list[Row]
-) -> dict[str, Any] | None:
+    board: HeldBoard, given: inputs.Graph | None, causes: list[BoardRow]
+) -> CausalGraph | None:
     if not causes:
         return None
     if given is None:
@@ -69,7 +71,7 @@ def _graph(
                 (row.hypothesis.statement, []),
                 (
                     symptom,
-                    [c.id for c in board.checks if c.cells.get(row.key, {}).get("survived")][:5],
+                    [c.id for c in board.checks if c.was_survived_by(row.key)][:5],
                 ),
             ]
             for row in causes
@@ -79,10 +81,10 @@ def _graph(
     for link in given.links:
         for check_id in link.check_ids:
             board.check(check_id)
-    return given.model_dump(mode="json", by_alias=True)
+    return to_jsonable_python(given, by_alias=True)
 
 
-def _amendments(causes: list[Row]) -> list[str]:
+def _amendments(causes: list[BoardRow]) -> list[str]:
     return [
         f"{row.explanation.label}'s {each.field.replace('_', ' ')} was amended while testing. "
         f"It had read {quoted(each.old)}."
@@ -92,12 +94,14 @@ def _amendments(causes: list[Row]) -> list[str]:
     ]
 
 
-def _conclude_all(board: HeldBoard, view: Board, causes: list[Row], cautions_read: bool) -> None:
+def _conclude_all(
+    board: HeldBoard, view: Board, causes: list[BoardRow], cautions_read: bool
+) -> None:
     journal = board.journal
     closing = [(row, Status.REFUTED) for row in view.ruled_out] + [
         (row, Status.SUPPORTED) for row in causes
     ]
-    closing = [(row, verdict) for row, verdict in closing if board.binds(row.explanation)]
+    closing = [(row, verdict) for row, verdict in closing if row.explanation.is_open_here]
     journal.unsignalled |= {
         each.hypothesis_id for each in board.explanations.values() if not each.hypothesis.is_open
     }
@@ -116,7 +120,7 @@ def _conclude_all(board: HeldBoard, view: Board, causes: list[Row], cautions_rea
 
 
 def _check_not_found(
-    journal: Journal, new: inputs.NewVerdict, cautions: list[Caution], cautions_read: bool
+    journal: Journal, new: inputs.NewVerdict, cautions: list[Remark], cautions_read: bool
 ) -> None:
     if new.causal_graph:
         message = "Not found keeps no account of how it happened. Put that in the summary."
@@ -131,7 +135,7 @@ def give_verdict(
 ) -> Written[Board]:
     """Final if every cause passes the gate, in either gate mode. Otherwise provisional."""
     with writing(actor) as journal:
-        board = journal.lock_board(investigation_id)
+        board = hold_board(journal, investigation_id)
         board.require_open()
         check_version(board.investigation.version, new.expected_version)
         investigation, view = board.investigation, board.view()
@@ -145,27 +149,23 @@ def give_verdict(
             journal.warnings.append(Notice(code="rival_still_stands", message=message))
         done = [check for check in board.checks if check.result]
         unreached = [f"{check.question}: {check.note}" for check in view.open_checks if check.note]
-        verdict = to_jsonable_python(
-            {
-                "result": new.result,
-                "provisional": bool(missing),
-                "summary": new.summary,
-                "cause_ids": [row.key for row in causes],
-                "causes": [row.hypothesis.statement for row in causes],
-                "causal_graph": _graph(board, new.causal_graph, causes),
-                "check_ids": [check.id for check in done],
-                "checked": [check.finding for check in done],
-                "unreachable": [*new.unreachable, *unreached],
-                "missing": missing,
-                "cautions": cautions,
-                "amendments": _amendments(causes),
-                "leans_on_retracted": (investigation.final_verdict or {}).get(
-                    "leans_on_retracted", False
-                ),
-                "created_by": actor.name,
-                "created_at": journal.now,
-            }
-        )
+        earlier = investigation.final_verdict
+        verdict: Verdict = {
+            **board.signature,
+            "result": new.result,
+            "provisional": bool(missing),
+            "summary": new.summary,
+            "cause_ids": [row.key for row in causes],
+            "causes": [row.hypothesis.statement for row in causes],
+            "causal_graph": _graph(board, new.causal_graph, causes),
+            "check_ids": [str(check.id) for check in done],
+            "checked": [check.finding for check in done],
+            "unreachable": [*new.unreachable, *unreached],
+            "missing": missing,
+            "cautions": cautions,
+            "amendments": _amendments(causes),
+            "leans_on_retracted": bool(earlier and earlier["leans_on_retracted"]),
+        }
         if missing:
             investigation.provisional_verdict = verdict
             journal.warnings += [
@@ -177,28 +177,26 @@ def give_verdict(
         investigation.lapsed_verdict = None
         if new.lesson:
             _learn(board, new.lesson)
-        board.note(
-            EventType.VERDICT_GIVEN,
-            result=new.result,
-            provisional=bool(missing),
-            content=new.summary,
+        board.record(
+            events.VerdictGiven(result=new.result, provisional=bool(missing), content=new.summary)
         )
         return finished(board)
 
 
 def _learn(board: HeldBoard, lesson: inputs.LessonChanges) -> None:
-    names = set(inputs.LessonChanges.model_fields)
-    known = board.investigation.lesson or dict.fromkeys(names)
-    board.investigation.lesson = {**known, **lesson.model_dump(include=names, exclude_unset=True)}
+    known = board.investigation.lesson or NO_LESSON
+    given = input_values(lesson, inputs.LessonChanges, only_set=True)
+    board.investigation.lesson = to_jsonable_python({**known, **given})
 
 
 def update_lesson(
     actor: Actor, investigation_id: Id, lesson: inputs.LessonChanges
 ) -> Written[Board]:
     with writing(actor) as journal:
-        board = journal.lock_board(investigation_id)
+        board = hold_board(journal, investigation_id)
         if not (board.investigation.verdict or board.investigation.lesson):
             raise Conflict("A lesson goes with a verdict, and there is none yet.")
         _learn(board, lesson)
-        board.note(EventType.LESSON_UPDATED)
+        if board.has_changed(board.investigation):
+            board.record(events.LessonUpdated())
         return finished(board)

@@ -36,10 +36,10 @@ class Command(ProductCommand):
         # Tools run on another thread, with a connection of its own.
         connection.close()
         if options["can_probe"]:
-            from tracker.investigator.worker import start_worker
+            from tracker.worker import start_worker
 
             # There may be no server to carry out its runs.
-            start_worker()
+            start_worker(["runs"])
         gc.freeze()
         gc.enable()
         serve_stdio(slug, agent, options["can_probe"])

@@ -7,9 +7,9 @@ from typing import Any
 from tracker.queries.agents import portfolio
 from tracker.queries.heartbeat.alone import audit, deadlines, inbox, insights, lessons
 from tracker.queries.heartbeat.related import parents, rivals
-from tracker.queries.heartbeat.step import Note, Review, Row, Step
+from tracker.queries.heartbeat.step import HeartbeatRow, HeartbeatScope, Note, Step
 
-__all__ = ["STEPS", "Heartbeat", "Note", "Review", "Row", "Step", "heartbeat"]
+__all__ = ["STEPS", "Heartbeat", "HeartbeatRow", "HeartbeatScope", "Note", "Step", "heartbeat"]
 
 STEPS = {
     "insights": insights,
@@ -24,12 +24,12 @@ STEPS = {
 
 @dataclass
 class Heartbeat:
-    review: Review
+    scope: HeartbeatScope
     steps: list[Step]
 
     @cached_property
     def portfolio(self) -> dict[str, Any]:
-        return portfolio(self.review.hypotheses)
+        return portfolio(self.scope.hypotheses)
 
     @property
     def to_do(self) -> int:
@@ -40,5 +40,5 @@ class Heartbeat:
         return any(step.truncated for step in self.steps)
 
 
-def heartbeat(review: Review) -> Heartbeat:
-    return Heartbeat(review, [step(review) for step in STEPS.values()])
+def heartbeat(scope: HeartbeatScope) -> Heartbeat:
+    return Heartbeat(scope, [step(scope) for step in STEPS.values()])

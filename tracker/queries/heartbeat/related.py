@@ -7,49 +7,51 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from tracker.method.signals import RelationshipType
+from tracker.method.links import RelationshipType
 from tracker.models import AcknowledgedFlag, Hypothesis, Relationship
 from tracker.models.locking import snapshot
 from tracker.queries.clusters import Cluster
-from tracker.queries.heartbeat.step import Review, Row, Step
-from tracker.queries.hypotheses import briefly
+from tracker.queries.heartbeat.step import HeartbeatRow, HeartbeatScope, Step
+from tracker.queries.hypotheses import load_brief
 from tracker.queries.lookup import in_chunks
 from tracker.queries.relationships import links_touching, sort_links
 
 
-def _unacknowledged(step_id: str, rows: list[Row]) -> list[Row]:
+def _unacknowledged(step_id: str, rows: list[HeartbeatRow]) -> list[HeartbeatRow]:
     ids = [row.hypothesis.id for row in rows]
     flags = AcknowledgedFlag.objects.filter(step=step_id, hypothesis__in=ids)
     acknowledged = set(flags.values_list("hypothesis", "state"))
     return [row for row in rows if (row.hypothesis.id, row.state) not in acknowledged]
 
 
-def _step(step_id: str, review: Review, batches: Iterator[list[Row]]) -> Step:
+def _step(step_id: str, scope: HeartbeatScope, batches: Iterator[list[HeartbeatRow]]) -> Step:
     with snapshot():
-        rows = review.enough_of(
+        rows = scope.enough_of(
             chain.from_iterable(_unacknowledged(step_id, each) for each in batches)
         )
-    return review.step(step_id, len(rows), rows)
+    return scope.step(step_id, len(rows), rows)
 
 
-def _with_brief_ends(review: Review, links: QuerySet[Relationship]) -> list[Relationship]:
+def _with_brief_ends(scope: HeartbeatScope, links: QuerySet[Relationship]) -> list[Relationship]:
     loaded = list(links.defer("workspace", "created_by", "created_at").order_by("id"))
     ids = {end for link in loaded for end in (link.source_id, link.target_id)}
-    ends = {end.id: end for end in briefly(review.workspace, Hypothesis.objects.filter(id__in=ids))}
+    ends = {
+        end.id: end for end in load_brief(scope.workspace, Hypothesis.objects.filter(id__in=ids))
+    }
     for link in loaded:
         link.source, link.target = ends[link.source_id], ends[link.target_id]
     return loaded
 
 
-def _parent_rows(review: Review) -> Iterator[list[Row]]:
+def _parent_rows(scope: HeartbeatScope) -> Iterator[list[HeartbeatRow]]:
     splits = Relationship.objects.filter(
         relationship_type=RelationshipType.DECOMPOSES_INTO, superseded=False
     )
-    wholes = review.open.filter(Exists(splits.filter(source=OuterRef("pk"))))
-    for ids in in_chunks(wholes.values_list("id", flat=True), 2 * review.most):
-        links = _with_brief_ends(review, splits.filter(source__in=ids))
+    wholes = scope.open.filter(Exists(splits.filter(source=OuterRef("pk"))))
+    for ids in in_chunks(wholes.values_list("id", flat=True), 2 * scope.most):
+        links = _with_brief_ends(scope, splits.filter(source__in=ids))
         yield [
-            Row(
+            HeartbeatRow(
                 around.hypothesis,
                 flags,
                 state=around.hypothesis.version + sum(link.target.version for link in around.parts),
@@ -61,37 +63,37 @@ def _parent_rows(review: Review) -> Iterator[list[Row]]:
         ]
 
 
-def parents(review: Review) -> Step:
-    return _step("parents", review, _parent_rows(review))
+def parents(scope: HeartbeatScope) -> Step:
+    return _step("parents", scope, _parent_rows(scope))
 
 
-def _cluster_rows(review: Review, cluster: Cluster) -> Iterator[Row]:
+def _cluster_rows(scope: HeartbeatScope, cluster: Cluster) -> Iterator[HeartbeatRow]:
     """A row for each open loser. A flag on the whole cluster goes to its leading member."""
-    shared = cluster.flags(review.now)
-    for member in filter(review.covers, cluster.open):
+    shared = cluster.flags(scope.now)
+    for member in filter(scope.covers, cluster.open):
         if flags := cluster.loser_flags(member) + shared:
             others = [other.id for other in cluster.members if other.id != member.id]
-            yield Row(member, flags, state=cluster.state, related_ids=others)
+            yield HeartbeatRow(member, flags, state=cluster.state, related_ids=others)
         shared = []
 
 
-def _rival_rows(review: Review) -> Iterator[list[Row]]:
+def _rival_rows(scope: HeartbeatScope) -> Iterator[list[HeartbeatRow]]:
     rivalries = Relationship.objects.exclude(cluster=None)
     in_cluster = Exists(rivalries.filter(source=OuterRef("pk"))) | Exists(
         rivalries.filter(target=OuterRef("pk"))
     )
     seen: set[UUID | None] = set()
     for ids in in_chunks(
-        review.open.filter(in_cluster).values_list("id", flat=True), 2 * review.most
+        scope.open.filter(in_cluster).values_list("id", flat=True), 2 * scope.most
     ):
         links = Relationship.objects.filter(cluster__in=links_touching(ids).values("cluster"))
         clusters = defaultdict(list)
-        for link in _with_brief_ends(review, links):
+        for link in _with_brief_ends(scope, links):
             if link.cluster not in seen:
                 clusters[link.cluster].append(link)
         seen.update(clusters)
-        yield [row for each in clusters.values() for row in _cluster_rows(review, Cluster(each))]
+        yield [row for each in clusters.values() for row in _cluster_rows(scope, Cluster(each))]
 
 
-def rivals(review: Review) -> Step:
-    return _step("rivals", review, _rival_rows(review))
+def rivals(scope: HeartbeatScope) -> Step:
+    return _step("rivals", scope, _rival_rows(scope))

@@ -14,15 +14,15 @@ from django.utils import timezone
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import OPEN
 from tracker.models import Event, Hypothesis, Workspace
-from tracker.models.hypothesis import UNSETTLED
+from tracker.models.hypothesis import OPEN_OR_IN_DOUBT
 from tracker.queries.hypotheses import hypotheses_in
 
 Item = TypeVar("Item")
 
 
 @dataclass
-class Review:
-    """Whose work to review: one author's, or with none the team's."""
+class HeartbeatScope:
+    """Whose work to go through: one author's, or with none the team's."""
 
     workspace: Workspace
     author: str | None = None
@@ -34,25 +34,25 @@ class Review:
     now: datetime = field(default_factory=timezone.now)
 
     @cached_property
-    def _scope(self) -> dict[str, Any]:
+    def _filters(self) -> dict[str, Any]:
         wanted = {"created_by": self.author, "channel": self.channel, "id": self.only}
         return {"is_archived": False, **{name: value for name, value in wanted.items() if value}}
 
     def covers(self, hypothesis: Hypothesis) -> bool:
-        return all(getattr(hypothesis, name) == value for name, value in self._scope.items())
+        return all(getattr(hypothesis, name) == value for name, value in self._filters.items())
 
     @property
     def hypotheses(self) -> QuerySet[Hypothesis]:
-        return hypotheses_in(self.workspace).filter(**self._scope)
+        return hypotheses_in(self.workspace).filter(**self._filters)
 
     @property
-    def unsettled(self) -> QuerySet[Hypothesis]:
+    def open_or_in_doubt(self) -> QuerySet[Hypothesis]:
         """The latest change first."""
-        return self.hypotheses.filter(UNSETTLED).order_by("-updated_at", "-id")
+        return self.hypotheses.filter(OPEN_OR_IN_DOUBT).order_by("-updated_at", "-id")
 
     @property
     def open(self) -> QuerySet[Hypothesis]:
-        return self.unsettled.filter(status__in=OPEN)
+        return self.open_or_in_doubt.filter(status__in=OPEN)
 
     @property
     def most(self) -> int:
@@ -62,14 +62,14 @@ class Review:
         """One more than are counted, to tell whether there are more."""
         return list(islice(found, self.most + 1))
 
-    def step(self, step_id: str, found: int, items: Sequence["Row"]) -> "Step":
+    def step(self, step_id: str, found: int, items: Sequence["HeartbeatRow"]) -> "Step":
         return Step(
             step_id, min(found, self.most), items[: self.limit], truncated=found > self.most
         )
 
 
 @dataclass
-class Row:
+class HeartbeatRow:
     hypothesis: Hypothesis
     flags: list[Notice]
     # An acknowledged row stays away until this number changes.
@@ -100,7 +100,7 @@ class Note:
 class Step:
     id: str
     total: int
-    items: Sequence[Row | Note]
+    items: Sequence[HeartbeatRow | Note]
     # How many of the total are only for reading.
     optional: int = 0
     # There are more than `total`.

@@ -11,7 +11,7 @@ from tracker.method.confidence import percent
 from tracker.method.lifecycle import Status
 from tracker.models import InsightType
 from tracker.queries.calibration import SCORED, CalibrationFilter, forecasts
-from tracker.queries.heartbeat.step import Note, Review
+from tracker.queries.heartbeat.step import HeartbeatScope, Note
 
 LATEST = 1_000
 # One that was saved is offered again when its rows have grown by this much, or it is this old.
@@ -20,11 +20,11 @@ STALE = timedelta(days=90)
 NO_CHANNEL = "general"
 
 
-def _records(review: Review, author: str | None) -> dict[tuple[str, str | None], list[Any]]:
+def _records(scope: HeartbeatScope, author: str | None) -> dict[tuple[str, str | None], list[Any]]:
     """The latest scored forecasts, as (forecast, came true), by author and channel."""
-    wanted = CalibrationFilter(channel=review.channel, created_by=author)
+    wanted = CalibrationFilter(channel=scope.channel, created_by=author)
     latest = (
-        forecasts(review.workspace, wanted).filter(verdict__isnull=False).order_by("-updated_at")
+        forecasts(scope.workspace, wanted).filter(verdict__isnull=False).order_by("-updated_at")
     )
     columns = ("created_by", "channel", "standing", "forecast", "verdict")
     records = defaultdict(list)
@@ -66,21 +66,21 @@ def _leanings(records: dict[tuple[str, str | None], list[Any]]) -> Iterator[Note
             yield Note(InsightType.CALIBRATION, channel, content, metadata=metadata)
 
 
-def _candidates(review: Review) -> list[Note]:
-    if not review.hypotheses.exists():
+def _candidates(scope: HeartbeatScope) -> list[Note]:
+    if not scope.hypotheses.exists():
         return []
-    everyone = _records(review, None)
+    everyone = _records(scope, None)
     return [
         *_priors(everyone),
-        *_leanings(_records(review, review.author) if review.author else everyone),
+        *_leanings(_records(scope, scope.author) if scope.author else everyone),
     ]
 
 
-def suggested_insights(review: Review) -> list[Note]:
-    earlier = review.workspace.insight_set.filter(
+def suggested_insights(scope: HeartbeatScope) -> list[Note]:
+    earlier = scope.workspace.insight_set.filter(
         insight_type__in=(InsightType.PRIOR, InsightType.CALIBRATION),
         metadata__has_key="suggested",
-        created_at__gte=review.now - STALE,
+        created_at__gte=scope.now - STALE,
     ).order_by("created_at")
     saved = {
         str(each["suggested"]): each for each in earlier.values_list("metadata", flat=True) if each
@@ -92,4 +92,4 @@ def suggested_insights(review: Review) -> list[Note]:
         says_the_same = last.get("leaning") == metadata.get("leaning")
         return not (says_the_same and isinstance(rows, int)) or metadata["n"] >= rows * GROWTH
 
-    return [note for note in _candidates(review) if is_due(note.metadata or {})]
+    return [note for note in _candidates(scope) if is_due(note.metadata or {})]

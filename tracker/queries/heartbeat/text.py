@@ -1,11 +1,12 @@
 """The heartbeat as Markdown, for an agent to read straight into its context."""
 
 from tracker.method.confidence import percent
+from tracker.method.events.signals import Signal
 from tracker.method.markdown import inline
-from tracker.queries.heartbeat import Heartbeat, Note, Row
+from tracker.queries.heartbeat import Heartbeat, HeartbeatRow, Note
 
 
-def _lines(item: Row | Note) -> list[str]:
+def _lines(item: HeartbeatRow | Note) -> list[str]:
     if isinstance(item, Note):
         return [f"- **{item.kind}** ({inline(item.channel or 'any')}): {inline(item.content)}"]
     hypothesis = item.hypothesis
@@ -15,7 +16,7 @@ def _lines(item: Row | Note) -> list[str]:
         *(f"  - {inline(flag.message)}" for flag in item.flags),
     ]
     if event := item.event:
-        other = event.data.get("source_hypothesis_id")
+        other = isinstance(event.payload, Signal) and event.payload.source_hypothesis_id
         where = f" on `{other}`" if other else ""
         lines.append(f"  - `{event.event_type}` by {inline(event.created_by)}{where}")
     if item.event_ids:
@@ -25,10 +26,10 @@ def _lines(item: Row | Note) -> list[str]:
 
 
 def as_markdown(heartbeat: Heartbeat) -> str:
-    portfolio, review = heartbeat.portfolio, heartbeat.review
-    where = f" in {inline(review.channel)}" if review.channel else ""
+    portfolio, scope = heartbeat.portfolio, heartbeat.scope
+    where = f" in {inline(scope.channel)}" if scope.channel else ""
     lines = [
-        f"# Heartbeat for {inline(review.author or 'the team')}{where}",
+        f"# Heartbeat for {inline(scope.author or 'the team')}{where}",
         "",
         f"{portfolio['open']} open of {portfolio['total']} hypotheses. {heartbeat.to_do} to do.",
     ]

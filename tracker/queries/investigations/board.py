@@ -1,7 +1,7 @@
 """An investigation's board with everything that follows from it: ranks, flags and next steps."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -11,34 +11,19 @@ from uuid import UUID
 from django.db.models import Count, QuerySet
 
 from tracker.method import limits, ranking
-from tracker.method.confidence import EvidenceType, reading, settled
+from tracker.method.confidence import EvidenceType, reading, rounded
 from tracker.method.fields import folded
 from tracker.method.gate import quoted
 from tracker.method.hints import Notice
-from tracker.method.lifecycle import Status
+from tracker.method.standing import Standing, is_failure, standing_of
 from tracker.models import Check, Explanation, Hypothesis, Investigation, Workspace
 from tracker.queries.lookup import Id, find
 
 PHASES = ("recall", "propose", "test", "rule out", "converge")
 
 
-def failed(cell: dict[str, Any]) -> bool:
-    """Only a prediction can fail. A rating given after the fact rules nothing out by itself."""
-    return cell["rating"] == ranking.Rating.II and not cell["after_the_fact"]
-
-
-def is_refuted(hypothesis: Hypothesis) -> bool:
-    return hypothesis.verdict == Status.REFUTED and not hypothesis.voided_at
-
-
-def is_withdrawn(hypothesis: Hypothesis) -> bool:
-    """Out of the running, without having been ruled out."""
-    decided = hypothesis.verdict in (Status.SUPPORTED, Status.REFUTED) and not hypothesis.voided_at
-    return not (hypothesis.is_open or decided)
-
-
 @dataclass
-class Row:
+class BoardRow:
     explanation: Explanation
     hypothesis: Hypothesis
     cost: float = 0
@@ -55,7 +40,7 @@ class Row:
 
     @property
     def inconsistency(self) -> float:
-        return settled(self.cost)
+        return rounded(self.cost)
 
     @property
     def band(self) -> str:
@@ -65,19 +50,17 @@ class Row:
     def untested(self) -> bool:
         return not self.ratings
 
-    @property
-    def out_regardless(self) -> bool:
-        """Out whatever becomes of any one check."""
-        hypothesis = self.hypothesis
-        return bool(self.explanation.ruling) or is_refuted(hypothesis) or is_withdrawn(hypothesis)
+    def standing_given(self, failures: list[Check]) -> Standing:
+        has_ruling = bool(self.explanation.ruling)
+        return standing_of(self.hypothesis, has_ruling=has_ruling, has_failed=bool(failures))
 
     @property
     def ruled_out(self) -> bool:
-        return bool(self.failures or self.explanation.ruling) or is_refuted(self.hypothesis)
+        return self.standing_given(self.failures) == Standing.RULED_OUT
 
     @property
     def stands(self) -> bool:
-        return not (self.failures or self.out_regardless)
+        return self.standing_given(self.failures) == Standing.STANDS
 
     @property
     def can_be_cause(self) -> bool:
@@ -97,18 +80,20 @@ class Row:
     def thin(self) -> bool:
         if len(self.failures) != 1 or self.explanation.ruling:
             return False
-        return (self.failures[0].result or {}).get("credibility") == ranking.Level.LOW
+        result = self.failures[0].result
+        return result is not None and result["credibility"] == ranking.Level.LOW
 
     @property
     def ruled_out_by(self) -> list[dict[str, Any]]:
-        def ground(check: Check | None, reason: str, act: dict[str, Any]) -> dict[str, Any]:
+        def ground(check: Check | None, reason: str, act: Mapping[str, Any]) -> dict[str, Any]:
             who = {"created_by": act["created_by"], "created_at": act["created_at"]}
             return {"check_id": check and check.id, "reason": reason, **who}
 
-        grounds = [ground(check, check.finding, check.result or {}) for check in self.failures]
+        grounds = [ground(c, c.finding, c.result) for c in self.failures if c.result]
         if ruling := self.explanation.ruling:
             grounds.append(ground(None, ruling["reason"], ruling))
-        if not grounds and is_refuted(hypothesis := self.hypothesis):
+        if self.ruled_out and not grounds:
+            hypothesis = self.hypothesis
             refuted = {"created_by": hypothesis.concluded_by, "created_at": hypothesis.concluded_at}
             grounds.append(ground(None, "It was concluded as refuted.", refuted))
         return grounds
@@ -125,7 +110,7 @@ class Board:
         self.as_of = as_of
         self.investigation = investigation
         self.checks = checks
-        self.by_key = {each.key: Row(each, each.hypothesis) for each in explanations}
+        self.by_key = {each.key: BoardRow(each, each.hypothesis) for each in explanations}
         for check in checks:
             weight = check.weight
             for key, cell in check.cells.items():
@@ -133,7 +118,7 @@ class Board:
                 row.cost += weight * ranking.COSTS.get(cell["rating"], 0)
                 row.ratings += kind is not None
                 row.in_favour |= kind == EvidenceType.SUPPORTING
-                if failed(cell):
+                if is_failure(cell):
                     row.failures.append(check)
                 elif kind == EvidenceType.CONTRADICTING:
                     row.against += 1
@@ -152,6 +137,10 @@ class Board:
         self.open_checks = [check for check in checks if not check.result and check.outcomes]
 
     @property
+    def supported(self) -> list[BoardRow]:
+        return [row for row in self.standing if row.hypothesis.verdict]
+
+    @property
     def phase(self) -> str:
         if self.investigation.verdict or (self.ruled_out and len(self.standing) <= 1):
             return "converge"
@@ -160,7 +149,7 @@ class Board:
         return "test" if self.checks else "propose" if self.rows else "recall"
 
     @cached_property
-    def headings(self) -> dict[str, Row]:
+    def headings(self) -> dict[str, BoardRow]:
         """Each explanation by its column in a file. A repeated statement also gets its label."""
         rows = self.by_key.values()
         said = Counter(folded(row.hypothesis.statement) for row in rows)
@@ -183,8 +172,8 @@ class Board:
 
     @cached_property
     def next_check(self) -> Check | None:
-        """The open check expected to tell most. One that couldn't be done waits its turn."""
-        if not self.investigation.takes_work:
+        """The open check expected to tell most. Those that could not be done come last."""
+        if not self.investigation.is_open_for_work:
             return None
         standing = {
             row.key: row.hypothesis.confidence for row in self.standing if row.hypothesis.is_open
@@ -202,9 +191,10 @@ class Board:
     def _scores_without(self, check: Check) -> dict[str, float]:
         scores = {}
         for key, row in self.by_key.items():
-            rating = check.cells.get(key, {}).get("rating", "")
+            rating = check.rating_of(key) or ""
             is_rated = row.ratings - (rating in ranking.EVIDENCE_TYPES) > 0
-            if is_rated and not row.out_regardless and row.failures in ([], [check]):
+            other_failures = [each for each in row.failures if each != check]
+            if is_rated and row.standing_given(other_failures) == Standing.STANDS:
                 scores[key] = row.cost - check.weight * ranking.COSTS.get(rating, 0)
         return scores
 
@@ -239,14 +229,14 @@ class Board:
     @property
     def flags(self) -> list[Notice]:
         found = {}
-        if (self.investigation.final_verdict or {}).get("leans_on_retracted"):
+        if (final := self.investigation.final_verdict) and final["leans_on_retracted"]:
             found["retracted_result"] = "The verdict leaned on a result that has been retracted."
         if lapsed := self.investigation.lapsed_verdict:
             found["verdict_lapsed"] = (
                 f"The provisional verdict {quoted(lapsed['summary'])} has lapsed: "
                 f"{lapsed['reason']}"
             )
-        if self.investigation.takes_work:
+        if self.investigation.is_open_for_work:
             if len(self.rows) == 1:
                 found["one_explanation"] = (
                     "There is only one explanation. What else would fit the same facts?"

@@ -1,21 +1,21 @@
 """What a reader of a verdict should know, though it doesn't stand in the verdict's way."""
 
 from tracker.method import gate
+from tracker.method.board_data import Remark
 from tracker.method.confidence import percent
+from tracker.method.lifecycle import Status
 from tracker.models import Hypothesis
 from tracker.queries.gate import gate_facts
-from tracker.queries.investigations.board import Board, Row
+from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.relationships import neighbourhoods
 
-Caution = dict[str, str]
 
-
-def _caution(row: Row, code: str, message: str) -> Caution:
+def _caution(row: BoardRow, code: str, message: str) -> Remark:
     message = f"{row.explanation.label}: {message}"
     return {"explanation_id": row.key, "code": code, "message": message}
 
 
-def _frozen(rows: list[Row]) -> list[Caution]:
+def _frozen(rows: list[BoardRow]) -> list[Remark]:
     concluded = Hypothesis.objects.filter(id__in=[row.key for row in rows], verdict__isnull=False)
     gates = dict(concluded.values_list("id", "frozen_gate"))
     return [
@@ -25,7 +25,7 @@ def _frozen(rows: list[Row]) -> list[Caution]:
     ]
 
 
-def gate_cautions(board: Board, causes: list[Row]) -> list[Caution]:
+def gate_cautions(board: Board, causes: list[BoardRow]) -> list[Remark]:
     still_open = [row for row in causes if not row.hypothesis.verdict]
     around = neighbourhoods(board.investigation.workspace, [row.hypothesis for row in still_open])
     facts = gate_facts(around.values())
@@ -36,7 +36,18 @@ def gate_cautions(board: Board, causes: list[Row]) -> list[Caution]:
     ]
 
 
-def not_found_cautions(board: Board) -> list[Caution]:
+def passing_the_gate(board: Board, rows: list[BoardRow]) -> list[BoardRow]:
+    """Of `rows`, which are open."""
+    around = neighbourhoods(board.investigation.workspace, [row.hypothesis for row in rows])
+    facts = gate_facts(around.values())
+    return [
+        row
+        for row in rows
+        if not gate.evaluate(facts[row.hypothesis.id]).missing_for(Status.SUPPORTED)
+    ]
+
+
+def not_found_cautions(board: Board) -> list[Remark]:
     return [
         _caution(
             row,
@@ -49,7 +60,7 @@ def not_found_cautions(board: Board) -> list[Caution]:
     ]
 
 
-def level_rivals(board: Board, causes: list[Row]) -> list[Row]:
+def level_rivals(board: Board, causes: list[BoardRow]) -> list[BoardRow]:
     """Explanations that exclude the cause, and that no result has put behind it."""
     if not (causes and board.investigation.exclusive):
         return []
@@ -57,7 +68,7 @@ def level_rivals(board: Board, causes: list[Row]) -> list[Row]:
     return [row for row in board.leaders if row.key not in named]
 
 
-def verdict_cautions(board: Board, causes: list[Row]) -> list[Caution]:
+def verdict_cautions(board: Board, causes: list[BoardRow]) -> list[Remark]:
     """For a verdict that names `causes`, or with none for Not found."""
     if not causes:
         return not_found_cautions(board)
@@ -67,9 +78,10 @@ def verdict_cautions(board: Board, causes: list[Row]) -> list[Caution]:
     ]
 
 
-def recorded_cautions(board: Board) -> list[Caution]:
+def recorded_cautions(board: Board) -> list[Remark]:
     """A verdict given by release 1.0.0 kept none itself, but its causes' gates did."""
-    verdict = board.investigation.verdict or {"cautions": []}
+    if not (verdict := board.investigation.verdict):
+        return []
     if "cautions" in verdict:
         return verdict["cautions"]
     return _frozen([board.by_key[key] for key in verdict["cause_ids"]])

@@ -1,43 +1,35 @@
-"""A board at a past moment, rebuilt from its events alone.
-
-Each event holds the fields that changed, under `changes`. These are the fields that it covers.
-"""
+"""A board at a past moment, rebuilt from the changes that its events hold."""
 
 from collections import defaultdict
 from datetime import datetime
+from functools import cache
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 
 from tracker.method.errors import NotFound
+from tracker.method.events.boards import BoardEvent
 from tracker.models import Check, Event, Explanation, Hypothesis, Investigation
 from tracker.queries.investigations.board import Board, board_of
 
 Row = TypeVar("Row", bound=Model)
 
-_AUTHORED = ("created_by", "created_at")
-TRACKED: dict[str, tuple[str, ...]] = {
-    "investigation": (
-        *_AUTHORED,
-        *("question", "context", "channel", "started_at", "exclusive", "status", "parent_id"),
-        *("leads", "something_else", "else_log_mass", "masses_fixed"),
-        *("final_verdict", "provisional_verdict", "lapsed_verdict", "lesson"),
-    ),
-    "explanation": (*_AUTHORED, "hypothesis_id", "number", "stated", "log_mass", "ruling"),
-    "hypothesis": (
-        *("statement", "status", "verdict", "confidence", "is_archived"),
-        *("voided_at", "concluded_at", "concluded_by"),
-    ),
-    "check": (
-        *_AUTHORED,
-        *("number", "question", "outcomes", "predictions", "assignee", "probe", "note"),
-        *("result", "cells", "retractions"),
-    ),
-}
-
-
-# In place of a row's changed fields, when the row itself is gone.
+# Every other column of an investigation, an explanation or a check is logged when it changes.
+_NOT_LOGGED = ("id", "workspace_id", "investigation_id", "version", "updated_at")
+# A hypothesis has its own log. A past board has these as they were, and the rest as they are now.
+_OF_HYPOTHESIS = (
+    *("statement", "status", "verdict", "confidence", "is_archived"),
+    *("voided_at", "concluded_at", "concluded_by"),
+)
+# In place of a row's changed columns, when the row itself is gone.
 REMOVED = {"removed": True}
+
+
+@cache
+def logged_columns(model: type[Model]) -> tuple[str, ...]:
+    if model is Hypothesis:
+        return _OF_HYPOTHESIS
+    return tuple(f.attname for f in model._meta.concrete_fields if f.attname not in _NOT_LOGGED)
 
 
 def board_events(investigation: Investigation) -> QuerySet[Event]:
@@ -54,12 +46,15 @@ def _row(model: type[Row], row_id: str, values: dict[str, Any], **more: Any) -> 
 
 def board_at(investigation: Investigation, moment: datetime) -> Board:
     state: dict[str, dict[str, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
-    events = list(board_events(investigation).filter(created_at__lte=moment))
-    events = [event for event in events if "changes" in event.data]
+    events = [
+        (event.created_at, event.payload.changes)
+        for event in board_events(investigation).filter(created_at__lte=moment)
+        if isinstance(event.payload, BoardEvent) and event.payload.changes
+    ]
     if not events:
         raise NotFound("The investigation had not been opened at that time.")
-    for event in events:
-        for kind, rows in event.data["changes"].items():
+    for _, changes in events:
+        for kind, rows in changes.items():
             for row_id, values in rows.items():
                 state[kind][row_id].update(values)
                 if values == REMOVED:
@@ -69,8 +64,10 @@ def board_at(investigation: Investigation, moment: datetime) -> Board:
         rows = state[model.__name__.lower()].items()
         return [_row(model, *row, workspace=investigation.workspace, **more) for row in rows]
 
-    [past] = rebuilt(Investigation, version=len(events), updated_at=events[-1].created_at)
-    hypotheses = {hypothesis.id: hypothesis for hypothesis in rebuilt(Hypothesis)}
+    [past] = rebuilt(Investigation, version=len(events), updated_at=events[-1][0])
+    hypotheses = investigation.workspace.hypothesis_set.in_bulk(list(state["hypothesis"]))
+    for then in rebuilt(Hypothesis):
+        vars(hypotheses[then.id]).update({name: getattr(then, name) for name in _OF_HYPOTHESIS})
     explanations = sorted(rebuilt(Explanation), key=lambda each: each.number)
     for explanation in explanations:
         explanation.hypothesis = hypotheses[explanation.hypothesis_id]

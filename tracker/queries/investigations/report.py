@@ -1,13 +1,13 @@
 """An investigation as Markdown, fit to paste into a post-mortem."""
 
 from datetime import UTC, datetime
-from typing import Any
 
+from tracker.method.board_data import NO_LESSON, CausalGraph, StoredProbe
 from tracker.method.confidence import percent
 from tracker.method.markdown import block, inline
 from tracker.method.ranking import rating_in_words
 from tracker.models import Check
-from tracker.queries.investigations.board import Board, Row
+from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.investigations.cautions import recorded_cautions
 
 FIX_WORKED = {True: "it worked", False: "it did not work", None: "not yet known to work"}
@@ -18,7 +18,7 @@ def _when(moment: datetime | str) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
-def standing_of(row: Row) -> str:
+def state_in_words(row: BoardRow) -> str:
     if row.ruled_out:
         return "Ruled out, thinly" if row.thin else "Ruled out"
     if not row.hypothesis.is_open:
@@ -26,7 +26,7 @@ def standing_of(row: Row) -> str:
     return "Untested" if row.untested else "Standing"
 
 
-def causal_steps(board: Board, graph: dict[str, Any]) -> list[tuple[str, str, list[int]]]:
+def causal_steps(board: Board, graph: CausalGraph) -> list[tuple[str, str, list[int]]]:
     """Each link as (from, to, numbers of the checks it cites)."""
     labels = {node["id"]: node["label"] for node in graph["nodes"]}
     numbers = {str(check.id): check.number for check in board.checks}
@@ -72,7 +72,7 @@ def _verdict(board: Board) -> list[str]:
 
 def _explanations(board: Board) -> list[str]:
     lines = [
-        f"| {row.explanation.label} | {inline(row.hypothesis.statement)} | {standing_of(row)} "
+        f"| {row.explanation.label} | {inline(row.hypothesis.statement)} | {state_in_words(row)} "
         f"| {percent(row.hypothesis.confidence)} | {row.inconsistency:.3g} |"
         for row in board.rows
     ]
@@ -82,7 +82,7 @@ def _explanations(board: Board) -> list[str]:
     return _section("Explanations", heading + lines if lines else [])
 
 
-def views_on(board: Board, check: Check) -> list[tuple[Row, str]]:
+def views_on(board: Board, check: Check) -> list[tuple[BoardRow, str]]:
     """What each explanation predicted, and how it was rated, in words."""
     said = {key: f"predicts {' or '.join(each)}" for key, each in check.predictions.items()}
     for key, cell in check.cells.items():
@@ -91,7 +91,7 @@ def views_on(board: Board, check: Check) -> list[tuple[Row, str]]:
     return [(row, said[key]) for key, row in board.by_key.items() if key in said]
 
 
-def _probe(probe: dict[str, Any]) -> str:
+def _probe(probe: StoredProbe) -> str:
     scope = [
         f"on {inline(probe['source'])}",
         probe["files"] and f"in {inline(probe['files'])}",
@@ -125,15 +125,15 @@ def _checks(board: Board) -> list[str]:
 
 
 def as_markdown(board: Board, url: str | None) -> str:
-    investigation, lesson = board.investigation, board.investigation.lesson or {}
+    investigation, lesson = board.investigation, board.investigation.lesson or NO_LESSON
     ruled_out = [
         f"- **{inline(row.hypothesis.statement)}**: {inline(ground['reason'])}"
         f" ({_when(ground['created_at'])})"
         for row in board.ruled_out
         for ground in row.ruled_out_by[:1]
     ]
-    learned = [f"- {block(lesson['text'], 2)}"] if lesson.get("text") else []
-    if lesson.get("fix"):
+    learned = [f"- {block(lesson['text'], 2)}"] if lesson["text"] else []
+    if lesson["fix"]:
         learned.append(f"- Fix ({FIX_WORKED[lesson['fix_worked']]}): {block(lesson['fix'], 2)}")
     lines = [
         f"# {inline(investigation.question)}",

@@ -1,5 +1,6 @@
 """Investigations as programs see them."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
@@ -9,7 +10,7 @@ from pydantic import Field
 from tracker import models
 from tracker.method import probes
 from tracker.method.hints import Notice
-from tracker.method.ranking import Level, Rating
+from tracker.method.ranking import CellRating, Level
 from tracker.queries.hypotheses import ShownStatus
 from tracker.queries.investigations.board import Board
 from tracker.queries.investigations.cautions import recorded_cautions
@@ -90,7 +91,7 @@ class Check(Shape):
     probe_was_retracted: bool = Field(description="Runs pass it over until `run_again` is set.")
     note: str | None
     result: Result | None
-    ratings: dict[str, Rating]
+    ratings: dict[str, CellRating]
     rated_after_the_fact: list[UUID]
     tells_apart: bool
     retractions: list[RetractedResult]
@@ -205,7 +206,7 @@ class Source(Shape):
     query_help: str
 
 
-def describe_lead(workspace: models.Workspace, lead: dict[str, Any]) -> dict[str, Any]:
+def describe_lead(workspace: models.Workspace, lead: Mapping[str, Any]) -> dict[str, Any]:
     return {**lead, "page_path": workspace.page_path + lead["page"]}
 
 

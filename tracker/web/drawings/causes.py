@@ -27,7 +27,8 @@ def _label(cited: list[int]) -> str:
 
 
 def draw_causes(board: Board) -> Causes | None:
-    graph = (board.investigation.verdict or {}).get("causal_graph")
+    verdict = board.investigation.verdict
+    graph = verdict["causal_graph"] if verdict else None
     if not graph:
         return None
     number = {node["id"]: index for index, node in enumerate(graph["nodes"])}

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from tracker.models import Hypothesis
-from tracker.queries.events import ConfidenceStep
+from tracker.queries.events import ChartPoint
 
 TOP, HEIGHT = 12, 130
 LEFT, WIDTH = 1.5, 97.0
@@ -18,7 +18,7 @@ FAR = 3
 
 @dataclass
 class Mark:
-    step: ConfidenceStep
+    step: ChartPoint
     x: float
     y: float
 
@@ -36,7 +36,7 @@ def _y(confidence: float) -> float:
     return round(TOP + HEIGHT * (1 - confidence), 1)
 
 
-def confidence_chart(hypothesis: Hypothesis, steps: list[ConfidenceStep]) -> Chart:
+def confidence_chart(hypothesis: Hypothesis, steps: list[ChartPoint]) -> Chart:
     start, deadline = steps[0].at, hypothesis.deadline
     end = max(steps[-1].at, timezone.now()) if hypothesis.is_open else steps[-1].at
     history = max((end - start).total_seconds(), 1)

@@ -5,19 +5,20 @@ from typing import Any
 
 from django.utils.safestring import SafeString, mark_safe
 
+from tracker.method.board_data import Cell
 from tracker.method.ranking import EVIDENCE_TYPES, rating_in_words
 from tracker.models import Check
-from tracker.queries.investigations.board import Board, Row
+from tracker.queries.investigations.board import Board, BoardRow
 
 
-def _rated(cell: dict[str, Any], predicted: str) -> tuple[str, str]:
+def _rated(cell: Cell, predicted: str) -> tuple[str, str]:
     words = rating_in_words(cell["rating"], after_the_fact=cell["after_the_fact"])
     if cell["after_the_fact"]:
         return words, f"{words.lower()}, rated after the fact"
     return words, f"{words.lower()}: predicted {predicted}"
 
 
-def _cell(board: Board, row: Row, check: Check, can_work: bool) -> str:
+def _cell(board: Board, row: BoardRow, check: Check, can_work: bool) -> str:
     predicted = " or ".join(check.predictions.get(row.key, ()))
     is_live = can_work and row.hypothesis.is_open
     base, look, link = board.investigation.page_path, "", ""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from tracker.method.signals import RelationshipType
+from tracker.method.links import RelationshipType
 from tracker.models import Hypothesis
 from tracker.queries.relationships import Network
 from tracker.web.drawings.layout import BOX_HEIGHT, BOX_WIDTH, Pair, label_lines, lay_out

@@ -19,7 +19,8 @@ from django_htmx.http import HttpResponseClientRedirect, reselect, reswap, retar
 from pydantic import BaseModel, ValidationError
 
 from tracker.access.actor import Actor
-from tracker.actions.journal import Written, holding
+from tracker.actions.journal import Written
+from tracker.actions.writing import holding
 from tracker.forms.stale import StaleAwareForm
 from tracker.method.errors import Conflict, InvalidField, Refusal, plain_message
 from tracker.method.roles import Power
@@ -214,6 +215,10 @@ class HypothesisForm(ActionForm):
 
     def rests_on(self) -> dict[str, str]:
         return {"Statement": self.hypothesis.statement}
+
+    def evidence_in_words(self, of: Hypothesis | None = None) -> str:
+        counts = (of or self.hypothesis).evidence_counts
+        return ", ".join(f"{count} {kind}" for kind, count in counts.items())
 
     def home(self) -> str:
         return self.hypothesis.page_path

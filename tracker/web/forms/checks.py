@@ -7,10 +7,10 @@ from django import forms
 from tracker.actions.inputs import Reason
 from tracker.actions.investigations import checks, inputs, ratings, results
 from tracker.forms.fields import Choice, Line, Text, Tick, listed
+from tracker.method.errors import NotFound, Refusal
 from tracker.method.ranking import COULD_NOT_CHECK, OTHER, RATING_WORDS, Level, outcome_in_words
 from tracker.models import Check
-from tracker.queries.investigations.board import Row
-from tracker.queries.lookup import not_found
+from tracker.queries.investigations.board import BoardRow
 from tracker.web.forms.investigations import BoardForm, labelled
 
 LEVELS = [(level.value, level.capitalize()) for level in Level]
@@ -25,9 +25,9 @@ class MatrixForm(BoardForm):
         for check in self.board.checks:
             if check.id == self.ids["check_id"]:
                 return check
-        raise not_found("check")
+        raise NotFound("This check is not on the board: it may have been removed meanwhile.")
 
-    def add_rows(self, rows: list[Row], make: Any, after: str | None = None) -> None:
+    def add_rows(self, rows: list[BoardRow], make: Any, after: str | None = None) -> None:
         self.keys = [row.key for row in rows]
         ahead = list(self.fields)[: list(self.fields).index(after) + 1] if after else []
         for key, label in labelled(rows):
@@ -247,6 +247,8 @@ class ObservationForm(FindingForm):
         )
 
     def submit(self) -> Any:
+        if not self.typed_rows():
+            raise Refusal("Rate it for at least one explanation.")
         what, new = self.cleaned_data["observation"], self.result(ratings=self.typed_rows())
         return results.record_observation(self.actor, self.investigation.id, what, new)
 
@@ -267,11 +269,12 @@ class RateForm(MatrixForm):
         self.add_rows(
             [row for row in self.live_rows() if row.key not in by_prediction], _rating_field
         )
-        self.initial.update({key: check.cells.get(key, {}).get("rating") for key in self.keys})
+        self.initial.update({key: check.rating_of(key) for key in self.keys})
         if check.is_observation:
-            weighed = check.result or (check.retractions or [{}])[-1]
+            weighed = check.result or next(reversed(check.retractions), None)
             self.initial.update(
-                {name: weighed.get(name, "medium") for name in self.folded["Weight"]}
+                credibility=weighed["credibility"] if weighed else Level.MEDIUM,
+                relevance=weighed["relevance"] if weighed else Level.MEDIUM,
             )
         else:
             del self.fields["credibility"], self.fields["relevance"]

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from tracker.actions import evidence, hypotheses, inputs
+from tracker.actions import comments, evidence, inputs
 from tracker.forms.fields import Choice, Confidence, Line, Number, Text, Tick
 from tracker.method.confidence import DEFAULT_STRENGTH, EvidenceType, percent
 from tracker.method.roles import Power
@@ -125,4 +125,4 @@ class CommentForm(HypothesisForm):
         return {}
 
     def submit(self) -> Any:
-        return hypotheses.add_comment(self.actor, self.hypothesis.id, self.build(inputs.NewComment))
+        return comments.add_comment(self.actor, self.hypothesis.id, self.build(inputs.NewComment))

@@ -237,7 +237,12 @@ class ReviseForm(HypothesisForm):
             del self.fields["drop_relationship_ids"]
 
     def rests_on(self) -> dict[str, str]:
-        return {**super().rests_on(), "Links": "; ".join(sorted(self.links.values()))}
+        return {
+            **super().rests_on(),
+            "Verdict": self.hypothesis.verdict or "",
+            "Evidence": self.evidence_in_words(),
+            "Links": "; ".join(sorted(self.links.values())),
+        }
 
     def submit(self) -> Any:
         revision = self.build(inputs.Revision)

@@ -8,7 +8,7 @@ from tracker.actions import inputs, insights
 from tracker.forms.fields import Channel, Choice, Confidence, Text
 from tracker.method.errors import Conflict, InvalidField
 from tracker.models import InsightType
-from tracker.queries.heartbeat import Review
+from tracker.queries.heartbeat import HeartbeatScope
 from tracker.queries.heartbeat.suggestions import suggested_insights
 from tracker.queries.hypotheses import get_hypothesis
 from tracker.queries.insights import get_insight
@@ -149,7 +149,7 @@ class SaveSuggestionForm(NotesForm):
     confirmation = "Insight recorded."
 
     def submit(self) -> Any:
-        for note in suggested_insights(Review(self.actor.workspace)):
+        for note in suggested_insights(HeartbeatScope(self.actor.workspace)):
             if (note.metadata or {}).get("suggested") == self.request.GET.get("which"):
                 new = inputs.NewInsight.model_validate({**vars(note), "insight_type": note.kind})
                 return insights.create_insight(self.actor, new)

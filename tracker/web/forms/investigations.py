@@ -9,12 +9,13 @@ from django import forms
 from tracker.actions.inputs import Reason
 from tracker.actions.investigations import explanations, inputs
 from tracker.actions.investigations.matrix import import_matrix
-from tracker.actions.journal import holding
+from tracker.actions.writing import holding
 from tracker.forms.fields import Channel, Confidence, Line, Text, Tick
 from tracker.method.errors import InvalidField, NotFound
 from tracker.queries.clusters import cluster_of
 from tracker.queries.hypotheses import hypotheses_matching
-from tracker.queries.investigations.board import Board, Row, board_of, get_investigation
+from tracker.queries.investigations.board import Board, BoardRow, board_of, get_investigation
+from tracker.queries.investigations.report import views_on
 from tracker.queries.lookup import Id
 from tracker.transfer.matrix import read_matrix
 from tracker.web.forms.base import ActionForm, HypothesisForm, ShowAgain
@@ -26,7 +27,7 @@ def several_field() -> forms.BooleanField:
     return Tick("Several explanations may be true at once")
 
 
-def labelled(rows: Iterable[Row]) -> list[tuple[str, str]]:
+def labelled(rows: Iterable[BoardRow]) -> list[tuple[str, str]]:
     return [(row.key, f"{row.explanation.label}. {row.hypothesis.statement[:200]}") for row in rows]
 
 
@@ -85,7 +86,7 @@ class BoardForm(ActionForm):
     def home(self) -> str:
         return self.investigation.page_path
 
-    def live_rows(self) -> list[Row]:
+    def live_rows(self) -> list[BoardRow]:
         rows = self.board.by_key.values()
         return [
             row
@@ -161,11 +162,18 @@ class RuleOutForm(BoardForm):
             raise NotFound("That explanation is not on this board.")
         self.intro = row.hypothesis.statement
         self.ruling = row.explanation.ruling
+        self.findings = [
+            f"{check.finding}: {said}"
+            for check in self.board.checks
+            for each, said in views_on(self.board, check)
+            if each is row and check.result
+        ]
 
     def rests_on(self) -> dict[str, str]:
         return {
             "Explanation": self.intro,
-            "Ruled out because": (self.ruling or {}).get("reason", ""),
+            "Its results": "; ".join(self.findings),
+            "Ruled out because": self.ruling["reason"] if self.ruling else "",
         }
 
     def submit(self) -> Any:

@@ -7,16 +7,19 @@ from django import forms
 
 from tracker.actions import hypotheses, inputs
 from tracker.forms.fields import Confidence, Day, Text, TextOrJson, Tick
-from tracker.method import lifecycle
+from tracker.method import gate, lifecycle
 from tracker.method.confidence import percent
 from tracker.method.errors import NotFound
 from tracker.method.gate import quoted
 from tracker.method.lifecycle import Status
 from tracker.method.roles import Power
-from tracker.queries.gate import gate_of
+from tracker.models import Hypothesis
+from tracker.queries.gate import gate_facts, gate_of
 from tracker.queries.relationships import neighbourhood
 from tracker.web.forms.base import UNCHANGED, HypothesisForm
 from tracker.web.forms.hypotheses import ChangeForm, criteria_field
+
+_NULL_RIVAL = "Its null hypothesis"
 
 
 class OneChangeForm(HypothesisForm):
@@ -54,10 +57,12 @@ class RestoreForm(OneChangeForm):
 class CeilingForm(HypothesisForm):
     route = "ceiling"
     title = submit_label = "Apply the ceiling"
-    confirmation = "Confidence lowered to the ceiling."
 
     def submit(self) -> Any:
-        return hypotheses.apply_ceiling(self.actor, self.hypothesis.id)
+        shown = self.request.GET.get("shown")
+        written = hypotheses.apply_ceiling(self.actor, self.hypothesis.id, shown)
+        self.confirmation = f"Confidence lowered to {percent(written.value.confidence)}."
+        return written
 
 
 class StartTestingForm(ChangeForm):
@@ -136,15 +141,20 @@ class ConcludeForm(ChangeForm):
         null = around.null_rival
         self.null = null if null and null.is_open else None
         if self.null:
-            follows = {
-                Status.SUPPORTED: "refuted",
-                Status.REFUTED: "supported if it passes the gate, and otherwise inconclusive",
-            }.get(self.verdict, "inconclusive")
-            help_text = f"{quoted(self.null.statement)} becomes {follows}."
-            self.fields["with_null_rival"].help_text = help_text
+            self.fields["with_null_rival"].help_text = self._what_follows_for(self.null)
         else:
             del self.fields["with_null_rival"]
         super().prepare()
+
+    def _what_follows_for(self, null: Hypothesis) -> str:
+        [facts] = gate_facts([neighbourhood(null)]).values()
+        follows = gate.verdict_on_null(self.verdict, gate.evaluate(facts))
+        cautions = " ".join(each.message for each in gate.evaluate(facts, follows).cautions)
+        return (
+            f"{quoted(null.statement)} is at {percent(null.confidence)}, with "
+            f"{self.evidence_in_words(null)}. It becomes {follows}, at 100% minus this claim’s "
+            f"confidence. {cautions}"
+        )
 
     def _typed_confidence(self) -> float | None:
         with suppress(forms.ValidationError):
@@ -153,18 +163,18 @@ class ConcludeForm(ChangeForm):
 
     def rests_on(self) -> dict[str, str]:
         hypothesis = self.hypothesis
-        counts = hypothesis.evidence_counts.items()
         return {
             **super().rests_on(),
             "Criteria": hypothesis.falsification_criteria or "",
             "Confidence": percent(hypothesis.confidence),
-            "Evidence": ", ".join(f"{count} {kind}" for kind, count in counts),
+            "Evidence": self.evidence_in_words(),
             "Cautions": " ".join(caution.message for caution in self.cautions_now),
-            "Open null rival": self.null.statement if self.null else "",
+            _NULL_RIVAL: self._what_follows_for(self.null) if self.null else "",
         }
 
     def matters(self, label: str) -> bool:
-        return self.hypothesis.is_open
+        is_asked_for = label != _NULL_RIVAL or "with_null_rival" in self.data
+        return self.hypothesis.is_open and is_asked_for
 
     def submit(self) -> Any:
         lifecycle.check_open(self.hypothesis.status)

@@ -8,7 +8,9 @@ from tracker.actions import inputs, relationships
 from tracker.forms.fields import Choice, Confidence, Number, Text, Tick, listed
 from tracker.method import limits
 from tracker.method.errors import InvalidField
-from tracker.method.signals import RelationshipType
+from tracker.method.fields import is_same_text
+from tracker.method.gate import quoted
+from tracker.method.links import RelationshipType
 from tracker.models import Hypothesis
 from tracker.queries.hypotheses import link_candidates
 from tracker.queries.lookup import find
@@ -113,6 +115,9 @@ class PartsForm(LinkForm):
         lines = listed(self.cleaned_data["statement"])
         if len(lines) > limits.RELATIONSHIPS:
             raise InvalidField("statement", f"Give at most {limits.RELATIONSHIPS} parts.")
+        for index, line in enumerate(lines):
+            if any(is_same_text(line, earlier) for earlier in lines[:index]):
+                raise InvalidField("statement", f"{quoted(line)} is listed twice.")
         return lines
 
 

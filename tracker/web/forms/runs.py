@@ -83,11 +83,11 @@ class ProbeForm(MatrixForm):
             )
 
     def rests_on(self) -> dict[str, str]:
-        probe = self.check.probe or {}
+        probe = self.check.probe
         return {
             "Check": self.check.question,
-            "Source": probe.get("source", ""),
-            "Query": probe.get("query", ""),
+            "Source": probe["source"] if probe else "",
+            "Query": probe["query"] if probe else "",
         }
 
     def matters(self, label: str) -> bool:

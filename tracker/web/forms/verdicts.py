@@ -1,6 +1,7 @@
 """The verdict and its lesson."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 from uuid import UUID
 
@@ -9,9 +10,14 @@ from django import forms
 from tracker.actions.investigations import inputs, verdicts
 from tracker.actions.journal import Written
 from tracker.forms.fields import Choice, Text, Tick, listed
+from tracker.method.board_data import NO_LESSON
 from tracker.method.errors import InvalidField
-from tracker.queries.investigations.cautions import gate_cautions, not_found_cautions
-from tracker.queries.investigations.report import causal_steps, standing_of, views_on
+from tracker.queries.investigations.cautions import (
+    gate_cautions,
+    not_found_cautions,
+    passing_the_gate,
+)
+from tracker.queries.investigations.report import causal_steps, state_in_words, views_on
 from tracker.queries.investigations.runs import runs_of
 from tracker.web.forms.investigations import BoardForm, labelled
 
@@ -34,12 +40,12 @@ class LessonForm(BoardForm):
     )
 
     def prepare(self) -> None:
-        lesson = self.investigation.lesson or {}
-        worked = next(word for word, value in _WORKED.items() if value is lesson.get("fix_worked"))
-        self.initial.update(text=lesson.get("text"), fix=lesson.get("fix"), fix_worked=worked)
+        lesson = self.investigation.lesson or NO_LESSON
+        worked = next(word for word, value in _WORKED.items() if value is lesson["fix_worked"])
+        self.initial.update(text=lesson["text"], fix=lesson["fix"], fix_worked=worked)
 
     def rests_on(self) -> dict[str, str]:
-        return {"The fix": (self.investigation.lesson or {}).get("fix") or ""}
+        return {"The fix": (self.investigation.lesson or NO_LESSON)["fix"] or ""}
 
     def matters(self, label: str) -> bool:
         return "fix_worked" in self.edited
@@ -59,9 +65,8 @@ class VerdictForm(LessonForm):
     title = submit_label = "Give the verdict"
     only_edits = False
     intro = (
-        "If the cause passes the gate this is permanent: it becomes supported, and what was ruled "
-        "out becomes refuted. If not, the verdict is provisional and the board stays open. "
-        "Not found is always permanent."
+        "A final verdict is permanent: the cause becomes supported, and what was ruled out becomes "
+        "refuted. A provisional one leaves the board open. Not found is always final."
     )
     result = Choice("Result", [("found", "Found"), ("not_found", "Not found")])
     cause_ids = forms.MultipleChoiceField(
@@ -106,6 +111,14 @@ class VerdictForm(LessonForm):
         elif earlier and earlier["causal_graph"]:
             self._start_from(earlier)
         still_open = [row for row in eligible if row.hypothesis.is_open]
+        if still_open:
+            passing = passing_the_gate(self.board, still_open)
+            self.fields["cause_ids"].help_text = " ".join(
+                f"Naming {row.explanation.label} is final."
+                if row in passing
+                else f"Naming {row.explanation.label} is provisional: it hasn’t passed the gate."
+                for row in still_open
+            )
         self.cautions = {
             "cautions_read": [each["message"] for each in gate_cautions(self.board, still_open)],
             "close_anyway": [each["message"] for each in not_found_cautions(self.board)],
@@ -119,10 +132,10 @@ class VerdictForm(LessonForm):
         return " and ".join(row.explanation.label for row in leaders) if len(leaders) > 1 else ""
 
     def rests_on(self) -> dict[str, str]:
-        board = self.board
+        board, verdict = self.board, self.investigation.verdict
         return {
             "The investigation’s question": self.investigation.question,
-            "Verdict": (self.investigation.verdict or {}).get("summary", ""),
+            "Verdict": verdict["summary"] if verdict else "",
             **{
                 f"Check {check.number}": "; ".join(
                     [
@@ -137,16 +150,16 @@ class VerdictForm(LessonForm):
                 if check.result
             },
             **{
-                row.explanation.label: f"{row.hypothesis.statement} ({standing_of(row).lower()})"
+                row.explanation.label: f"{row.hypothesis.statement} ({state_in_words(row).lower()})"
                 for row in board.rows
             },
             "Cautions": " ".join(self.cautions["cautions_read"]),
         }
 
     def matters(self, label: str) -> bool:
-        return self.investigation.takes_work
+        return self.investigation.is_open_for_work
 
-    def _start_from(self, verdict: dict[str, Any]) -> None:
+    def _start_from(self, verdict: Mapping[str, Any]) -> None:
         graph = verdict["causal_graph"]
         lines = [
             f"{start} -> {end}" + "".join(f" (check {number})" for number in cited)

@@ -5,10 +5,10 @@ from django.shortcuts import render
 from pydantic import BaseModel
 
 from tracker.method import fields
+from tracker.queries import stories
 from tracker.queries.agents import last_heartbeat
-from tracker.queries.heartbeat import Review, heartbeat
+from tracker.queries.heartbeat import HeartbeatScope, heartbeat
 from tracker.queries.insights import channel_names
-from tracker.web import stories
 from tracker.web.requests import Request, read_query
 
 ROWS, COUNTED = 10, 20
@@ -32,10 +32,10 @@ def heartbeat_page(request: Request) -> HttpResponse:
     actor, workspace = request.actor, request.actor.workspace
     query = read_query(request, HeartbeatQuery)
     # Someone who only reviews has no work of their own to show.
-    if "whose" not in request.GET and not Review(workspace, actor.name).hypotheses.exists():
+    if "whose" not in request.GET and not HeartbeatScope(workspace, actor.name).hypotheses.exists():
         query.whose = "team"
     author = actor.name if query.whose == "mine" else None
-    found = heartbeat(Review(workspace, author, query.channel, ROWS, counted=COUNTED))
+    found = heartbeat(HeartbeatScope(workspace, author, query.channel, ROWS, counted=COUNTED))
     steps = {step.id: step for step in found.steps}
     context = {
         "query": query,
@@ -50,5 +50,7 @@ def heartbeat_page(request: Request) -> HttpResponse:
 
 def heartbeat_count(request: Request) -> HttpResponse:
     """Fetched after the page, so that no page waits for seven steps to be counted."""
-    found = heartbeat(Review(request.actor.workspace, request.actor.name, limit=0, counted=COUNTED))
+    found = heartbeat(
+        HeartbeatScope(request.actor.workspace, request.actor.name, limit=0, counted=COUNTED)
+    )
     return HttpResponse(f"{found.to_do or ''}{'+' * found.truncated}")

@@ -4,11 +4,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from tracker.access.people import workspaces_of
-from tracker.queries import heartbeat
+from tracker.queries import heartbeat, stories
 from tracker.queries.investigations.board import list_investigations
 from tracker.queries.lookup import page_of
 from tracker.server.requests import base_url
-from tracker.web import stories
 from tracker.web.forms.hypotheses import CaptureForm
 from tracker.web.requests import Request, paging
 
@@ -31,8 +30,8 @@ def workspaces(request: Request) -> HttpResponse:
 
 def home(request: Request) -> HttpResponse:
     actor, workspace = request.actor, request.actor.workspace
-    mine = heartbeat.Review(workspace, actor.name, limit=ROWS)
-    team = heartbeat.Review(workspace, limit=ROWS)
+    mine = heartbeat.HeartbeatScope(workspace, actor.name, limit=ROWS)
+    team = heartbeat.HeartbeatScope(workspace, limit=ROWS)
     my_open = list(mine.open[:ROWS])
     inbox = heartbeat.STEPS["inbox"](mine)
     context = {

@@ -12,6 +12,7 @@ from tracker.method.errors import plain_message
 from tracker.method.lifecycle import ARCHIVED, VERDICTS
 from tracker.models import Hypothesis
 from tracker.queries import hypotheses as queries
+from tracker.queries import stories
 from tracker.queries.calibration import record_near
 from tracker.queries.events import confidence_history
 from tracker.queries.gate import gate_of
@@ -20,7 +21,6 @@ from tracker.queries.lookup import Id, page_of
 from tracker.queries.relationships import neighbourhood
 from tracker.server.requests import download
 from tracker.transfer.exporting import hypotheses_csv
-from tracker.web import stories
 from tracker.web.drawings.confidence_chart import confidence_chart
 from tracker.web.forms.evidence import EvidenceForm
 from tracker.web.requests import Request, paging, read_query

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from tracker.method.times import OptionalMoment, as_instant
 from tracker.models import Investigation, InvestigationStatus
+from tracker.queries import stories
 from tracker.queries.investigations import board as boards
 from tracker.queries.investigations import history, report, runs
 from tracker.queries.investigations.cautions import recorded_cautions
@@ -18,7 +19,6 @@ from tracker.queries.recall import recall
 from tracker.queries.sources import sources_of
 from tracker.server.requests import base_url, download
 from tracker.transfer.matrix import matrix_csv
-from tracker.web import stories
 from tracker.web.drawings.causes import draw_causes
 from tracker.web.drawings.matrix import matrix_lines
 from tracker.web.forms.investigations import OpenForm
@@ -77,7 +77,7 @@ def investigation_page(request: Request, id: Id) -> HttpResponse:
     board = _board_asked_for(request, investigation)
     at = board.as_of
     can_write = request.actor.can_write and not at
-    can_work = can_write and investigation.takes_work
+    can_work = can_write and investigation.is_open_for_work
     # Open checks first, since they are the work; then results, newest first.
     waiting = set(board.open_checks)
     ordered = [*board.open_checks, *(check for check in board.checks[::-1] if check not in waiting)]
@@ -114,7 +114,7 @@ def report_page(request: Request, id: Id) -> HttpResponse:
     markdown = report.as_markdown(board, base_url(request) + board.investigation.page_path)
     context = {
         **_about(board),
-        "rows": [(row, report.standing_of(row)) for row in board.rows],
+        "rows": [(row, report.state_in_words(row)) for row in board.rows],
         "checks": [(check, report.views_on(board, check)) for check in board.checks],
         "markdown": markdown,
         # Paper has nothing to unfold.

@@ -9,10 +9,9 @@ from pydantic import BaseModel
 
 from tracker.method import fields
 from tracker.models import InsightType
-from tracker.queries import agents, insights
-from tracker.queries.heartbeat import Review
+from tracker.queries import agents, insights, stories
+from tracker.queries.heartbeat import HeartbeatScope
 from tracker.queries.lookup import page_of
-from tracker.web import stories
 from tracker.web.requests import Request, paging, read_query
 
 OPEN_SHOWN = 10
@@ -55,7 +54,7 @@ def agent_list(request: Request) -> HttpResponse:
 def agent_page(request: Request) -> HttpResponse:
     workspace = request.actor.workspace
     agent = agents.get_agent(workspace, read_query(request, Named).name)
-    theirs = Review(workspace, agent.name)
+    theirs = HeartbeatScope(workspace, agent.name)
     events = stories.news(workspace.event_set.filter(created_by=agent.name))
     context = {
         "agent": agent,

@@ -53,12 +53,12 @@ def rivals_board(request: Request, id: Id) -> HttpResponse:
         "standing": [
             column
             for column, member in zip(columns, members, strict=True)
-            if member.standing_status != "refuted"
+            if member.effective_status != "refuted"
         ],
         "ruled_out": [
             column
             for column, member in zip(columns, members, strict=True)
-            if member.standing_status == "refuted"
+            if member.effective_status == "refuted"
         ],
     }
     return render(request, "rivals_board.html", context)

@@ -7,11 +7,10 @@ from django.shortcuts import render
 
 from tracker.actions.keys import IssuedKey
 from tracker.models import AccessEvent, CredentialKind
-from tracker.queries import people
+from tracker.queries import people, stories
 from tracker.queries.lookup import Id, find, page_of
 from tracker.server.requests import download
 from tracker.transfer.exporting import workspace_json
-from tracker.web import stories
 from tracker.web.requests import Request, paging
 
 

@@ -1,0 +1,97 @@
+"""The recipes in docs/architecture.md. Leaving out a step fails here."""
+
+import ast
+import re
+
+import pytest
+from django.core.management import call_command
+
+from tests.support.routes import api_operations
+from tests.support.server import ROOT
+from tracker.actions.inputs import HypothesisFields
+from tracker.method.events import PAYLOADS
+from tracker.method.events.hypotheses import Created, Updated
+from tracker.queries import shapes
+from tracker.queries.hypotheses import LISTED_COLUMNS
+from tracker.transfer.export_format import TABLES
+from tracker.web.forms.hypotheses import EditForm
+
+REFERENCE = (ROOT / "templates/skill/REFERENCE.md").read_text()
+DOORS = ("api", "mcp", "web")
+# For the server's own use.
+INTERNAL = {"store_rows", "store_old_hypotheses", "restore_rows", "restore_summaries", "open_run"}
+# The doors that an action is kept out of, on purpose.
+NOT_OFFERED = {
+    # A page's shortcuts, and the old MCP server's: REST does the same in other steps.
+    "api": {
+        *("acknowledge_hypothesis", "complete_contest", "link_new_hypotheses", "start_testing"),
+        *("record_observation", "create_rival", "resolve_hypothesis"),
+    },
+    # Each tool costs every agent tokens, so MCP has only what daily work needs.
+    "mcp": {
+        *("acknowledge_hypothesis", "complete_contest", "link_new_hypotheses", "start_testing"),
+        *("add_comment", "apply_ceiling", "create_hypothesis", "rival_from_null"),
+        *("create_channel", "update_channel", "delete_channel", "update_insight", "delete_insight"),
+        *("import_matrix", "remove_check", "update_investigation"),
+        *("unlink_hypotheses", "void_conclusion"),
+    },
+    "web": {"acknowledge_inbox", "create_rival", "resolve_hypothesis"},
+}
+
+
+def source_of(folder):
+    return "\n".join(file.read_text() for file in (ROOT / "tracker" / folder).rglob("*.py"))
+
+
+def actions():
+    """The functions that take an actor and open `writing`."""
+    return sorted(
+        function.name
+        for function in ast.walk(ast.parse(source_of("actions")))
+        if isinstance(function, ast.FunctionDef)
+        and [argument.arg for argument in function.args.args[:1]] == ["actor"]
+        and "with writing(" in ast.unparse(function)
+        and function.name not in INTERNAL
+    )
+
+
+@pytest.mark.parametrize("action", actions())
+def test_each_action_is_offered_at_every_door(action):
+    missing = {door for door in DOORS if not re.search(rf"(?<!def )\b{action}\b", source_of(door))}
+    assert missing == {door for door, names in NOT_OFFERED.items() if action in names}
+
+
+def test_each_type_of_event_is_written_by_something():
+    writers = source_of("actions") + (ROOT / "tracker/method/signals.py").read_text()
+    assert [each for each in PAYLOADS.values() if each.__name__ not in writers] == []
+
+
+def test_the_skill_files_name_every_route_that_writes():
+    skill = "".join(file.read_text() for file in (ROOT / "templates/skill").iterdir())
+    endings = {
+        re.sub(r"/{\w+}$", "", path).rpartition("/")[2]
+        for method, path, _ in api_operations()
+        if method != "GET"
+    }
+    assert {ending for ending in endings if f"/{ending}" not in skill} == {"void"}, (
+        "Only voiding is for admins alone."
+    )
+
+
+@pytest.mark.parametrize("name", HypothesisFields.model_fields)
+def test_each_field_of_a_hypothesis_reaches_every_place(name):
+    places = {
+        "the event for a new one": Created.model_fields,
+        "the event for an edit": Updated.model_fields,
+        "what programs see": shapes.Hypothesis.model_fields,
+        "the list's columns": LISTED_COLUMNS,
+        "the export": TABLES["hypotheses"].columns.split(),
+        # Metadata is for programs alone.
+        "the Edit form": [*EditForm.base_fields, "metadata"],
+        "the skill's reference": re.findall(r"\w+", REFERENCE),
+    }
+    assert [place for place, names in places.items() if name not in names] == []
+
+
+def test_every_column_has_its_migration(db):
+    call_command("makemigrations", "--check", "--dry-run")

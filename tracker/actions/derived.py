@@ -1,0 +1,79 @@
+"""Bringing what follows from the rows into line with them, when an action ends."""
+
+from collections import Counter
+from typing import Any
+
+from django.db import connection
+
+from tracker.actions import memory
+from tracker.actions.journal import Journal
+from tracker.actions.rows import Held
+from tracker.method.summary import SUMMARY_COLUMNS
+from tracker.models import Hypothesis, Insight, Investigation, Tag
+from tracker.queries.history import summaries_of
+
+_ADD_TO_TALLY = """
+    INSERT INTO tracker_tally (workspace_id, channel, status, is_archived, count)
+    VALUES (%s, %s, %s, %s, %s) ON CONFLICT (workspace_id, channel, status, is_archived)
+    DO UPDATE SET count = tracker_tally.count + excluded.count
+"""
+
+
+def _changed(rows: list[Held], *columns: str) -> list[Any]:
+    """Those that are new, or differ in one of `columns`."""
+    return [
+        held.row
+        for held in rows
+        if held.original is None
+        or any(held.original[name] != getattr(held.row, name) for name in columns)
+    ]
+
+
+def summarise_afresh(hypotheses: list[Hypothesis]) -> None:
+    for hypothesis, summary in summaries_of(hypotheses):
+        for name in SUMMARY_COLUMNS:
+            setattr(hypothesis, name, getattr(summary, name))
+
+
+def _update_summaries(held: list[Held]) -> None:
+    """A retraction changes what earlier steps meant, so then the whole history is read again."""
+    old = [each for each in held if each.original and each.row.retracted_count]
+    summarise_afresh(_changed(old, "confidence", "retracted_count"))
+
+
+def _update_tags(journal: Journal, held: list[Held]) -> None:
+    if retagged := _changed([each for each in held if each.original], "tags"):
+        Tag.objects.filter(hypothesis__in=retagged).delete()
+    for hypothesis in _changed(held, "tags"):
+        for name in hypothesis.tags:
+            journal.rows.add(Tag(workspace=journal.workspace, hypothesis=hypothesis, name=name))
+
+
+def _update_recall(journal: Journal) -> None:
+    rows = journal.rows
+    memory.remember_verdicts(_changed(rows.all(Hypothesis), *memory.VERDICT_COLUMNS))
+    for insight in _changed(rows.all(Insight), "version"):
+        memory.remember_insight(insight)
+    for investigation in _changed(rows.all(Investigation), *memory.LESSON_COLUMNS):
+        memory.remember_lesson(investigation)
+
+
+def update_derived(journal: Journal) -> None:
+    held = journal.rows.all(Hypothesis)
+    _update_summaries(held)
+    _update_tags(journal, held)
+    _update_recall(journal)
+
+
+def update_tallies(journal: Journal) -> None:
+    """An action's last locks, taken in one order, and held only until it commits."""
+    changes: Counter[tuple[str, str, bool]] = Counter()
+    for held in journal.rows.all(Hypothesis):
+        for columns, change in ((held.original, -1), (vars(held.row), +1)):
+            if columns:
+                key = columns["channel"] or "", str(columns["status"]), columns["is_archived"]
+                changes[key] += change
+    for key, change in sorted(changes.items()):
+        if change:
+            with connection.cursor() as cursor:
+                cursor.execute(_ADD_TO_TALLY, [journal.workspace.pk, *key, change])

@@ -1,0 +1,102 @@
+"""Events told as sentences, for pages and for messages."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from tracker.method.events import hypotheses as events
+from tracker.method.events.boards import RunProgressed
+from tracker.method.events.notes import InboxAcknowledged
+from tracker.method.fields import as_text
+from tracker.method.gate import quoted
+from tracker.method.lifecycle import Status
+from tracker.method.signals import SIGNAL_TYPES
+from tracker.models import Event, Evidence, Hypothesis, Workspace
+from tracker.queries.heartbeat import HeartbeatRow, Note
+from tracker.queries.hypotheses import hypotheses_in
+
+
+@dataclass
+class Story:
+    event: Event
+    about: Hypothesis | None = None
+    other: Hypothesis | None = None
+    evidence: Evidence | None = None
+    question: str | None = None
+
+    @property
+    def icon(self) -> str:
+        return self.event.payload.symbol()
+
+    @property
+    def did(self) -> str:
+        return self.event.payload.describe()
+
+    @property
+    def note(self) -> str | None:
+        return self.event.payload.remark()
+
+    @property
+    def sentence(self) -> str:
+        """As plain text. A page links the other hypothesis instead."""
+        other = f" {quoted(self.other.statement)}" if self.other else ""
+        return f"{self.event.created_by} {self.did}{other}"
+
+    @property
+    def edits(self) -> list[dict[str, Any]]:
+        """Each edited field of a hypothesis, with its old and new value as text."""
+        if not isinstance(payload := self.event.payload, events.Updated):
+            return []
+        return [
+            {"field": name, "old": as_text(change.old), "new": as_text(change.new)}
+            for name, change in payload.edits().items()
+        ]
+
+
+def worth_telling(log: QuerySet[Event]) -> QuerySet[Event]:
+    """Leaves out what another event's story already says."""
+    on_evidence = Q(event_type=events.ConfidenceChanged.event_type, data__evidence_id__isnull=False)
+    on_revision = Q(event_type=events.StatusChanged.event_type, data__new_status=Status.REVISED)
+    routine = Q(event_type__in=(InboxAcknowledged.event_type, RunProgressed.event_type))
+    return log.exclude(on_evidence | on_revision | routine).order_by("-sequence")
+
+
+def news(log: QuerySet[Event]) -> QuerySet[Event]:
+    """For a feed of many hypotheses, where signals and far ends of links would be echoes."""
+    on_links = (events.RelationshipCreated.event_type, events.RelationshipRemoved.event_type)
+    far_end = Q(event_type__in=on_links, data__is_source=False)
+    # An investigation tells its own story, which its explanations would only repeat.
+    on_a_board = Q(hypothesis__board__isnull=False) & ~Q(event_type=events.CommentAdded.event_type)
+    return worth_telling(log).exclude(Q(event_type__in=SIGNAL_TYPES) | far_end | on_a_board)
+
+
+def tell(workspace: Workspace, log: Iterable[Event]) -> list[Story]:
+    told = [(e, e.payload.named_hypothesis(), e.payload.named_evidence()) for e in log]
+    ids = {each for event, other, _ in told for each in (event.hypothesis_id, other) if each}
+    hypotheses = hypotheses_in(workspace).in_bulk(ids)
+    evidence = workspace.evidence_set.in_bulk({each for _, _, each in told if each})
+    boards = workspace.investigation_set.filter(
+        id__in={event.investigation_id for event, _, _ in told} - {None}
+    )
+    questions: dict[UUID | None, str] = dict(boards.values_list("id", "question"))
+    return [
+        Story(
+            event,
+            about=hypotheses.get(event.hypothesis_id),
+            other=hypotheses.get(other_id),
+            evidence=evidence.get(evidence_id),
+            question=questions.get(event.investigation_id),
+        )
+        for event, other_id, evidence_id in told
+    ]
+
+
+def with_stories(
+    workspace: Workspace, items: Iterable[HeartbeatRow | Note]
+) -> list[tuple[HeartbeatRow, Story]]:
+    """Inbox rows, each with the story of its most urgent event."""
+    rows = [item for item in items if isinstance(item, HeartbeatRow)]
+    return list(zip(rows, tell(workspace, [row.event for row in rows if row.event]), strict=True))

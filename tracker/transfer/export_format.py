@@ -1,0 +1,121 @@
+"""What a workspace's export holds. Each name here is a promise to every later release."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Field, Model
+
+from tracker import models
+
+FORMAT = "hypothesis-tracker"
+# Version 1 has no table of comments: they are read from its events.
+VERSION = 2
+SETTINGS = ("name", "gate_mode", "time_zone")
+# Columns of these tables that are local to one database, or are rebuilt on import.
+NOT_EXPORTED = ("workspace_id", "search_text", "has_real_rise", "has_real_fall")
+
+
+@dataclass(frozen=True)
+class Table:
+    model: type[Model]
+    # Separated by spaces. A column that is added later needs a default, for older files.
+    columns: str
+    order: tuple[str, ...] = ("created_at", "id")
+    workspace: str = "workspace"
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        by_name = {field.attname: field for field in self.model._meta.concrete_fields}
+        return [by_name[name] for name in self.columns.split()]
+
+    def rows(self, workspace: models.Workspace) -> Iterator[dict[str, Any]]:
+        names = self.columns.split()
+        # An event's key is its place in this database's log, so the file gives its id.
+        columns = ["event__id" if name == "event_id" else name for name in names]
+        rows = self.model._default_manager.filter(**{self.workspace: workspace})
+        for row in rows.order_by(*self.order).values_list(*columns).iterator(500):
+            yield dict(zip(names, row, strict=True))
+
+
+# In an order in which every row comes after those it points at.
+TABLES = {
+    "investigations": Table(
+        models.Investigation,
+        "channel context created_at created_by else_log_mass exclusive final_verdict "
+        "highest_removed_check id lapsed_verdict leads lesson masses_fixed parent_id "
+        "provisional_verdict question something_else started_at status updated_at version",
+    ),
+    "hypotheses": Table(
+        models.Hypothesis,
+        "board_id channel concluded_at concluded_by confidence confidence_stated context "
+        "contradicting_count created_at created_by criteria_amended criteria_test_count "
+        "deadline deadline_at_start description disconfirmation_search experimental_design "
+        "falsification_criteria fell_without_evidence frozen_gate had_bias_warning "
+        "had_criteria_at_start has_fallen has_risen id import_id imported_at initial_confidence "
+        "is_archived last_forecast leans_on_retracted lineage metadata neutral_count "
+        "null_hypothesis opening_forecast outcome parent_id passed_gate rationale "
+        "recent_confidences retracted_count revision significance_level statement status "
+        "supporting_count tags testing_started_at updated_at verdict version void_reason "
+        "voided_at",
+        order=("revision", "id"),
+    ),
+    "explanations": Table(
+        models.Explanation,
+        "created_at created_by hypothesis_id id investigation_id log_mass number ruling stated",
+    ),
+    "checks": Table(
+        models.Check,
+        "assignee cells created_at created_by id investigation_id note number outcomes "
+        "predictions probe question result retractions",
+    ),
+    "evidence": Table(
+        models.Evidence,
+        "board_check_id confidence_after confidence_before content created_at created_by "
+        "criteria_on_record evidence_type hypothesis_id id import_id likelihood_ratio number "
+        "observed_at retracted_at retracted_by retraction_reason source strength survived_test "
+        "tests_criteria update_method",
+    ),
+    "comments": Table(
+        models.Comment,
+        "content created_at created_by hypothesis_id id",
+    ),
+    "relationships": Table(
+        models.Relationship,
+        "cluster created_at created_by id metadata relationship_type source_id superseded "
+        "target_id",
+    ),
+    "channels": Table(
+        models.Channel,
+        "created_at created_by goal id name updated_at updated_by version",
+    ),
+    "insights": Table(
+        models.Insight,
+        "channel content created_at created_by id insight_type metadata updated_at updated_by "
+        "version",
+    ),
+    "insight_ties": Table(
+        models.Insight.hypotheses.through,
+        "hypothesis_id insight_id",
+        order=("insight", "hypothesis"),
+        workspace="insight__workspace",
+    ),
+    "events": Table(
+        models.Event,
+        "action_id created_at created_by credential credential_kind data event_type "
+        "hypothesis_id id investigation_id",
+        order=("sequence",),
+    ),
+    "inbox_items": Table(
+        models.InboxItem,
+        "event_id hypothesis_id investigation_id priority read_at recipient",
+        order=("event", "recipient"),
+    ),
+    "acknowledged_flags": Table(
+        models.AcknowledgedFlag,
+        "hypothesis_id state step",
+        order=("hypothesis", "step"),
+        workspace="hypothesis__workspace",
+    ),
+}
