@@ -84,4 +84,4 @@ class ReferencePage(DocsBase):
             for method, operation in methods.items():
                 topics[operation["tags"][0]].append(reference.operation(method, path, operation))
         context = {"topics": dict(topics), "base_url": base_url(request)}
-        return render(request, "api_reference.html", context)
+        return render(request, "agents/api_reference.html", context)

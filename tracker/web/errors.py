@@ -41,7 +41,7 @@ def error_page(request: HttpRequest, status: int, message: str, keep: bool = Tru
         "message": message,
         "typed": _typed(request) if keep and status != 413 else [],
     }
-    return HttpResponse(render_to_string("error.html", context), status=status)
+    return HttpResponse(render_to_string("layout/error.html", context), status=status)
 
 
 def refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:

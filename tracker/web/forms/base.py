@@ -285,7 +285,7 @@ def form_view(form_class: type[ActionForm]) -> View:
         else:
             form = form_class(request, **ids)
         if not request.htmx:
-            return render(request, "form_page.html", {"form": form}, status=status)
+            return render(request, "layout/form_page.html", {"form": form}, status=status)
         response = HttpResponse(str(form), status=status)
         if form.is_bound:
             own = f"#{form.dom_id}"

@@ -118,7 +118,7 @@ def calibration_page(request: Request) -> HttpResponse:
         "last_month": _last_month(),
         "channels": channel_names(workspace),
     }
-    return render(request, "calibration.html", context)
+    return render(request, "calibration/page.html", context)
 
 
 def _rows(request: Request) -> tuple[str, QuerySet[Any]]:
@@ -150,7 +150,7 @@ def rows_page(request: Request) -> HttpResponse:
     title, rows = _rows(request)
     wanted = read_query(request, queries.CalibrationFilter)
     context = {"title": title, "wanted": wanted, "page": page_of(rows, paging(request))}
-    return render(request, "calibration_rows.html", context)
+    return render(request, "calibration/rows.html", context)
 
 
 def rows_file(request: Request) -> HttpResponseBase:

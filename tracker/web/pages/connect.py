@@ -67,4 +67,4 @@ def connect_page(request: Request) -> HttpResponse:
         "over_http": _over_http(url),
         "over_stdio": _over_stdio(request.actor.workspace.slug, request.user.is_superuser),
     }
-    return render(request, "connect.html", context)
+    return render(request, "agents/connect.html", context)

@@ -45,7 +45,7 @@ def heartbeat_page(request: Request) -> HttpResponse:
         "channels": channel_names(workspace),
         "last_finished": last_heartbeat(workspace, actor.name),
     }
-    return render(request, "heartbeat.html", context)
+    return render(request, "heartbeat/page.html", context)
 
 
 def heartbeat_count(request: Request) -> HttpResponse:

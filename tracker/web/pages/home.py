@@ -25,7 +25,7 @@ def root(request: Request) -> HttpResponse:
 
 def workspaces(request: Request) -> HttpResponse:
     mine = workspaces_of(request.user).order_by("claimable", "name", "pk")
-    return render(request, "workspaces.html", {"page": page_of(mine, paging(request))})
+    return render(request, "workspaces/list.html", {"page": page_of(mine, paging(request))})
 
 
 def home(request: Request) -> HttpResponse:
@@ -46,7 +46,7 @@ def home(request: Request) -> HttpResponse:
         "recent": stories.tell(workspace, stories.news(workspace.event_set.all())[:RECENT_EVENTS]),
         "base_url": base_url(request),
     }
-    response = render(request, "home.html", context)
+    response = render(request, "workspaces/home.html", context)
     response.set_cookie(
         LAST_WORKSPACE_COOKIE,
         workspace.slug,

@@ -76,7 +76,7 @@ def hypothesis_list(request: Request) -> HttpResponse:
         "carried": {name: request.GET[name] for name in _LINK_ONLY_FILTERS if name in request.GET},
         "is_filtered": bool(wanted.model_fields_set - {"sort_by", "sort_order"}),
     }
-    return render(request, "hypothesis_list.html", context)
+    return render(request, "hypotheses/list.html", context)
 
 
 def list_file(request: Request) -> HttpResponseBase:
@@ -117,13 +117,13 @@ def hypothesis_page(request: Request, id: Id) -> HttpResponse:
         "can_change": can_change,
         "can_link": can_change and not successor,
     }
-    return render(request, "hypothesis.html", context)
+    return render(request, "hypotheses/detail.html", context)
 
 
 def gate_panel(request: Request, id: Id) -> HttpResponse:
     hypothesis = queries.get_hypothesis(request.actor.workspace, id)
     context = {**_gate_context(request, hypothesis), "in_row": True}
-    return render(request, "parts/gate.html", context)
+    return render(request, "hypotheses/gate.html", context)
 
 
 def evidence_preview(request: Request, id: Id) -> HttpResponse:
@@ -140,7 +140,7 @@ def evidence_preview(request: Request, id: Id) -> HttpResponse:
             context["problem"] = plain_message(error.errors()[0])
     elif "evidence_type" not in form.errors:
         context["problem"] = next(iter(form.errors.values()))[0]
-    return render(request, "parts/readings.html#preview", context)
+    return render(request, "forms/readings.html#preview", context)
 
 
 class Typed(BaseModel):
@@ -162,4 +162,4 @@ def confidence_reading(request: Request) -> HttpResponse:
             context["prior"] = newest_prior(request.actor.workspace, Channel().clean(typed.channel))
     except ValueError as error:
         context["problem"] = str(error)
-    return render(request, "parts/readings.html#typed", context)
+    return render(request, "forms/readings.html#typed", context)

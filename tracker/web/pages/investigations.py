@@ -50,7 +50,7 @@ def investigation_list(request: Request) -> HttpResponse:
             boards.list_investigations(workspace, [status] if status else []), paging(request)
         ),
     }
-    return render(request, "investigation_list.html", context)
+    return render(request, "investigations/list.html", context)
 
 
 def _board_asked_for(request: Request, investigation: Investigation) -> boards.Board:
@@ -106,7 +106,7 @@ def investigation_page(request: Request, id: Id) -> HttpResponse:
         "history": told,
         "recent": stories.tell(workspace, told.items),
     }
-    return render(request, "investigation.html", context)
+    return render(request, "investigations/detail.html", context)
 
 
 def report_page(request: Request, id: Id) -> HttpResponse:
@@ -120,7 +120,7 @@ def report_page(request: Request, id: Id) -> HttpResponse:
         # Paper has nothing to unfold.
         "unfolded": True,
     }
-    return render(request, "investigation_report.html", context)
+    return render(request, "investigations/report.html", context)
 
 
 def matrix_file(request: Request, id: Id) -> HttpResponseBase:
@@ -131,4 +131,4 @@ def matrix_file(request: Request, id: Id) -> HttpResponseBase:
 def similar_work(request: Request) -> HttpResponse:
     typed = request.GET.get("statement") or request.GET.get("question", "")
     leads = recall(request.actor.workspace, typed, limit=SIMILAR_SHOWN)
-    return render(request, "parts/leads.html#similar", {"leads": leads})
+    return render(request, "investigations/leads.html#similar", {"leads": leads})

@@ -43,12 +43,12 @@ def insights_page(request: Request) -> HttpResponse:
         "channels": insights.channel_names(workspace),
         "types": [kind.value for kind in InsightType],
     }
-    return render(request, "insights.html", context)
+    return render(request, "insights/list.html", context)
 
 
 def agent_list(request: Request) -> HttpResponse:
     page = agents.list_agents(request.actor.workspace, paging(request))
-    return render(request, "agent_list.html", {"page": page})
+    return render(request, "agents/list.html", {"page": page})
 
 
 def agent_page(request: Request) -> HttpResponse:
@@ -64,4 +64,4 @@ def agent_page(request: Request) -> HttpResponse:
             workspace, events.order_by("-created_at", "-sequence")[:EVENTS_SHOWN]
         ),
     }
-    return render(request, "agent.html", context)
+    return render(request, "agents/detail.html", context)

@@ -29,7 +29,7 @@ def lineage_page(request: Request, id: Id) -> HttpResponse:
         "drawing": draw_network(connected),
         "can_change": request.actor.can_write and not latest.is_archived,
     }
-    return render(request, "lineage.html", context)
+    return render(request, "hypotheses/lineage.html", context)
 
 
 def rivals_board(request: Request, id: Id) -> HttpResponse:
@@ -61,11 +61,11 @@ def rivals_board(request: Request, id: Id) -> HttpResponse:
             if member.effective_status == "refuted"
         ],
     }
-    return render(request, "rivals_board.html", context)
+    return render(request, "hypotheses/rivals.html", context)
 
 
 def cluster_list(request: Request) -> HttpResponse:
     page = clusters.list_clusters(request.actor.workspace, paging(request, 20))
     now = timezone.now()
     rows = [(cluster, cluster.flags(now)) for cluster in page.items]
-    return render(request, "cluster_list.html", {"page": page, "rows": rows})
+    return render(request, "hypotheses/clusters.html", {"page": page, "rows": rows})
