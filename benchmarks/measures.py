@@ -44,8 +44,8 @@ def _ms(seconds):
     return f"{seconds * 1000:,.1f} ms"
 
 
-def throughput(site):
-    ids, open_ids = site.ids(), site.ids(status="testing")
+def write_loads(site):
+    open_ids = site.ids(status="testing")
     claim = {"statement": "The ledger lock is stuck", "created_by": "load", "channel": "ledger"}
     finding = {
         "content": "Seen",
@@ -53,15 +53,22 @@ def throughput(site):
         "auto_update": True,
         "created_by": "load",
     }
-    loads = {
-        "read": Load(lambda: (BASELINE_READ,)),
-        "list of 50": Load(lambda: ("/api/v1/hypotheses",)),
-        "get one": Load(lambda: (f"/api/v1/hypotheses/{random.choice(ids)}",)),
+    return {
         "write": Load(lambda: ("/api/baseline/write", finding)),
         "create": Load(lambda: ("/api/v1/hypotheses", claim)),
         "add evidence": Load(
             lambda: (f"/api/v1/hypotheses/{random.choice(open_ids)}/evidence", finding)
         ),
+    }
+
+
+def throughput(site):
+    ids = site.ids()
+    loads = {
+        "read": Load(lambda: (BASELINE_READ,)),
+        "list of 50": Load(lambda: ("/api/v1/hypotheses",)),
+        "get one": Load(lambda: (f"/api/v1/hypotheses/{random.choice(ids)}",)),
+        **write_loads(site),
     }
     Load(loads["list of 50"].request).run(site.server.port, site.headers, 1)
     for _ in range(LOAD_ROUNDS):

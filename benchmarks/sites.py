@@ -9,17 +9,17 @@ from pathlib import Path
 from benchmarks.client import Client
 from tests.support.agent import Agent
 from tests.support.person import sign_in
-from tests.support.server import Installation
+from tests.support.server import ROOT, Installation
 
 SIZES = (1_000, 10_000, 100_000)
-WITH_BASELINE = [sys.executable, "-m", "benchmarks.site"]
+WITH_BASELINE = [sys.executable, "-P", "-m", "benchmarks.site"]
 
 
-def generate(folder, postgres):
+def generate(folder, postgres, code=ROOT):
     """Each size starts as a copy of the one before. One that is there already is kept."""
     made = []
     for size in SIZES:
-        data, settings = folder / str(size), {"REQUESTS_PER_MINUTE": "0"}
+        data, settings = folder / str(size), {"REQUESTS_PER_MINUTE": "0", "PYTHONPATH": str(code)}
         is_new = not data.exists()
         if is_new and made:
             shutil.copytree(made[-1].folder, data)
@@ -37,7 +37,9 @@ def generate(folder, postgres):
 class Site:
     def __init__(self, server):
         self.server, installation = server, server.installation
-        settings = {n: v for n, v in installation.env.items() if n == "DATABASE_URL"}
+        settings = {
+            n: v for n, v in installation.env.items() if n in ("DATABASE_URL", "PYTHONPATH")
+        }
         self.product = Installation(installation.folder, **settings)
         key = installation.key("large")
         self.api = Agent(key, url=server.url)

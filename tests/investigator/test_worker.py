@@ -53,7 +53,7 @@ def test_a_killed_run_fails_visibly_and_the_next_adds_no_duplicate(install, slow
 
 def test_runs_that_fill_their_queue_hold_up_no_other_task(install, slow_url, tmp_path):
     """The other task is a run as release 1.0.0 queued it, before runs had a queue of their own."""
-    (_, url), installation = slow_url, install()
+    (slow, url), installation = slow_url, install()
     (tmp_path / "app.log").write_text("up")
     for name, kind, location in (("slow", "prometheus", url), ("quick", "logs", tmp_path)):
         where = ("--kind", kind, "--location", location, "--workspace", "default")
@@ -73,4 +73,5 @@ def test_runs_that_fill_their_queue_hold_up_no_other_task(install, slow_url, tmp
                 waiting = ["queued", *["running"] * 4]
                 eventually(lambda: sorted(b.latest_run()["status"] for b in blocked) == waiting)
             finally:
+                slow.go.release(20)
                 worker.terminate()

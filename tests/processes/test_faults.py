@@ -144,7 +144,7 @@ def test_sigterm_finishes_the_requests_in_flight(install):
         api = Agent(installation.key(), url=server.url)
         path = api.testing()
         with holding_the_lock(installation):
-            waiting = pool.submit(api.find, path, content="in flight")
+            waiting = pool.submit(api.add_evidence, path, content="in flight")
             time.sleep(1)
             server.process.terminate()
             time.sleep(1)

@@ -67,11 +67,11 @@ def test_four_stdio_processes_and_the_server_lose_no_update(two_servers, pair):
             stack.enter_context(over_stdio(two_servers[0].installation, *flags, f"mcp-{n}"))
             for n in range(4)
         ]
-        writers = [partial(client.find, id_of(path)) for client in clients]
+        writers = [partial(client.add_evidence, id_of(path)) for client in clients]
         at_once(
             *(
-                partial(write, find)
-                for find in [*writers, partial(pair[0].find, path, auto_update=True)]
+                partial(write, add)
+                for add in [*writers, partial(pair[0].add_evidence, path, auto_update=True)]
             )
         )
     chain = pair[0].get(f"{path}/evidence", limit=500)["items"][::-1]
