@@ -38,7 +38,8 @@ def summarise_afresh(hypotheses: list[Hypothesis]) -> None:
 def _update_summaries(held: list[Held]) -> None:
     """A retraction changes what earlier steps meant, so then the whole history is read again."""
     old = [each for each in held if each.original and each.row.retracted_count]
-    summarise_afresh(_changed(old, "confidence", "retracted_count"))
+    if affected := _changed(old, "confidence", "retracted_count"):
+        summarise_afresh(affected)
 
 
 def _update_tags(journal: Journal, held: list[Held]) -> None:

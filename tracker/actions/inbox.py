@@ -45,8 +45,8 @@ def deliver(journal: Journal, events: Iterable[Event]) -> None:
     for event in events:
         for recipient in recipients_of(event):
             item = InboxItem(
-                workspace=journal.workspace,
-                event=event,
+                workspace_id=event.workspace_id,
+                event_id=event.sequence,
                 hypothesis_id=event.hypothesis_id,
                 investigation_id=event.investigation_id,
                 recipient=recipient,

@@ -18,7 +18,7 @@ def new_entry(
 ) -> Entry:
     credential_kind, credential = actor.credential
     entry = model(
-        workspace=actor.workspace,
+        workspace_id=actor.workspace.pk,
         event_type=payload.event_type,
         data=payload.stored(),
         action_id=action_id,

@@ -48,6 +48,8 @@ def enrol_authors(actor: Actor, events: list[Event], namesakes: list[Namesake]) 
     kinds = _kinds_of_authors(events)
     if actor.name in kinds and _is_known(actor, kinds[actor.name], namesakes):
         del kinds[actor.name]
+    if not kinds:
+        return
     _enrol(actor.workspace, kinds)
     if actor.name in kinds:
         own = actor.workspace.participants.filter(name=actor.name)

@@ -1,7 +1,7 @@
 """Plain SQL for the few queries that nearly every request makes.
 
 Building one of those with the ORM takes several times as long as running it. Use this only where
-the benchmark shows the gain.
+`python -m benchmarks.direct` shows the gain.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -66,9 +66,15 @@ class Columns(Generic[Row]):
         return instance(self.model, found.items())
 
 
-def _values(row: Model, fields: Sequence[Field]) -> list[Any]:
+def _values(rows: Sequence[Model], fields: Sequence[Field]) -> list[Any]:
     database = connections[DEFAULT_DB_ALIAS]
-    return [field.get_db_prep_save(getattr(row, field.attname), database) for field in fields]
+    return [
+        None
+        if (value := loaded[field.attname]) is None
+        else field.get_db_prep_save(value, database)
+        for loaded in map(vars, rows)
+        for field in fields
+    ]
 
 
 def insert(rows: Sequence[Model]) -> None:
@@ -80,7 +86,7 @@ def insert(rows: Sequence[Model]) -> None:
         columns = ", ".join(f'"{field.column}"' for field in fields)
         blanks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(batch))
         sql = f"INSERT INTO {table.db_table} ({columns}) VALUES {blanks}"
-        values = [value for row in batch for value in _values(row, fields)]
+        values = _values(batch, fields)
         with connection.cursor() as cursor:
             if table.auto_field:
                 cursor.execute(f'{sql} RETURNING "{table.auto_field.column}"', values)
@@ -99,4 +105,4 @@ def update(row: Model, names: Sequence[str]) -> None:
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)
     with connection.cursor() as cursor:
         sql = f"UPDATE {table.db_table} SET {changes} WHERE id = %s"
-        cursor.execute(sql, [*_values(row, fields), _stored(row.pk)])
+        cursor.execute(sql, [*_values([row], fields), _stored(row.pk)])

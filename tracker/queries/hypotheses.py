@@ -20,13 +20,13 @@ ShownStatus = Literal[
     "draft", "active", "testing", "supported", "refuted", "inconclusive", "revised", "archived"
 ]
 TOP_TAGS = 10
-_BRIEF = (
+BRIEF_COLUMNS = (
     *("statement", "status", "is_archived", "verdict", "voided_at", "confidence"),
     *("deadline", "channel", "created_by", "updated_at", "version", "passed_gate"),
     *("supporting_count", "contradicting_count", "neutral_count"),
 )
 LISTED_COLUMNS = (
-    *_BRIEF,
+    *BRIEF_COLUMNS,
     *("description", "context", "falsification_criteria", "disconfirmation_search"),
     *("null_hypothesis", "experimental_design", "significance_level", "outcome", "metadata"),
     *("initial_confidence", "confidence_stated", "tags", "parent_id", "rationale"),
@@ -73,7 +73,7 @@ def _load(workspace: Workspace, rows: QuerySet[Hypothesis], *names: str) -> list
 
 def load_brief(workspace: Workspace, rows: QuerySet[Hypothesis]) -> list[Hypothesis]:
     """With only the columns that a heartbeat's row needs, which is three times as quick."""
-    return _load(workspace, rows, *_BRIEF)
+    return _load(workspace, rows, *BRIEF_COLUMNS)
 
 
 def _one(workspace: Workspace, hypothesis_id: UUID, more_sql: str = "") -> Hypothesis | None:

@@ -1,3 +1,4 @@
+from functools import cache
 from typing import Any, ClassVar
 from uuid import UUID
 
@@ -27,9 +28,7 @@ class Payload(BaseModel):
 
     def stored(self) -> dict[str, Any]:
         at_default = {
-            name
-            for name, field in type(self).model_fields.items()
-            if getattr(self, name) == field.default
+            name for name, default in _defaults_of(type(self)) if getattr(self, name) == default
         }
         return self.model_dump(mode="json", exclude=at_default)
 
@@ -55,6 +54,12 @@ class Payload(BaseModel):
 
     def is_imported(self) -> bool:
         return False
+
+
+@cache
+def _defaults_of(model: type[Payload]) -> list[tuple[str, Any]]:
+    optional = {name: each for name, each in model.model_fields.items() if not each.is_required()}
+    return [(name, field.default) for name, field in optional.items()]
 
 
 class WithReason(Payload):
