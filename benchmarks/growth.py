@@ -28,12 +28,15 @@ def _marker(copy):
     return f"be0c{copy:04x}"
 
 
+def _workspace(slug):
+    return workspaces.ensure_workspace(workspaces.NewWorkspace(slug=slug))
+
+
 def _seed(slug, hypotheses, marker):
     ids = (UUID(f"{marker}{number:024x}") for number in count())
-    workspace = workspaces.ensure_workspace(workspaces.NewWorkspace(slug=slug))
+    workspace = _workspace(slug)
     with mock.patch("uuid6.uuid7", ids.__next__), write_transaction(is_one_action=False):
         workload.fill(workspace, hypotheses, marker)
-    return workspace
 
 
 def _first_thousand():
@@ -42,8 +45,10 @@ def _first_thousand():
         editor.create_model(baseline.Note)
     baseline.Thing.objects.bulk_create(baseline.Thing() for _ in range(baseline.THINGS))
     _seed("small", 100, "a11a0000")
+    # A member first, since nobody can join under a name that has already written.
     lead = User.objects.create_user("lead", password=PASSWORD)
-    people.admit(Actor.of_command(_seed("large", SEED, _marker(0))), lead, people.Role.ADMIN)
+    people.admit(Actor.of_command(_workspace("large")), lead, people.Role.ADMIN)
+    _seed("large", SEED, _marker(0))
 
 
 def _copied(field, copy, events):
