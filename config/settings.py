@@ -60,10 +60,10 @@ INVESTIGATOR_ANSWER_SECONDS = env.read(
 )
 INVESTIGATOR_BUDGET = {
     name: env.read(f"INVESTIGATOR_{name.upper()}", env.positive, default, "1 or more")
-    for name, default in {"rounds": 3, "seconds": 600, "tokens": 300_000}.items()
+    for name, default in {"rounds": 5, "seconds": 1_200, "tokens": 300_000}.items()
 }
 # By queue. Runs take minutes, so they have their own and can't hold up the short tasks.
-WORKER_THREADS = {"default": 2, "runs": 4}
+WORKER_THREADS = {"default": 2, "surveys": 2, "runs": 4}
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": list(WORKER_THREADS)}}
 
 # Database

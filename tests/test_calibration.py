@@ -85,7 +85,7 @@ def test_every_whole_percent_is_in_one_bin_and_chart_table_and_rows_agree(api, m
     counts, person = [10] * 9 + [11], signed_in(member)
     assert [each["n"] for each in api.get("/calibration")["bins"]] == counts
     page = person.get("/w/team/calibration/").text
-    dots = re.findall(r'<a href="([^"]+)"><title>(\d+) forecasts', page)
+    dots = re.findall(r'<a href="([^"]+)"><title>\s*(\d+) forecasts', page)
     assert [int(n) for _, n in dots] == counts
     assert [int(n) for n in re.findall(r'%</a></th><td class="number">(\d+)', page)] == counts
     behind = [
@@ -215,7 +215,7 @@ def test_the_record_comes_back_to_its_author(api, member, tmp_path, live_server)
     load(tmp_path, [(n, 0.9, n % 2, "researcher", "ops") for n in range(19)], heading)
     assert "came true" not in person.get("/w/team/reading/?confidence=85").text
     load(tmp_path, [(n, 0.9, n % 2, "researcher", "ops") for n in range(20)], heading)
-    assert "<b>50%</b> of 20 came true" in person.get("/w/team/reading/?confidence=85").text
+    assert ">50%</b> of 20 came true" in person.get("/w/team/reading/?confidence=85").text
     offers = re.findall(r'action="([^"]+suggested[^"]+)"', person.get("/w/team/heartbeat/").text)
     for offer in offers:
         person.post(unescape(offer))

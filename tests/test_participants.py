@@ -65,6 +65,13 @@ def test_a_new_member_takes_an_imported_name_but_not_an_agents(api, team, admin,
         make_member(team, "BOT", "member")
 
 
+def test_a_name_whose_keys_stayed_on_another_server_can_be_taken(api, team):
+    api.named("lead").claim()
+    team.participants.get(name="lead").keys.clear()
+    make_member(team, "lead", "member")
+    assert kinds(team)["lead"] == "person"
+
+
 def test_a_former_members_name_is_free_for_keys_again(api, team, admin, member):
     api.named("Researcher").post("/hypotheses", 403, statement="x")
     people.remove_member(actor_of_user(admin, "team"), member.memberships.get().id)

@@ -8,7 +8,7 @@ from django.conf import settings
 from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
-from tracker.investigator.queue import fail_abandoned_runs
+from tracker.investigator.queue import resume_abandoned_runs
 from tracker.server.repeating import repeat
 
 POLL_SECONDS = 1
@@ -31,7 +31,7 @@ def _empty_queue(queue: str) -> None:
 
 
 def start_worker(queues: Collection[str]) -> None:
-    repeat("Looking for abandoned runs", fail_abandoned_runs, POLL_SECONDS)
+    repeat("Looking for abandoned runs", resume_abandoned_runs, POLL_SECONDS)
     for queue in queues:
         threads = settings.WORKER_THREADS[queue]
         for number in range(threads):

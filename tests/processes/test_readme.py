@@ -15,7 +15,8 @@ pytestmark = pytest.mark.once
 def test_the_readmes_commands_work(tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     first, *others = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-    run, test = (shlex.split(line, comments=True) for line in first.splitlines())
+    run, test, everything = (shlex.split(line, comments=True) for line in first.splitlines())
+    assert everything == [*test, "--all"]
     installation = Installation(tmp_path / "data", run)
     with installation.serve(command=()) as server:
         assert "/setup/?token=" in server.setup_link

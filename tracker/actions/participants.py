@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from django.db.models import Exists, OuterRef, Q
+
 from tracker.access.actor import Actor
 from tracker.access.names import Namesake
 from tracker.method.errors import InvalidField
@@ -67,7 +69,10 @@ def check_name_is_free(workspace: Workspace, user: User) -> None:
     )
     if user.pk:
         agents = agents.exclude(keys__owner=user)
-    if agents.exists():
+    # One that came in an export has no key here, and may be this very person's own.
+    by_command = workspace.event_set.filter(credential_kind=CredentialKind.COMMAND)
+    wrote_by_command = Exists(by_command.filter(created_by=OuterRef("name")))
+    if agents.filter(Q(keys__isnull=False) | wrote_by_command).exists():
         raise InvalidField(
             "username",
             f"An agent in this workspace writes as {user.username}. Use another username.",

@@ -12,10 +12,12 @@ from pydantic import BaseModel, field_validator, model_validator
 from tracker.access.actor import Actor
 from tracker.access.people import actor_of_user
 from tracker.actions.access_log import log_access
+from tracker.logfiles.formats import compile_format
 from tracker.method import fields
 from tracker.method.errors import Conflict, InvalidField, NotFound
 from tracker.method.events import access
 from tracker.method.probes import SourceKind
+from tracker.method.times import find_zone
 from tracker.models import Source, User, Workspace
 from tracker.models.locking import lock_name, write_transaction
 
@@ -25,6 +27,12 @@ _SCHEMES = {
     SourceKind.SQL: ("postgres://", "postgresql://"),
     SourceKind.PROMETHEUS: _WEB,
     SourceKind.MCP: _WEB,
+}
+_ONLY_FOR = {
+    "zone": (SourceKind.LOGS, SourceKind.SQL),
+    "time_format": (SourceKind.LOGS, SourceKind.SQL),
+    "time_field": (SourceKind.LOGS,),
+    "tenant": (SourceKind.PROMETHEUS,),
 }
 
 
@@ -57,6 +65,31 @@ class SourceDefinition(BaseModel):
     description: fields.OptionalStatement = None
     secret_variable: fields.OptionalName = None
     tools: list[fields.Name] = []
+    zone: fields.OptionalName = None
+    time_format: fields.OptionalName = None
+    time_field: fields.OptionalName = None
+    tenant: fields.OptionalName = None
+
+    @field_validator("zone")
+    @classmethod
+    def _is_a_zone(cls, name: str | None) -> str | None:
+        if name and not find_zone(name):
+            raise ValueError("Give a zone's name, like Europe/Berlin or UTC")
+        return name
+
+    @field_validator("time_format")
+    @classmethod
+    def _is_a_format(cls, text: str | None) -> str | None:
+        if text:
+            compile_format(text)
+        return text
+
+    @field_validator("tenant")
+    @classmethod
+    def _fits_a_header(cls, name: str | None) -> str | None:
+        if name and not re.fullmatch(r"[!-~]+", name):
+            raise ValueError("A tenant has no spaces and no accented letters")
+        return name
 
     @field_validator("secret_variable")
     @classmethod
@@ -69,6 +102,9 @@ class SourceDefinition(BaseModel):
     def _fits_its_kind(self) -> Self:
         if bool(self.tools) != (self.kind == SourceKind.MCP):
             raise ValueError("An mcp source, and no other, lists the tools that may be called")
+        for name, kinds in _ONLY_FOR.items():
+            if getattr(self, name) and self.kind not in kinds:
+                raise ValueError(f"A {name.replace('_', ' ')} is only for {' and '.join(kinds)}")
         is_address = re.match(r"(?!sqlite:)\w+://", self.location)
         if is_address or self.kind == SourceKind.PROMETHEUS:
             self.location = _checked_address(self.kind, self.location)

@@ -9,7 +9,7 @@ from django.utils.text import Truncator
 from tracker.actions import sources
 from tracker.admin.base import RecordAdmin, RowForm, site
 from tracker.investigator.sources import describe
-from tracker.investigator.sources.base import CouldNotCheck
+from tracker.method.errors import CouldNotCheck
 from tracker.models import Source
 
 
@@ -20,11 +20,18 @@ class SourceForm(RowForm):
 
     class Meta:
         model = Source
-        fields = ("name", "kind", "location", "secret_variable", "description", "workspaces")
+        fields = (
+            *("name", "kind", "location", "secret_variable", "description", "workspaces"),
+            *("zone", "time_format", "time_field", "tenant"),
+        )
         widgets = {"description": forms.Textarea({"rows": 2})}
         help_texts = {
             "location": "A path or an address, with no password in it.",
             "secret_variable": "The environment variable, SOURCE_…, with its password or token.",
+            "zone": "For logs and sql: the zone of times that name none, like Europe/Berlin.",
+            "time_format": "For times in a form that isn't known, like %d/%m/%y %H:%M:%S.",
+            "time_field": "For logs: the JSON field or key that holds the time.",
+            "tenant": "For prometheus: sent as X-Scope-OrgID.",
         }
 
     def prepare(self) -> None:

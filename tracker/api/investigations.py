@@ -19,7 +19,7 @@ from tracker.actions.investigations import (
 )
 from tracker.actions.journal import Written
 from tracker.api.hypotheses import InChannel
-from tracker.api.routing import CSV, MARKDOWN, By, ListOf, MaybeBy, Request, Routes, Warned
+from tracker.api.routing import CSV, MARKDOWN, Brief, By, ListOf, MaybeBy, Request, Routes, Warned
 from tracker.method import fields, limits
 from tracker.method.times import OptionalMoment, as_instant
 from tracker.models import Check, InvestigationStatus
@@ -29,6 +29,7 @@ from tracker.queries.investigations.board import (
     get_investigation,
     list_investigations,
 )
+from tracker.queries.investigations.brief import brief_board
 from tracker.queries.lookup import LongPaging, Paging, page_of, page_of_list
 from tracker.queries.recall import recall as recalled
 from tracker.queries.shapes import Event
@@ -80,6 +81,20 @@ class AsOf(BaseModel):
     at: OptionalMoment = Field(None, description="The board as it stood then, from its events.")
 
 
+class Briefly(BaseModel):
+    brief: bool = Field(
+        False,
+        description="Answer with only the standing of each explanation, the open checks and the "
+        "latest results, as MCP does, in place of the whole board.",
+    )
+
+
+class BoardQuery(AsOf, Briefly): ...
+
+
+class MatrixQuery(By, Briefly): ...
+
+
 class RecallQuery(InChannel, Paging):
     q: fields.Text
 
@@ -93,8 +108,12 @@ class WrittenExplanation(Warned, shapes.Explanation): ...
 class WrittenCheck(Warned, shapes.Check): ...
 
 
-def _board(written: Written[Board]) -> Written[dict[str, Any]]:
-    return Written(shapes.describe(written.value), written.warnings)
+def _told(board: Board, query: Briefly) -> Any:
+    return Brief(**brief_board(board)) if query.brief else shapes.describe(board)
+
+
+def _board(written: Written[Board], query: Briefly) -> Written[Any]:
+    return Written(_told(written.value, query), written.warnings)
 
 
 def _board_as_of(request: Request, investigation_id: str, query: AsOf) -> Board:
@@ -108,9 +127,9 @@ def _check(written: Written[Check]) -> Written[dict[str, Any]]:
 
 
 @routes.post("/investigations", WrittenInvestigation)
-def open_investigation(request: Request, body: OpenInvestigation) -> Any:
-    """Answers with leads recalled from past work. Read them before proposing anything."""
-    return _board(explanations.open_investigation(request.auth.named(body.created_by), body))
+def open_investigation(request: Request, body: OpenInvestigation, query: Query[Briefly]) -> Any:
+    """It can take the explanations and the first check. Answers with leads from past work."""
+    return _board(explanations.open_investigation(request.auth.named(body.created_by), body), query)
 
 
 @routes.get("/investigations", ListOf[shapes.Summary])
@@ -124,14 +143,18 @@ def list_all_investigations(request: Request, query: Query[InvestigationQuery]) 
 
 
 @routes.get("/investigations/{id}", shapes.Investigation)
-def get_board(request: Request, id: str, query: Query[AsOf]) -> Any:
+def get_board(request: Request, id: str, query: Query[BoardQuery]) -> Any:
     """Explanations come in order of rank, then the untested, then those that are out."""
-    return shapes.describe(_board_as_of(request, id, query))
+    return _told(_board_as_of(request, id, query), query)
 
 
 @routes.patch("/investigations/{id}", WrittenInvestigation)
-def update_investigation(request: Request, id: str, body: UpdateInvestigation) -> Any:
-    return _board(explanations.update_investigation(request.auth.named(body.created_by), id, body))
+def update_investigation(
+    request: Request, id: str, body: UpdateInvestigation, query: Query[Briefly]
+) -> Any:
+    return _board(
+        explanations.update_investigation(request.auth.named(body.created_by), id, body), query
+    )
 
 
 @routes.get("/investigations/{id}/timeline", ListOf[Event])
@@ -181,39 +204,51 @@ def remove_check(request: Request, id: str, check_id: str, query: Query[MaybeBy]
 
 
 @routes.patch("/investigations/{id}/checks/{check_id}/ratings", WrittenInvestigation)
-def change_ratings(request: Request, id: str, check_id: str, body: ChangeRatings) -> Any:
+def change_ratings(
+    request: Request, id: str, check_id: str, body: ChangeRatings, query: Query[Briefly]
+) -> Any:
     """Fills in, corrects or clears ratings given after the fact, and reweighs an observation."""
-    return _board(ratings.change_ratings(request.auth.named(body.created_by), id, check_id, body))
+    return _board(
+        ratings.change_ratings(request.auth.named(body.created_by), id, check_id, body), query
+    )
 
 
 @routes.post("/investigations/{id}/checks/{check_id}/result", WrittenInvestigation)
-def record_result(request: Request, id: str, check_id: str, body: RecordResult) -> Any:
+def record_result(
+    request: Request, id: str, check_id: str, body: RecordResult, query: Query[Briefly]
+) -> Any:
     """Locks the predictions and rates them. Send `ratings` again later to fill blank cells."""
-    return _board(results.record_result(request.auth.named(body.created_by), id, check_id, body))
+    return _board(
+        results.record_result(request.auth.named(body.created_by), id, check_id, body), query
+    )
 
 
 @routes.post("/investigations/{id}/checks/{check_id}/retract", WrittenInvestigation, status=200)
-def retract_result(request: Request, id: str, check_id: str, body: WithReason) -> Any:
+def retract_result(
+    request: Request, id: str, check_id: str, body: WithReason, query: Query[Briefly]
+) -> Any:
     """The check is open again, with its predictions still locked."""
-    return _board(results.retract_result(request.auth.named(body.created_by), id, check_id, body))
+    return _board(
+        results.retract_result(request.auth.named(body.created_by), id, check_id, body), query
+    )
 
 
 @routes.post("/investigations/{id}/verdict", WrittenInvestigation)
-def give_verdict(request: Request, id: str, body: GiveVerdict) -> Any:
+def give_verdict(request: Request, id: str, body: GiveVerdict, query: Query[Briefly]) -> Any:
     """Final if every cause passes the gate. Otherwise provisional, with what is missing."""
-    return _board(verdicts.give_verdict(request.auth.named(body.created_by), id, body))
+    return _board(verdicts.give_verdict(request.auth.named(body.created_by), id, body), query)
 
 
 @routes.patch("/investigations/{id}/lesson", WrittenInvestigation)
-def update_lesson(request: Request, id: str, body: UpdateLesson) -> Any:
+def update_lesson(request: Request, id: str, body: UpdateLesson, query: Query[Briefly]) -> Any:
     """A fix that didn't work comes back from recall as a warning."""
-    return _board(verdicts.update_lesson(request.auth.named(body.created_by), id, body))
+    return _board(verdicts.update_lesson(request.auth.named(body.created_by), id, body), query)
 
 
 @routes.post("/investigations/{id}/reinvestigate", WrittenInvestigation)
-def reinvestigate(request: Request, id: str, body: Reinvestigate) -> Any:
+def reinvestigate(request: Request, id: str, body: Reinvestigate, query: Query[Briefly]) -> Any:
     """Answers with a new investigation, linked to this one by `parent_id`."""
-    return _board(explanations.reinvestigate(request.auth.named(body.created_by), id, body))
+    return _board(explanations.reinvestigate(request.auth.named(body.created_by), id, body), query)
 
 
 @routes.get("/investigations/{id}/report", None, openapi=MARKDOWN)
@@ -235,13 +270,13 @@ def export_matrix(request: Request, id: str, query: Query[AsOf]) -> Any:
     WrittenInvestigation,
     openapi={"requestBody": {"content": {"text/csv": {"schema": {"type": "string"}}}}},
 )
-def import_matrix(request: Request, id: str, query: Query[By]) -> Any:
+def import_matrix(request: Request, id: str, query: Query[MatrixQuery]) -> Any:
     """The body is a CSV file in that same layout. A row already on the board is corrected."""
     investigation = get_investigation(request.auth.workspace, id)
     rows = read_matrix(BytesIO(request.body))
     actor = request.auth.named(query.created_by)
     imported, warnings = matrix.import_matrix(actor, investigation.id, *rows)
-    return _board(Written(imported.board, warnings))
+    return _board(Written(imported.board, warnings), query)
 
 
 @routes.get("/recall", ListOf[shapes.Lead])

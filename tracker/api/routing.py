@@ -10,7 +10,7 @@ from ninja import Router
 from ninja.errors import ValidationError
 from ninja.parser import Parser
 from ninja.security import APIKeyHeader, HttpBearer
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from tracker.access.actor import Actor
 from tracker.access.keys import actor_of_key, presented_key
@@ -65,6 +65,12 @@ class MaybeBy(BaseModel):
 
 class Warned(Shape):
     warnings: list[Notice] = []
+
+
+class Brief(Warned):
+    """An answer in fewer words than the route's shape, for a caller that asked for that."""
+
+    model_config = ConfigDict(extra="allow")
 
 
 class ListOf(Shape, Generic[Item]):
@@ -126,7 +132,7 @@ def _endpoint(view: Endpoint, shape: type[Shape] | None, status: int, replays: b
         if shape is None:
             return ""
         value, warnings = result if isinstance(result, Written) else (result, [])
-        answer = shape.of(value, base_url(request))
+        answer = value if isinstance(value, Brief) else shape.of(value, base_url(request))
         if isinstance(answer, Warned):
             answer.warnings = warnings + unknown_fields(getattr(request, "sent", {}), body_fields)
             if replays and not request.headers.get("Idempotency-Key", "absent").strip():

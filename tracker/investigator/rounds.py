@@ -1,122 +1,150 @@
-"""The model-driven run: recall, propose, test, and again until one explanation has earned it."""
-
-from functools import partial
-from typing import Any
+"""The model-driven run: survey, propose, test, confirm and challenge, until a cause is earned."""
 
 import anyio
 
 from tracker.actions.investigations import runs
-from tracker.investigator import plans, prompts, sources
-from tracker.investigator.drafts import Draft, Wording, by_the_rules, earned_causes, in_words
-from tracker.investigator.model import Conversations, ModelFailed, UnusableAnswer
-from tracker.investigator.sources.base import CouldNotCheck
-from tracker.investigator.work import Work, at_source, in_database
-from tracker.method import limits
-from tracker.method.probes import Probe
+from tracker.investigator import drafts, plans, prompts, reports
+from tracker.investigator.briefing import Briefing
+from tracker.investigator.model import Conversations, ModelFailed
+from tracker.investigator.work import Work, in_database
+from tracker.investigator.workers import Crew
 from tracker.models import Check, Source
-from tracker.queries.investigations import shapes
-from tracker.queries.investigations.board import Board
+from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.investigations.runs import open_probes
 from tracker.queries.recall import recall
 from tracker.queries.sources import sources_of
 
 
-async def _survey(work: Work) -> list[dict[str, Any]]:
-    granted: list[Source] = await in_database(list, sources_of(work.run.workspace))
-    contents = {}
+def _is_planned(check: Check) -> bool:
+    return check.created_by == runs.AUTHOR and plans.threshold_of(check) is not None
 
-    async def look(source: Source) -> None:
-        try:
-            contents[source] = await at_source(sources.describe, source)
-        except CouldNotCheck as failure:
-            contents[source] = failure.reason
 
-    async with anyio.create_task_group() as together:
-        for source in granted:
-            together.start_soon(look, source)
-    return [{**dict(shapes.Source.of(each)), "holds": contents[each]} for each in granted]
+def _assign_the_rest(board: Board, errands: plans.Errands, checks: list[Check]) -> None:
+    """Each goes to the worker, among those of the explanations at stake, with least to do."""
+    assigned = {each for errand in errands.values() for each in errand.check_ids}
+    for check in (each for each in checks if each.id not in assigned):
+        if at_stake := [row.key for row in board.standing if row.key in check.predictions]:
+            key = min(at_stake, key=lambda key: len(errands.get(key, plans.Errand()).check_ids))
+            errands.setdefault(key, plans.Errand()).check_ids.append(check.id)
 
 
 class Rounds:
-    def __init__(self, work: Work, model: Conversations, survey: list[dict[str, Any]]) -> None:
-        self.work, self.run, self.model, self.survey = work, work.run, model, survey
-        self._workers = anyio.Semaphore(limits.PROBES_AT_ONCE)
+    def __init__(self, work: Work, model: Conversations, briefing: Briefing) -> None:
+        self.work, self.run, self.model, self.briefing = work, work.run, model, briefing
+        self.crew = Crew(work, model, briefing)
+        # The checks that this worker has taken up. One that fails isn't tried in every round.
+        self._tried: set[Check] = set()
 
     async def say(self, doing: str) -> None:
         run = self.run
         await self.work.say(f"Round {run.rounds_used} of at most {run.budget['rounds']}: {doing}")
 
-    async def plan(self, leads: list[str]) -> None:
+    async def plan(self) -> plans.Errands:
         await self.say("proposing explanations and predictions.")
-        data = prompts.for_planner(await self.work.board(), leads, self.survey)
-        commit = partial(in_database, plans.commit_plan, self.run)
+        errands: plans.Errands = {}
+
+        async def commit(plan: plans.Plan) -> None:
+            errands.update(await in_database(plans.commit_plan, self.run, plan))
+            self.run.missing_data = plan.missing_data or self.run.missing_data
+
+        data = await in_database(self.briefing.for_planner, await self.work.board())
         await self.model.ask(prompts.PLANNER, data, plans.Plan, commit)
+        return errands
 
-    async def test(self, board: Board, check: Check) -> None:
-        """One explanation's worker. It may mend a probe that gave no number, and no other."""
-        failures = []
-
-        async def try_it(probe: Probe) -> None:
-            committed = await in_database(plans.commit_probe, self.run, check, probe)
-            if reason := await self.work.probe(committed):
-                failures.append(reason)
-                raise CouldNotCheck(reason)
-
-        data = prompts.for_worker(board, check, self.survey)
-        try:
-            async with self._workers:
-                await self.model.ask(prompts.WORKER, data, Probe, try_it)
-        except UnusableAnswer:
-            if not failures:
-                await in_database(
-                    runs.record_probe, self.run, check, "The model wrote no usable probe."
-                )
-
-    async def test_all(self) -> int:
-        """How many checks it took up, with those that an earlier run left without a probe."""
+    async def test(self, errands: plans.Errands) -> bool:
+        """Whether there was anything to do, counting the checks that an earlier run left."""
         board = await self.work.board()
-        is_first = self.run.rounds_used == 1
-        written = [check for check in open_probes(board) if is_first or not check.note]
-        own = (check for check in board.open_checks if check.created_by == runs.AUTHOR)
-        unwritten = [check for check in own if not check.probe and (is_first or not check.note)]
-        if taken_up := len(written) + len(unwritten):
-            await self.say(f"testing {taken_up} side by side.")
+        fresh = {each for each in board.open_checks if each not in self._tried}
+        self._tried |= fresh
+        written = [each for each in open_probes(board) if each in fresh]
+        await self.work.probe_all(written)
+        board = await self.work.board()
+        unwritten = [
+            each
+            for each in board.open_checks
+            if each in fresh
+            and _is_planned(each)
+            and not (each.probe_was_retracted or drafts.asks_for_missing_data(each))
+        ]
+        _assign_the_rest(board, errands, unwritten)
+        if errands:
+            await self.say(f"testing {len(errands)} side by side.")
         async with anyio.create_task_group() as together:
-            together.start_soon(self.work.probe_all, written)
-            for check in unwritten:
-                together.start_soon(self.test, board, check)
-        return taken_up
+            for key, errand in errands.items():
+                checks = [each for each in unwritten if each.id in errand.check_ids]
+                together.start_soon(
+                    self.crew.work_on, board, board.by_key[key], checks, errand.questions
+                )
+        return bool(written or errands)
 
-    async def draft(self, board: Board) -> Draft:
-        """For Not found the model is given no say, since any word of its could name a cause."""
-        draft = by_the_rules(board)
-        if labels := [row.explanation.label for row in earned_causes(board)]:
-            await self.work.say("Drafting the verdict.")
-            try:
-                data = prompts.for_writer(board, labels)
-                return in_words(board, await self.model.ask(prompts.WRITER, data, Wording))
-            except ModelFailed as failure:
-                draft.note = f"It has no words of the model's. {failure.message}"
+    async def _word(self, board: Board, causes: list[BoardRow]) -> tuple[drafts.Wording, str]:
+        await self.work.say("Drafting the verdict.")
+        try:
+            data = await in_database(self.briefing.for_writer, board, causes)
+            return await self.model.ask(prompts.WRITER, data, drafts.Wording), ""
+        except ModelFailed as failure:
+            return drafts.Wording(), f"It has no words of the model's. {failure.message}"
+
+    async def _confirmed(self, among: set[str] | None = None) -> tuple[Board, list[BoardRow]]:
+        board = await self.work.board()
+        causes = await in_database(drafts.confirmed_causes, board)
+        return board, [row for row in causes if among is None or row.key in among]
+
+    async def conclude(self, *, is_last: bool) -> drafts.Draft | None:
+        """A Found, if a confirmed cause gets past its challenger and its writer."""
+        board, causes = await self._confirmed()
+        if len(causes) < len(board.standing) and not is_last:
+            return None
+        explained: set[int] = set()
+        for cause in causes:
+            await self.say(f"challenging {cause.explanation.label}.")
+            challenge = await self.crew.challenge(board, cause)
+            if challenge.veto:
+                self.run.missing_data = challenge.missing_data or self.run.missing_data
+                await in_database(reports.record_veto, self.run, cause.key, challenge.veto)
+            else:
+                explained |= set(challenge.explains_findings)
+        # People may have changed the board meanwhile, so it is read again after each wait.
+        board, causes = await self._confirmed({row.key for row in causes})
+        if not causes:
+            return None
+        wording, note = await self._word(board, causes)
+        for cause in causes if wording.veto else ():
+            await in_database(reports.record_veto, self.run, cause.key, wording.veto)
+        board, causes = await self._confirmed({row.key for row in causes})
+        if not causes:
+            return None
+        leading = drafts.leading_findings(self.briefing.survey)
+        draft = drafts.found(
+            board, causes, wording, [f for f in leading if f.rank not in explained]
+        )
+        draft.note = note or draft.note
         return draft
 
+    async def until_settled(self) -> drafts.Draft:
+        run, is_last = self.run, False
+        if run.resumptions and run.rounds_used:
+            # The round that was cut off is finished first, or given back if it had no plan yet.
+            had_work = await self.test({})
+            if draft := await self.conclude(is_last=run.rounds_used >= run.budget["rounds"]):
+                return draft
+            run.rounds_used -= not had_work
+        while not is_last and run.rounds_used < run.budget["rounds"]:
+            run.rounds_used += 1
+            had_work = await self.test(await self.plan())
+            is_last = not had_work or run.rounds_used == run.budget["rounds"]
+            if draft := await self.conclude(is_last=is_last):
+                return draft
+        board = await self.work.board()
+        return await in_database(drafts.not_found, board, self.briefing.survey, run.missing_data)
 
-def _has_an_answer(board: Board) -> bool:
-    causes = earned_causes(board)
-    return bool(causes) and len(causes) == len(board.standing)
 
-
-async def investigate(work: Work) -> Draft:
+async def investigate(work: Work) -> drafts.Draft:
     run, board = work.run, await work.board()
     await work.say("Recalling past work and surveying the sources.")
     leads = await in_database(recall, run.workspace, board.investigation.question)
+    sources: list[Source] = await in_database(list, sources_of(run.workspace))
+    briefing = Briefing(run, await work.survey(), sources, [lead.text for lead in leads])
     model = Conversations(run)
     async with model.http:
-        rounds = Rounds(work, model, await _survey(work))
-        while run.rounds_used < run.budget["rounds"]:
-            run.rounds_used += 1
-            await rounds.plan([lead.text for lead in leads])
-            taken_up = await rounds.test_all()
-            board = await work.board()
-            if _has_an_answer(board) or not taken_up:
-                break
-        return await rounds.draft(board)
+        return await Rounds(work, model, briefing).until_settled()

@@ -1,6 +1,7 @@
 """One run from start to end, within its time, and only for as long as it is wanted."""
 
 import logging
+import time
 from contextlib import suppress
 from importlib import import_module
 
@@ -8,7 +9,7 @@ import anyio
 from django.db import DatabaseError, connection
 
 from tracker.actions.investigations import runs
-from tracker.investigator.drafts import Draft, by_the_rules
+from tracker.investigator.drafts import Draft, by_the_rules, earned_causes
 from tracker.investigator.sources.base import first_cause
 from tracker.investigator.work import Work, in_database
 from tracker.method.errors import Conflict, Unavailable
@@ -24,7 +25,8 @@ async def _run_probes(work: Work) -> Draft:
     checks = open_probes(await work.board())
     await work.say(f"Running probes: {len(checks)}.")
     await work.probe_all(checks)
-    return by_the_rules(await work.board())
+    board = await work.board()
+    return by_the_rules(board, earned_causes(board))
 
 
 async def _run_model(work: Work) -> Draft:
@@ -37,8 +39,10 @@ async def _run_model(work: Work) -> Draft:
 
 
 async def _keep_pulse(run: Run) -> None:
+    began = time.monotonic() - run.seconds_used
     while True:
         await anyio.sleep(PULSE_SECONDS)
+        run.seconds_used = round(time.monotonic() - began)
         with suppress(Unavailable, DatabaseError):
             if not await in_database(runs.mark_alive, run):
                 raise runs.RunOver("This run has ended.")
@@ -47,7 +51,7 @@ async def _keep_pulse(run: Run) -> None:
 async def _supervise(run: Run) -> Draft:
     work, seconds = Work(run), run.budget["seconds"]
     await work.say("Starting.")
-    with anyio.move_on_after(seconds):
+    with anyio.move_on_after(seconds - run.seconds_used):
         async with anyio.create_task_group() as together:
             together.start_soon(_keep_pulse, run)
             draft = await (_run_model if run.mode == RunMode.MODEL else _run_probes)(work)

@@ -8,14 +8,16 @@ from anyio import to_thread
 from django.conf import settings
 from django.db import connection
 
-from tracker.actions.investigations import runs
+from tracker.actions.investigations import runs, surveys
 from tracker.investigator import sources
-from tracker.investigator.sources.base import CouldNotCheck, Deadline
+from tracker.investigator.looking import carry_out_survey, prepare_look
 from tracker.method import limits
-from tracker.method.errors import NotFound, Unavailable
-from tracker.method.probes import Query, Reading
-from tracker.models import Check, Investigation, Run, Source
+from tracker.method.deadline import Deadline
+from tracker.method.errors import CouldNotCheck, NotFound, Unavailable
+from tracker.method.probes import LookQuery, Measurement, NewLook, Reading
+from tracker.models import Check, Investigation, Look, Run, Source, Survey
 from tracker.queries.investigations.board import Board, board_of
+from tracker.queries.investigations.surveys import surveys_of
 from tracker.queries.sources import get_source
 from tracker.server.outages import as_refusal
 
@@ -46,7 +48,8 @@ async def in_database(function: Callable[..., Value], *arguments: Any) -> Value:
 
 
 async def at_source(function: Callable[..., Value], source: Source, *arguments: Any) -> Value:
-    with anyio.move_on_after(settings.PROBE_SECONDS + _GRACE_SECONDS):
+    # A probe with a baseline asks twice.
+    with anyio.move_on_after(2 * settings.PROBE_SECONDS + _GRACE_SECONDS):
         return await to_thread.run_sync(function, source, *arguments, abandon_on_cancel=True)
     raise CouldNotCheck(f"{source.name}: {Deadline(settings.PROBE_SECONDS).missed().reason}")
 
@@ -73,7 +76,7 @@ class Work:
 
     async def probe(self, check: Check) -> str | None:
         """Records the check's result, or else says why it could not be checked."""
-        query = Query.model_validate(check.probe)
+        query = Measurement.model_validate(check.probe)
         found: Reading | str
         async with self._slots:
             try:
@@ -88,3 +91,28 @@ class Work:
         async with anyio.create_task_group() as together:
             for check in checks:
                 together.start_soon(self.probe, check)
+
+    def _survey(self) -> Survey:
+        """A run that has resumed keeps the one that it made."""
+        with runs.within_run(self.run) as board:
+            own = surveys_of(board.investigation).filter(
+                created_by=runs.AUTHOR, created_at__gte=self.run.created_at
+            )
+            survey = own.first() or surveys.put_survey(board, surveys.NewSurvey())
+        return survey if survey.ended_at else carry_out_survey(survey)
+
+    async def survey(self) -> Survey:
+        return await in_database(self._survey)
+
+    def _prepare_look(self, name: str, new: NewLook) -> tuple[Source, LookQuery]:
+        return prepare_look(runs.actor_of_run(self.run.id), name, new)
+
+    def _keep_look(self, query: LookQuery, answer: str) -> Look:
+        with runs.within_run(self.run) as board:
+            return surveys.put_look(board, query, answer)
+
+    async def look(self, name: str, new: NewLook) -> Look:
+        async with self._slots:
+            source, query = await in_database(self._prepare_look, name, new)
+            answer = await at_source(sources.look, source, query)
+        return await in_database(self._keep_look, query, answer)

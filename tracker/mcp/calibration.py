@@ -1,10 +1,10 @@
 from typing import Any
 
 from tracker.access.actor import Actor
-from tracker.mcp.method import without_blanks
 from tracker.mcp.tool import Json, Toolbox
 from tracker.method.scoring import Score
 from tracker.queries.calibration import CalibrationFilter, Grouping, calibration
+from tracker.queries.shapes import without_blanks
 
 tools = Toolbox()
 

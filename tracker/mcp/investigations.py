@@ -9,7 +9,7 @@ from tracker.access.actor import Actor
 from tracker.actions.inputs import Reason
 from tracker.actions.investigations import checks, explanations, inputs, ratings, results, verdicts
 from tracker.actions.journal import Written
-from tracker.mcp.method import InChannel, PublicIds, without_blanks
+from tracker.mcp.method import InChannel, PublicIds
 from tracker.mcp.shapes import PublicId, find_hypothesis
 from tracker.mcp.tool import Arguments, Json, Toolbox
 from tracker.method import fields, limits
@@ -19,65 +19,16 @@ from tracker.models import Run
 from tracker.queries.investigations import report
 from tracker.queries.investigations.board import (
     Board,
-    BoardRow,
     board_of,
     get_investigation,
     list_investigations,
 )
-from tracker.queries.investigations.cautions import recorded_cautions
+from tracker.queries.investigations.brief import BRIEF_LEAD, brief_board, brief_explanation
 from tracker.queries.investigations.runs import runs_of
 from tracker.queries.recall import recall
+from tracker.queries.shapes import without_blanks
 
 tools = Toolbox()
-
-RECENT_RESULTS = 20
-_LEAD = {"kind", "text", "is_warning"}
-
-
-def _explanation(row: BoardRow) -> Json:
-    return without_blanks(
-        {
-            "id": row.key,
-            "title": row.hypothesis.statement,
-            "state": report.state_in_words(row).lower(),
-            "confidence": round(row.hypothesis.confidence, 3),
-            "rank": row.rank,
-            "ruled_out_by": [ground["reason"] for ground in row.ruled_out_by],
-        }
-    )
-
-
-def _brief(board: Board) -> Json:
-    investigation, verdict = board.investigation, board.investigation.verdict
-    asked = ("id", "question", "outcomes", "predictions", "assignee", "probe", "note")
-    done = [{"id": check.id, "found": check.finding} for check in board.checks if check.result]
-    rest = investigation.something_else
-    return without_blanks(
-        {
-            "id": investigation.id,
-            "question": investigation.question,
-            "status": investigation.status,
-            "leads": [
-                {name: value for name, value in lead.items() if name in _LEAD}
-                for lead in investigation.leads
-                if not board.checks
-            ],
-            "explanations": [_explanation(row) for row in board.rows],
-            "something_else": rest and round(rest, 3),
-            "open_checks": [
-                without_blanks({n: getattr(c, n) for n in asked}) for c in board.open_checks
-            ],
-            "next_check_id": board.next_check and board.next_check.id,
-            "results": done[-RECENT_RESULTS:],
-            "earlier_results": len(done[:-RECENT_RESULTS]) or None,
-            "flags": [flag.message for flag in board.flags],
-            "verdict": (
-                verdict and {name: verdict[name] for name in ("result", "provisional", "summary")}
-            ),
-            "cautions": [caution["message"] for caution in recorded_cautions(board)],
-            "lesson": investigation.lesson,
-        }
-    )
 
 
 def brief_run(run: Run) -> Json:
@@ -86,7 +37,7 @@ def brief_run(run: Run) -> Json:
 
 
 def _briefly(written: Written[Board]) -> Written[Json]:
-    return Written(_brief(written.value), written.warnings)
+    return Written(brief_board(written.value), written.warnings)
 
 
 def _given(arguments: Arguments) -> Json:
@@ -105,7 +56,7 @@ class Recall(InChannel):
 def recall_lessons(actor: Actor, arguments: Recall) -> Json:
     """Past verdicts, lessons and insights that bear on a question. Leads, never evidence."""
     leads = recall(actor.workspace, arguments.query, arguments.channel)
-    return {"leads": [lead.model_dump(include=_LEAD) for lead in leads]}
+    return {"leads": [lead.model_dump(include=BRIEF_LEAD) for lead in leads]}
 
 
 class Open(InChannel):
@@ -113,7 +64,12 @@ class Open(InChannel):
     context: fields.OptionalText = None
     exclusive: bool = Field(True, description="False if several causes may be true at once")
     reinvestigates: PublicId | None = Field(None, description="A concluded investigation's id")
-    hypothesis_ids: PublicIds | None = Field(None, description="Explanations to start from")
+    hypothesis_ids: PublicIds | None = Field(None, description="Existing ones to start from")
+    started_at: str | None = Field(None, description="When the trouble began, in ISO 8601")
+    explanations: list[str] | None = Field(None, description="Rivals, labelled E1, E2…")
+    check: dict[str, Any] | None = Field(
+        None, description="As for investigation_predict, with predictions by label"
+    )
 
 
 @tools.add("adds")
@@ -121,6 +77,8 @@ def investigation_open(actor: Actor, arguments: Open) -> Written[Json]:
     """Start on a "why" question that has several possible answers. Read the leads it returns."""
     ids = [find_hypothesis(actor.workspace, each).id for each in arguments.hypothesis_ids or ()]
     if arguments.reinvestigates:
+        if arguments.explanations or arguments.check or arguments.started_at:
+            raise Refusal("With reinvestigates, add explanations and checks afterwards.")
         sequel = inputs.Sequel(
             question=arguments.question, reason=arguments.context, explanation_ids=ids
         )
@@ -144,7 +102,7 @@ def investigation_get(actor: Actor, arguments: Get) -> Json:
     if arguments.report:
         return {"report": report.as_markdown(board, None)}
     latest = runs_of(board.investigation).first()
-    return {**_brief(board), "run": brief_run(latest)} if latest else _brief(board)
+    return {**brief_board(board), "run": brief_run(latest)} if latest else brief_board(board)
 
 
 class AddExplanation(Within):
@@ -161,7 +119,7 @@ def investigation_add_explanation(actor: Actor, arguments: AddExplanation) -> Wr
         given["hypothesis_id"] = find_hypothesis(actor.workspace, arguments.hypothesis_id).id
     new = inputs.NewExplanation.model_validate(given)
     row, warnings = explanations.add_explanation(actor, arguments.investigation_id, new)
-    return Written(_explanation(row), warnings)
+    return Written(brief_explanation(row), warnings)
 
 
 class Predict(Within):
@@ -173,7 +131,8 @@ class Predict(Within):
     assignee: fields.OptionalName = None
     probe: dict[str, Any] | None = Field(
         None,
-        description="{source, query, since, until, thresholds: [{outcome, op, value}], otherwise}",
+        description="{source, query, exclude, since, until, thresholds: [{outcome, op, value}], "
+        "otherwise, baseline: {compare: ratio|difference, query, exclude, since, until}}",
     )
     check_id: PublicId | None = Field(None, description="To change an open check")
     run_again: bool | None = Field(None, description="For a probe whose result was retracted")
@@ -239,7 +198,7 @@ def investigation_rule_out(actor: Actor, arguments: RuleOut) -> Written[Json]:
     target = find_hypothesis(actor.workspace, arguments.explanation_id).id
     why = Reason(reason=arguments.reason)
     row, warnings = explanations.rule_out(actor, arguments.investigation_id, target, why)
-    return Written(_explanation(row), warnings)
+    return Written(brief_explanation(row), warnings)
 
 
 class Retract(Within):
@@ -258,7 +217,7 @@ def investigation_retract(actor: Actor, arguments: Retract) -> Written[Json]:
         raise Refusal("Give a check_id or an explanation_id.")
     target = find_hypothesis(actor.workspace, arguments.explanation_id).id
     row, warnings = explanations.retract_ruling(actor, where, target, why)
-    return Written(_explanation(row), warnings)
+    return Written(brief_explanation(row), warnings)
 
 
 class Verdict(Within):

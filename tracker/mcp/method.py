@@ -20,14 +20,11 @@ from tracker.models.locking import write_transaction
 from tracker.queries import heartbeat as heartbeats
 from tracker.queries.gate import gate_of
 from tracker.queries.relationships import neighbourhood
+from tracker.queries.shapes import without_blanks
 
 tools = Toolbox()
 
 PublicIds = Annotated[list[PublicId], Field(max_length=limits.PAGE_ROWS)]
-
-
-def without_blanks(values: Json) -> Json:
-    return {name: value for name, value in values.items() if value not in (None, [], {})}
 
 
 def _brief(hypothesis: Hypothesis) -> Json:

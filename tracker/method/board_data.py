@@ -36,9 +36,20 @@ class StoredQuery(TypedDict):
     files: str | None
     since: str | None
     until: str | None
+    exclude: NotRequired[str | None]
+
+
+class StoredBaseline(TypedDict):
+    compare: str
+    query: str | None
+    exclude: str | None
+    files: str | None
+    since: str | None
+    until: str | None
 
 
 class StoredProbe(StoredQuery):
+    baseline: NotRequired[StoredBaseline]
     thresholds: list[StoredThreshold]
     otherwise: str | None
 
@@ -47,6 +58,8 @@ class StoredReading(StoredQuery):
     value: float
     excerpt: str
     read_at: str
+    measured: NotRequired[float | None]
+    baseline_value: NotRequired[float | None]
 
 
 class Result(Signed):

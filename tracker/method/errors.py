@@ -31,6 +31,18 @@ class Conflict(Refusal):
     status = 409
 
 
+class CouldNotCheck(Conflict):
+    """A source gave no answer to rely on. `for_operator` may name addresses, so no board has it."""
+
+    def __init__(self, reason: str, for_operator: object = "") -> None:
+        super().__init__(reason)
+        self.reason, self.for_operator = reason, str(for_operator)
+
+
+def unreachable(cause: object) -> CouldNotCheck:
+    return CouldNotCheck("it could not be reached.", cause)
+
+
 class TooLarge(Refusal):
     status = 413
 

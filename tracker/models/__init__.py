@@ -14,6 +14,7 @@ from tracker.models.participant import Participant
 from tracker.models.relationship import Relationship
 from tracker.models.run import Run, RunMode, RunStatus
 from tracker.models.source import Source
+from tracker.models.survey import Look, Survey
 from tracker.models.tally import Tally
 from tracker.models.workspace import Invitation, Membership, User, Workspace
 
@@ -35,6 +36,7 @@ __all__ = [
     "Investigation",
     "InvestigationStatus",
     "Invitation",
+    "Look",
     "Membership",
     "Memory",
     "Participant",
@@ -44,6 +46,7 @@ __all__ = [
     "RunStatus",
     "Source",
     "StoredAnswer",
+    "Survey",
     "Tag",
     "Tally",
     "User",

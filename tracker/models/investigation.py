@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import datetime
 from enum import StrEnum
 
 from django.db import models
@@ -132,6 +133,8 @@ class Check(Authored):
     outcomes: JsonColumn[list[str]] = models.JSONField(default=list)
     # The outcomes that each explanation allows, by its key.
     predictions: JsonColumn[dict[str, list[str]]] = models.JSONField(default=dict)
+    # When each was last changed, if that was after the check was added.
+    predicted_at: JsonColumn[dict[str, str]] = models.JSONField(default=dict)
     assignee = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True)
     probe: JsonColumn[data.StoredProbe | None] = models.JSONField(null=True, blank=True)
     # Why it could not be checked, while it is still open.
@@ -163,6 +166,10 @@ class Check(Authored):
 
     def was_survived_by(self, key: str) -> bool:
         return key in self.cells and self.cells[key]["survived"]
+
+    def time_of_prediction(self, key: str) -> datetime:
+        changed = self.predicted_at.get(key)
+        return datetime.fromisoformat(changed) if changed else self.created_at
 
     @property
     def predictions_locked(self) -> bool:

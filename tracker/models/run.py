@@ -35,6 +35,11 @@ class Run(Authored):
     budget = models.JSONField()
     rounds_used = models.PositiveIntegerField(default=0)
     tokens_used = models.PositiveIntegerField(default=0)
+    seconds_used = models.PositiveIntegerField(default=0)
+    # Raised each time it resumes, so that a worker that only seemed dead can write no more.
+    resumptions = models.PositiveIntegerField(default=0)
+    # What the model says would settle the question.
+    missing_data = models.JSONField(default=list, blank=True)
     progress = models.TextField()
     # What the verdict route takes.
     draft = models.JSONField(null=True, blank=True)

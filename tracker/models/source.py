@@ -15,6 +15,10 @@ class Source(models.Model):
     description = models.TextField(null=True, blank=True)
     secret_variable = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True)
     tools = models.JSONField(default=list, blank=True)
+    zone = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True)
+    time_format = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True)
+    time_field = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True)
+    tenant = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True)
     workspaces = models.ManyToManyField(Workspace, related_name="sources", blank=True)
 
     class Meta:
@@ -30,3 +34,7 @@ class Source(models.Model):
     @property
     def query_help(self) -> str:
         return SourceKind(self.kind).query_help
+
+    @property
+    def look_help(self) -> str:
+        return SourceKind(self.kind).look_help

@@ -292,3 +292,7 @@ class Scores(Shape):
     tilt: Literal["yes_too_often", "yes_too_seldom"] | None = Field(
         description="`mean_confidence` is above, or below, the 95% interval of `hit_rate`."
     )
+
+
+def without_blanks(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value not in (None, [], {})}

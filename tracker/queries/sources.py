@@ -1,6 +1,6 @@
 from django.db.models import QuerySet
 
-from tracker.method.errors import NotFound
+from tracker.method.errors import Conflict, NotFound
 from tracker.models import Source, Workspace
 
 
@@ -14,3 +14,8 @@ def get_source(workspace: Workspace, name: str) -> Source:
         known = ", ".join(granted) or "none; whoever runs the server adds them"
         raise NotFound(f"This workspace has no such source. It has: {known}.")
     return granted[name]
+
+
+def require_sources(workspace: Workspace) -> None:
+    if not sources_of(workspace).exists():
+        raise Conflict("This workspace has no source. Whoever runs the server adds them.")

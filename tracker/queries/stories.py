@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from tracker.method.events import hypotheses as events
-from tracker.method.events.boards import RunProgressed
+from tracker.method.events.boards import LookTaken, RunProgressed, SurveyStarted
 from tracker.method.events.notes import InboxAcknowledged
 from tracker.method.fields import as_text
 from tracker.method.gate import quoted
@@ -60,7 +60,8 @@ def worth_telling(log: QuerySet[Event]) -> QuerySet[Event]:
     """Leaves out what another event's story already says."""
     on_evidence = Q(event_type=events.ConfidenceChanged.event_type, data__evidence_id__isnull=False)
     on_revision = Q(event_type=events.StatusChanged.event_type, data__new_status=Status.REVISED)
-    routine = Q(event_type__in=(InboxAcknowledged.event_type, RunProgressed.event_type))
+    steps = (InboxAcknowledged, RunProgressed, SurveyStarted, LookTaken)
+    routine = Q(event_type__in=[each.event_type for each in steps])
     return log.exclude(on_evidence | on_revision | routine).order_by("-sequence")
 
 

@@ -68,8 +68,13 @@ TABLES = {
     "checks": Table(
         models.Check,
         "assignee cells created_at created_by id investigation_id note number outcomes "
-        "predictions probe question result retractions",
+        "predicted_at predictions probe question result retractions",
     ),
+    "surveys": Table(
+        models.Survey,
+        "compared_from created_at created_by ended_at id investigation_id since sources until",
+    ),
+    "looks": Table(models.Look, "answer asked created_at created_by id investigation_id number"),
     "evidence": Table(
         models.Evidence,
         "board_check_id confidence_after confidence_before content created_at created_by "

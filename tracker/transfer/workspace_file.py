@@ -12,6 +12,7 @@ from uuid import UUID
 import ijson
 from django.core.exceptions import ValidationError
 from django.db.models import JSONField, Model
+from pydantic import TypeAdapter
 
 from tracker.access.actor import Actor
 from tracker.actions.restore import has_own_id, restore_rows, restore_summaries, rows_not_here
@@ -20,6 +21,8 @@ from tracker.method import fields
 from tracker.method.errors import Conflict, Refusal
 from tracker.method.events import RECORD_EVENTS
 from tracker.method.events.hypotheses import CommentAdded
+from tracker.method.findings import SourceSurvey
+from tracker.method.probes import LookQuery
 from tracker.models import Comment, Event, Hypothesis, Investigation, Workspace
 from tracker.models.locking import write_transaction
 from tracker.transfer.export_format import FORMAT, SETTINGS, TABLES, VERSION
@@ -139,6 +142,10 @@ class WorkspaceFile:
                 raise ValueError(f"its {field.name} is not in the file")
         if name == "events":
             RECORD_EVENTS[row.event_type].model_validate(row.data)
+        if name == "surveys":
+            TypeAdapter(list[SourceSurvey]).validate_python(row.sources)
+        if name == "looks":
+            LookQuery.model_validate(row.asked)
         if "id" in values:
             self.ids.add(row.id.int)
 

@@ -119,14 +119,17 @@ def set_up(request: HttpRequest) -> HttpResponse:
     token = request.GET.get("token", "")
     check_setup_token(token)
     form = AccountForm(request)
-    if not form.is_valid():
-        return render(request, "account/set_up.html", {"form": form})
-    user = form.save(commit=False)
-    workspace = people.create_first_admin(token, user, timezone.get_current_timezone_name())
-    login(request, user)
-    return redirect(
-        (Workspace.objects.filter(slug=Workspace.DEMO_SLUG).first() or workspace).page_path
-    )
+    if form.is_valid():
+        user = form.save(commit=False)
+        try:
+            workspace = people.create_first_admin(token, user, timezone.get_current_timezone_name())
+        except InvalidField as refusal:
+            form.add_error(refusal.field, refusal.message)
+        else:
+            login(request, user)
+            demo = Workspace.objects.filter(slug=Workspace.DEMO_SLUG).first()
+            return redirect((demo or workspace).page_path)
+    return render(request, "account/set_up.html", {"form": form})
 
 
 @never_cache

@@ -51,11 +51,19 @@ def _predict(board: HeldBoard, check: Check, given: dict[UUID, list[str]]) -> No
         key: {listed_outcome(check, name, "predictions") for name in allowed}
         for key, allowed in merged.items()
     }
-    check.predictions = {
-        key: [name for name in check.outcomes if name in allowed]
-        for key, allowed in spelled.items()
-        if allowed
-    }
+    before, check.predictions = (
+        check.predictions,
+        {
+            key: [name for name in check.outcomes if name in allowed]
+            for key, allowed in spelled.items()
+            if allowed
+        },
+    )
+    if board.journal.rows.original(check):
+        changed = [key for key, each in check.predictions.items() if each != before.get(key)]
+        check.predicted_at = check.predicted_at | dict.fromkeys(
+            changed, board.signature["created_at"]
+        )
     if not Board.tells_apart(check):
         message = "Every explanation predicts the same here, so this check can't tell them apart."
         board.journal.warnings.append(Notice(code="cannot_tell_apart", message=message))
@@ -83,6 +91,9 @@ def _attach_probe(board: HeldBoard, check: Check, probe: Probe | None) -> None:
             kind = SourceKind(get_source(actor.workspace, probe.source).kind)
         except NotFound as refusal:
             raise InvalidField("probe", refusal.message) from None
+        probe.check_fits(kind, "exclude")
+        if probe.baseline:
+            probe.baseline.check_fits(kind, "baseline")
         if len(probe.possible_outcomes(kind)) < 2:
             raise InvalidField(
                 "probe", "Every number gives the same outcome. Change the thresholds."

@@ -9,15 +9,16 @@ from tracker.actions.evidence import store_evidence, withdraw_evidence
 from tracker.actions.hypotheses import insert_hypothesis
 from tracker.actions.inputs import NewHypothesis, Reason, Revision
 from tracker.actions.investigations import inputs
+from tracker.actions.investigations.checks import put_check
 from tracker.actions.investigations.held import HeldBoard, close_boards, hold_board
 from tracker.actions.investigations.joining import join
 from tracker.actions.journal import Journal, Written
 from tracker.actions.revisions import supersede
 from tracker.actions.writing import writing
 from tracker.method.confidence import FLOOR, EvidenceType, UpdateMethod
-from tracker.method.errors import Conflict
+from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import boards as events
-from tracker.method.fields import is_same_text
+from tracker.method.fields import folded, is_same_text
 from tracker.method.gate import quoted
 from tracker.method.hints import Notice
 from tracker.method.standing import Standing, standing_of
@@ -26,6 +27,8 @@ from tracker.models import Explanation, Investigation
 from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.lookup import Id
 from tracker.queries.recall import recall
+
+_NOT_COLUMNS = {"started_at", "hypothesis_ids", "explanations", "check"}
 
 
 def finished(board: HeldBoard) -> Written[Board]:
@@ -46,7 +49,7 @@ def _open(
     leads = recall(workspace, new.question)
     investigation = Investigation(
         **journal.stamp,
-        **input_values(new, inputs.NewInvestigation, but={"started_at", "hypothesis_ids"}),
+        **input_values(new, inputs.NewInvestigation, but=_NOT_COLUMNS),
         started_at=as_instant(new.started_at, workspace.zone) if new.started_at else journal.now,
         parent=parent,
         leads=to_jsonable_python(leads),
@@ -57,14 +60,35 @@ def _open(
     return board
 
 
+def _add_first_check(board: HeldBoard, first: inputs.FirstCheck) -> None:
+    keys = {
+        folded(name): each.key
+        for each in board.explanations.values()
+        for name in (each.hypothesis.statement, each.key, each.label)
+    }
+    for name in first.predictions:
+        if folded(name) not in keys:
+            labels = ", ".join(each.label for each in board.explanations.values()) or "none"
+            raise InvalidField("check", f"{quoted(name)} is none of the explanations: {labels}.")
+    predictions = {keys[folded(name)]: allowed for name, allowed in first.predictions.items()}
+    check = put_check(
+        board, inputs.NewCheck.model_validate({**dict(first), "predictions": predictions})
+    )
+    board.record(events.CheckAdded(check_id=check.id, content=check.question))
+
+
 def open_investigation(actor: Actor, new: inputs.NewInvestigation) -> Written[Board]:
     with writing(actor) as journal:
-        if new.hypothesis_ids:
+        if new.hypothesis_ids or new.explanations:
             journal.lock_workspace()
         rivals = journal.lock_all(dict.fromkeys(new.hypothesis_ids))
         board = _open(journal, new)
         for hypothesis in rivals:
             join(board, hypothesis)
+        for explanation in new.explanations:
+            put_explanation(board, explanation)
+        if new.check:
+            _add_first_check(board, new.check)
         return finished(board)
 
 
@@ -123,17 +147,21 @@ def propose(board: HeldBoard, new: inputs.NewExplanation) -> Explanation:
     return join(board, insert_hypothesis(board.journal, claim, channel=board.investigation.channel))
 
 
+def put_explanation(board: HeldBoard, new: inputs.NewExplanation) -> Explanation:
+    explanation, journal = propose(board, new), board.journal
+    # Its predictions will be its criteria.
+    journal.warnings = [each for each in journal.warnings if each.code != "no_criteria"]
+    board.record(events.ExplanationAdded(explanation_id=explanation.hypothesis_id))
+    return explanation
+
+
 def add_explanation(
     actor: Actor, investigation_id: Id, new: inputs.NewExplanation
 ) -> Written[BoardRow]:
     with writing(actor) as journal:
         journal.lock_workspace()
         board = hold_board(journal, investigation_id)
-        explanation = propose(board, new)
-        # Its predictions will be its criteria.
-        journal.warnings = [each for each in journal.warnings if each.code != "no_criteria"]
-        board.record(events.ExplanationAdded(explanation_id=explanation.hypothesis_id))
-        return _finished_row(board, explanation)
+        return _finished_row(board, put_explanation(board, new))
 
 
 def rule_out(

@@ -56,15 +56,6 @@ AnyLevel = Annotated[Level, _in_case(str.lower)]
 ExplanationIds = Annotated[list[UUID], Field(max_length=limits.EXPLANATIONS)]
 
 
-class NewInvestigation(BaseModel):
-    question: fields.Statement
-    context: fields.OptionalText = None
-    channel: fields.OptionalChannel = None
-    started_at: OptionalMoment = None
-    exclusive: bool = Field(True, description="False if several explanations may be true at once.")
-    hypothesis_ids: ExplanationIds = Field([], description="Existing rivals to start from.")
-
-
 class InvestigationChanges(Versioned):
     question: fields.Statement | None = None
     context: fields.OptionalText = None
@@ -94,14 +85,44 @@ class NewExplanation(HypothesisFields):
         return self
 
 
-class NewCheck(BaseModel):
+class CheckFields(BaseModel):
     question: fields.Statement
     outcomes: Outcomes = Field(
         [], description="Leave out for an observation that nobody predicted."
     )
-    predictions: Predictions = Field({}, description="The outcomes that each explanation allows.")
     assignee: fields.OptionalName = None
     probe: Probe | None = Field(None, description="Lets a run do this check by itself.")
+
+
+class NewCheck(CheckFields):
+    predictions: Predictions = Field({}, description="The outcomes that each explanation allows.")
+
+
+class FirstCheck(CheckFields):
+    predictions: dict[fields.Statement, Allowed] = Field(
+        {},
+        max_length=limits.EXPLANATIONS,
+        description="By each explanation's label (E1 is the first) or its statement.",
+    )
+
+
+def _statement_alone(value: Any) -> Any:
+    return {"statement": value} if isinstance(value, str) else value
+
+
+class NewInvestigation(BaseModel):
+    question: fields.Statement
+    context: fields.OptionalText = None
+    channel: fields.OptionalChannel = None
+    started_at: OptionalMoment = None
+    exclusive: bool = Field(True, description="False if several explanations may be true at once.")
+    hypothesis_ids: ExplanationIds = Field([], description="Existing rivals to start from.")
+    explanations: list[Annotated[NewExplanation, BeforeValidator(_statement_alone)]] = Field(
+        [],
+        max_length=limits.EXPLANATIONS,
+        description="New rivals. Each may be just its statement.",
+    )
+    check: FirstCheck | None = None
 
 
 class CheckChanges(BaseModel):

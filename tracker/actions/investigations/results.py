@@ -22,10 +22,11 @@ from tracker.method.events import boards as events
 from tracker.method.gate import quoted
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import OPEN
-from tracker.method.probes import Reading
+from tracker.method.probes import Probe, Reading
 from tracker.method.ranking import COULD_NOT_CHECK, OTHER, CellRating
 from tracker.models import Check, Evidence, Explanation
 from tracker.queries.investigations.board import Board
+from tracker.queries.investigations.surveys import first_shown
 from tracker.queries.lookup import Id
 
 _PREDICTIONS_AS_CRITERIA = 3
@@ -44,16 +45,21 @@ def new_cell(rating: CellRating, *, after_the_fact: bool, survived: bool = False
 
 
 def _rate_predictions(board: HeldBoard, check: Check, outcome: str) -> Cells:
-    return {
-        key: new_cell(
-            CellRating.C if outcome in allowed else CellRating.II,
-            after_the_fact=False,
-            survived=outcome in allowed and ranking.risks_something(allowed, check.outcomes),
-        )
-        for key, allowed in check.predictions.items()
+    """One made after its probe's answer had been seen is no test passed. It can still fail."""
+    shown = check.probe and first_shown(board.investigation, Probe.model_validate(check.probe))
+    cells = {}
+    for key, allowed in check.predictions.items():
         # An archived explanation is rated too.
-        if board.explanations[key].hypothesis.status in OPEN
-    }
+        if board.explanations[key].hypothesis.status not in OPEN:
+            continue
+        if outcome not in allowed:
+            cells[key] = new_cell(CellRating.II, after_the_fact=False)
+        elif shown and shown[0] < check.time_of_prediction(key):
+            cells[key] = new_cell(CellRating.C, after_the_fact=True)
+        else:
+            survived = ranking.risks_something(allowed, check.outcomes)
+            cells[key] = new_cell(CellRating.C, after_the_fact=False, survived=survived)
+    return cells
 
 
 def _adopt_criteria(board: HeldBoard, explanation: Explanation, first: Check) -> None:
@@ -187,6 +193,14 @@ def record_observation(
         board = hold_board(journal, investigation_id)
         enter_result(board, put_check(board, inputs.NewCheck(question=what)), new)
         return finished(board)
+
+
+def put_unrated_observation(board: HeldBoard, what: str, source: str) -> Check:
+    """Something seen in a source, for people to rate."""
+    check = put_check(board, inputs.NewCheck(question=what))
+    store_result(board, check, inputs.NewResult.model_construct(source=source))
+    board.record(events.ResultRecorded(check_id=check.id, content=check.finding))
+    return check
 
 
 def retract_result(actor: Actor, investigation_id: Id, check_id: Id, why: Reason) -> Written[Board]:

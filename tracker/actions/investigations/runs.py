@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from tracker.access.actor import Actor
 from tracker.access.keys import acting_with
 from tracker.access.people import actor_of_user
+from tracker.actions.edits import assign
 from tracker.actions.investigations import inputs
 from tracker.actions.investigations.held import HeldBoard, hold_board
 from tracker.actions.investigations.results import enter_result
@@ -27,7 +30,7 @@ from tracker.models import Check, Run, RunMode, RunStatus
 from tracker.models.locking import write_transaction
 from tracker.queries.investigations.runs import get_run, open_probes
 from tracker.queries.lookup import Id
-from tracker.queries.sources import sources_of
+from tracker.queries.sources import require_sources
 
 AUTHOR = "investigator"
 Allowance = Annotated[int, Field(ge=1)] | None
@@ -76,8 +79,7 @@ def open_run(actor: Actor, investigation_id: Id, new: NewRun) -> Written[Run]:
             )
         if new.mode == RunMode.MODEL and not settings.INVESTIGATOR_MODEL:
             raise Conflict("No model is set up. Whoever runs the server sets INVESTIGATOR_MODEL.")
-        if not sources_of(actor.workspace).exists():
-            raise Conflict("This workspace has no source. Whoever runs the server adds them.")
+        require_sources(actor.workspace)
         run = Run(
             **journal.stamp,
             investigation=board.investigation,
@@ -118,6 +120,17 @@ def actor_of_run(run_id: UUID) -> Actor:
     return replace(actor, name=AUTHOR, is_run=True, policy=STRICT)
 
 
+def _still_going(run: Run) -> QuerySet[Run]:
+    """Empty once it has ended, or another worker has taken it over."""
+    return Run.objects.filter(id=run.id, ended_at=None, resumptions=run.resumptions)
+
+
+def _spending(run: Run) -> dict[str, Any]:
+    """What the worker keeps count of in its own copy."""
+    names = ("rounds_used", "seconds_used", "tokens_used", "missing_data")
+    return {name: getattr(run, name) for name in names}
+
+
 @contextmanager
 def within_run(run: Run, *, adds_explanations: bool = False) -> Iterator[HeldBoard]:
     """Holds the board for a worker, provided that its run is still going."""
@@ -125,7 +138,7 @@ def within_run(run: Run, *, adds_explanations: bool = False) -> Iterator[HeldBoa
         if adds_explanations:
             journal.lock_workspace()
         board = hold_board(journal, run.investigation_id)
-        if Run.objects.filter(id=run.id).exclude(ended_at=None).exists():
+        if not _still_going(run).exists():
             raise RunOver("This run has ended.")
         board.require_open()
         yield board
@@ -135,7 +148,7 @@ def report_progress(run: Run, progress: str) -> None:
     with within_run(run) as board:
         stored = _hold_run(board, run.id)
         stored.status, stored.progress = RunStatus.RUNNING.value, progress
-        stored.rounds_used, stored.tokens_used = run.rounds_used, run.tokens_used
+        assign(stored, _spending(run))
         stored.alive_at = timezone.now()
         board.journal.record(
             events.RunProgressed(run_id=run.id, content=progress), board.investigation
@@ -145,19 +158,32 @@ def report_progress(run: Run, progress: str) -> None:
 def mark_alive(run: Run) -> bool:
     """Returns False once the run has been ended, and its worker should stop."""
     with write_transaction():
-        going = Run.objects.filter(id=run.id, ended_at=None)
-        return bool(going.update(alive_at=timezone.now(), tokens_used=run.tokens_used))
+        return bool(_still_going(run).update(alive_at=timezone.now(), **_spending(run)))
 
 
 def end_run(run: Run, status: RunStatus, why: str, **only_if: Any) -> None:
     # As the server itself, since losing its credential is one way for a run to end.
     with writing(Actor.of_command(run.workspace, AUTHOR)) as journal:
         board = hold_board(journal, run.investigation_id)
-        if Run.objects.filter(id=run.id, ended_at=None, **only_if).exists():
+        if _still_going(run).filter(**only_if).exists():
             stored = _hold_run(board, run.id)
-            stored.rounds_used, stored.tokens_used = run.rounds_used, run.tokens_used
-            stored.draft = run.draft
+            assign(stored, {**_spending(run), "draft": run.draft})
             _end(board, stored, status, why)
+
+
+def reopen_run(run: Run, silent_since: datetime) -> bool:
+    """A step of resuming a run whose worker died. False if it has meanwhile shown life."""
+    with writing(Actor.of_command(run.workspace, AUTHOR)) as journal:
+        board = hold_board(journal, run.investigation_id)
+        if not _still_going(run).filter(alive_at__lt=silent_since).exists():
+            return False
+        stored = _hold_run(board, run.id)
+        stored.status, stored.alive_at = RunStatus.QUEUED.value, journal.now
+        stored.progress = "Its worker stopped. It will go on from where it was."
+        stored.resumptions += 1
+        resumed = events.RunProgressed(run_id=run.id, content=stored.progress)
+        journal.record(resumed, board.investigation)
+        return True
 
 
 def record_probe(run: Run, probed: Check, found: Reading | str) -> None:
@@ -170,7 +196,6 @@ def record_probe(run: Run, probed: Check, found: Reading | str) -> None:
             return enter_result(
                 board, check, inputs.NewResult(outcome=COULD_NOT_CHECK, detail=found)
             )
-        detail = f"The probe gave {found.value:.15g}."
         outcome = Probe.model_validate(check.probe).outcome_of(found.value)
-        new = inputs.NewResult(outcome=outcome, detail=detail, source=found.source)
+        new = inputs.NewResult(outcome=outcome, detail=found.in_words(), source=found.source)
         return enter_result(board, check, new, found)

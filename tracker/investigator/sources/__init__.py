@@ -9,14 +9,18 @@ from django.conf import settings
 from django.utils import timezone
 
 from tracker.access.actor import Actor
-from tracker.investigator.sources.base import CouldNotCheck, Deadline, secret_of
+from tracker.investigator.sources.base import Measured, secret_of
 from tracker.method import fields, limits
-from tracker.method.probes import Query, Reading
+from tracker.method.deadline import Deadline
+from tracker.method.errors import CouldNotCheck
+from tracker.method.findings import Surveyed, Window
+from tracker.method.probes import LookQuery, Measurement, Query, Reading
 from tracker.models import Source
 from tracker.queries.sources import get_source
 
 logger = logging.getLogger(__name__)
-DESCRIPTION_CHARS = 6_000
+DESCRIPTION_CHARS = 12_000
+_FINDING_CHARS = 1_200
 
 
 def _bounded(source: Source, text: str, most: int) -> str:
@@ -26,26 +30,77 @@ def _bounded(source: Source, text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
-def _ask(source: Source, function: str, *arguments: Any) -> Any:
-    """Each kind is a module here, with `measure` and `describe`."""
+def _ask(source: Source, function: str, *arguments: Any, seconds: float | None = None) -> Any:
+    """Each kind is a module here, with `measure`, `look`, `survey` and `describe`."""
     kind = import_module(f"{__name__}.{source.kind}")
+    deadline = Deadline(seconds or settings.PROBE_SECONDS)
     try:
-        return getattr(kind, function)(source, *arguments, Deadline(settings.PROBE_SECONDS))
+        return getattr(kind, function)(source, *arguments, deadline)
     except CouldNotCheck as failure:
         reason = _bounded(source, failure.reason, limits.EXCERPT_CHARS)
         raise CouldNotCheck(f"{source.name}: {reason}", failure.for_operator) from None
     except Exception as error:
         logger.exception("Reading the source %s failed.", source.name)
-        reason = f"{source.name}: it could not be read, and the worker's log says why."
+        reason = f"{source.name}: it could not be read, and the server's log says why."
         raise CouldNotCheck(reason, repr(error)) from None
 
 
-def measure(source: Source, query: Query) -> Reading:
+def _number(source: Source, query: Query, most_chars: int) -> Measured:
     value, excerpt = _ask(source, "measure", query)
     if not math.isfinite(value):
         raise CouldNotCheck(f"{source.name}: the answer is not a finite number.")
-    excerpt = _bounded(source, excerpt, limits.EXCERPT_CHARS)
-    return Reading(**dict(query), value=value, excerpt=excerpt, read_at=timezone.now())
+    return value, _bounded(source, excerpt, most_chars)
+
+
+def measure(source: Source, asked: Measurement) -> Reading:
+    query, *controls = asked.queries()
+    if not asked.baseline:
+        value, excerpt = _number(source, query, limits.EXCERPT_CHARS)
+        return Reading(**dict(query), value=value, excerpt=excerpt, read_at=timezone.now())
+    half = limits.EXCERPT_CHARS // 2 - 50
+    measured, excerpt = _number(source, query, half)
+    try:
+        baseline, its_excerpt = _number(source, controls[0], half)
+    except CouldNotCheck as failure:
+        raise CouldNotCheck(f"For the baseline, {failure.reason}", failure.for_operator) from None
+    differ = query.period.seconds != controls[0].period.seconds
+    heading = "Baseline" + ", over a period of another length" * differ
+    return Reading(
+        **dict(query),
+        value=asked.baseline.compared(measured, baseline),
+        measured=measured,
+        baseline_value=baseline,
+        excerpt=f"{excerpt}\n\n{heading}: {its_excerpt}",
+        read_at=timezone.now(),
+    )
+
+
+def look(source: Source, query: LookQuery) -> str:
+    text = "\n".join(_ask(source, "look", query))
+    cut = "\nIt is cut short here. Ask for less."
+    if len(whole := _bounded(source, text, limits.LOOK_CHARS + 1)) <= limits.LOOK_CHARS:
+        return whole
+    return _bounded(source, text, limits.LOOK_CHARS - len(cut)) + cut
+
+
+def survey(source: Source, window: Window) -> Surveyed:
+    found: Surveyed = _ask(source, "survey", window, seconds=survey_seconds())
+    for finding in (each.finding for each in found.candidates):
+        finding.text = _bounded(source, finding.text, _FINDING_CHARS)
+        finding.sample = finding.sample and _bounded(source, finding.sample, _FINDING_CHARS)
+        finding.names = [_bounded(source, name, limits.NAME_CHARS) for name in finding.names]
+    return Surveyed(
+        [
+            each._replace(changes=[_bounded(source, line, _FINDING_CHARS) for line in each.changes])
+            for each in found.candidates
+        ],
+        _bounded(source, found.read, _FINDING_CHARS),
+        [_bounded(source, each, _FINDING_CHARS) for each in found.left_out],
+    )
+
+
+def survey_seconds() -> float:
+    return 2 * settings.PROBE_SECONDS
 
 
 def describe(source: Source) -> str:

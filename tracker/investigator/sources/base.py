@@ -1,46 +1,24 @@
 """What every kind of source shares."""
 
 import os
-import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-from tracker.method.errors import Conflict
+from anyio.from_thread import start_blocking_portal
+
+from tracker.method.errors import CouldNotCheck
 from tracker.models import Source
 
 # The number, and an excerpt of what it came from.
-Measurement = tuple[float, str]
-EXCERPT_LINES = 5
+Measured = tuple[float, str]
 
 
-class CouldNotCheck(Conflict):
-    """`for_operator` may name addresses, so it never reaches a board."""
-
-    def __init__(self, reason: str, for_operator: object = "") -> None:
-        super().__init__(reason)
-        self.reason, self.for_operator = reason, str(for_operator)
-
-
-class Deadline:
-    def __init__(self, seconds: float) -> None:
-        self.seconds, self._at = seconds, time.monotonic() + seconds
-
-    @property
-    def left(self) -> float:
-        return max(0, self._at - time.monotonic())
-
-    def missed(self) -> CouldNotCheck:
-        return CouldNotCheck(f"no answer within {self.seconds:g} seconds.")
-
-    def check(self) -> None:
-        if not self.left:
-            raise self.missed()
-
-
-def unreachable(cause: object) -> CouldNotCheck:
-    return CouldNotCheck("it could not be reached.", cause)
+def wait_for(function: Callable[..., Awaitable[Any]], *arguments: Any) -> Any:
+    """On a loop of its own, since the caller's thread may already have one."""
+    with start_blocking_portal() as portal:
+        return portal.call(function, *arguments)
 
 
 def first_cause(error: BaseException) -> BaseException:

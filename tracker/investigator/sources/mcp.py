@@ -1,57 +1,80 @@
-"""One number from a tool of another MCP server. That it only reads rests on the operator's list."""
+"""A tool of another MCP server. That it only reads rests on the operator's list."""
 
 import json
+import os
 import re
 import shlex
+import shutil
+import sys
+import tempfile
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
-from typing import Any
+from contextlib import AsyncExitStack, suppress
+from typing import Any, TextIO
 
 import anyio
 from mcp import Client, StdioServerParameters, stdio_client, types
 from mcp.client.streamable_http import streamable_http_client
 
+from tracker.investigator.sources import capped
 from tracker.investigator.sources.base import (
-    CouldNotCheck,
-    Deadline,
-    Measurement,
+    Measured,
     first_cause,
     only_number,
     secret_of,
-    unreachable,
+    wait_for,
 )
-from tracker.investigator.sources.web import client_for, wait_for
-from tracker.method.probes import Query
+from tracker.investigator.sources.web import MOST_BYTES, client_for, too_long
+from tracker.method.deadline import Deadline
+from tracker.method.errors import CouldNotCheck, unreachable
+from tracker.method.findings import Candidate, Finding, FindingKind, Surveyed, Window
+from tracker.method.probes import LookQuery, Query
 from tracker.models import Source
 
 _FORM = re.compile(r"(?P<tool>[^\s{]+)\s*(?P<arguments>\{.*\})?\s*(?P<path>\.\S*)?", re.DOTALL)
 _FORM_HELP = 'write the query as a tool, its arguments and a path: errors {"app": "web"} .total'
 
 
-async def _session(source: Source, deadline: Deadline, ask: Callable[[Client], Awaitable]) -> Any:
+def split_command(text: str, *, is_windows: bool = os.name == "nt") -> list[str]:
+    """On Windows a backslash parts folders, and escapes nothing."""
+    return shlex.split(text.replace("\\", "\\\\") if is_windows else text)
+
+
+def _program(source: Source) -> StdioServerParameters:
+    # The SDK passes on only harmless variables, such as PATH.
+    secret = secret_of(source)
+    env = {source.secret_variable: secret} if source.secret_variable and secret else {}
+    command, *arguments = split_command(source.location)
+    through = ["-I", capped.__file__, str(MOST_BYTES), shutil.which(command) or command]
+    return StdioServerParameters(command=sys.executable, args=[*through, *arguments], env=env)
+
+
+async def _session(
+    source: Source, deadline: Deadline, ask: Callable[[Client], Awaitable], complaints: TextIO
+) -> Any:
     with anyio.move_on_after(deadline.left):
         async with AsyncExitStack() as stack:
             transport: Any
-            if not source.is_command:
+            if source.is_command:
+                transport = stdio_client(_program(source), complaints)
+            else:
                 http = await stack.enter_async_context(client_for(source, deadline))
                 transport = streamable_http_client(source.location, http_client=http)
-            else:
-                # The SDK passes on only harmless variables, such as PATH.
-                secret = secret_of(source)
-                env = {source.secret_variable: secret} if source.secret_variable and secret else {}
-                command, *arguments = shlex.split(source.location)
-                program = StdioServerParameters(command=command, args=arguments, env=env)
-                transport = stdio_client(program)
             return await ask(await stack.enter_async_context(Client(transport)))
     raise deadline.missed()
 
 
 def _ask(source: Source, deadline: Deadline, ask: Callable[[Client], Awaitable]) -> Any:
-    try:
-        return wait_for(_session, source, deadline, ask)
-    except Exception as error:
-        cause = first_cause(error)
-        raise (cause if isinstance(cause, CouldNotCheck) else unreachable(repr(cause))) from None
+    with tempfile.TemporaryFile("w+", errors="replace") as complaints:
+        try:
+            return wait_for(_session, source, deadline, ask, complaints)
+        except Exception as error:
+            cause = first_cause(error)
+            complaints.seek(max(0, complaints.seek(0, os.SEEK_END) - 500))
+            if capped.TOO_LONG in (said := complaints.read()):
+                raise too_long() from None
+            raise (
+                cause if isinstance(cause, CouldNotCheck) else unreachable(f"{cause!r} {said}")
+            ) from None
 
 
 def _parse(source: Source, query: Query) -> tuple[str, dict[str, Any], list[str]]:
@@ -72,30 +95,52 @@ def _parse(source: Source, query: Query) -> tuple[str, dict[str, Any], list[str]
     return parts["tool"], arguments, list(filter(None, (parts["path"] or "").split(".")))
 
 
+def _unwrapped(answer: Any) -> Any:
+    # The SDK wraps a bare value like this, and many tools give their JSON as a string.
+    if isinstance(answer, dict) and list(answer) == ["result"]:
+        answer = answer["result"]
+    with suppress(ValueError, RecursionError):
+        return json.loads(answer) if isinstance(answer, str) else answer
+    return answer
+
+
 def _values(answer: Any, path: list[str]) -> list[Any]:
     for step in path:
+        if not (isinstance(answer, dict) and step in answer):
+            answer = _unwrapped(answer)
         if isinstance(answer, list):
             answer = {str(index): each for index, each in enumerate(answer)}
         answer = answer.get(step) if isinstance(answer, dict) else None
-    # The SDK wraps a bare number like this.
-    if isinstance(answer, dict) and list(answer) == ["result"]:
-        answer = answer["result"]
-    if isinstance(answer, dict | list):
+    if isinstance(answer := _unwrapped(answer), dict | list):
         raise CouldNotCheck("there were several values, so end the query with the path to one.")
     return [answer]
 
 
-def measure(source: Source, query: Query, deadline: Deadline) -> Measurement:
-    tool, arguments, path = _parse(source, query)
+def _call(source: Source, query: Query, deadline: Deadline) -> tuple[Any, list[str]]:
+    """The answer, and its text with any remark."""
+    tool, arguments, _ = _parse(source, query)
     result = _ask(source, deadline, lambda client: client.call_tool(tool, arguments))
     text = "\n".join(each.text for each in result.content if isinstance(each, types.TextContent))
     if result.is_error:
         raise CouldNotCheck(f"the tool failed: {text}")
-    try:
-        answer = result.structured_content or json.loads(text or "null")
-    except (ValueError, RecursionError):
-        answer = text
-    return only_number(_values(answer, path)), text or json.dumps(answer)
+    is_ignored = query.period.has_a_limit and not re.search(r"\$(?:since|until)", query.query)
+    remarks = ["The query uses neither $since nor $until."] * is_ignored
+    answer = result.structured_content or text or None
+    return answer, [*remarks, text or json.dumps(answer)]
+
+
+def measure(source: Source, query: Query, deadline: Deadline) -> Measured:
+    answer, lines = _call(source, query, deadline)
+    return only_number(_values(answer, _parse(source, query)[2])), "\n".join(lines)
+
+
+def look(source: Source, query: LookQuery, deadline: Deadline) -> list[str]:
+    return _call(source, query, deadline)[1]
+
+
+def survey(source: Source, window: Window, deadline: Deadline) -> Surveyed:
+    tools = [Finding(kind=FindingKind.TOOL, text=line) for line in describe(source, deadline)]
+    return Surveyed([Candidate(each, 0) for each in tools], "Its list of tools. None was called.")
 
 
 def describe(source: Source, deadline: Deadline) -> list[str]:

@@ -1,39 +1,98 @@
-"""One number from one SELECT, on PostgreSQL or SQLite."""
+"""One SELECT, on PostgreSQL or SQLite."""
 
 import re
-from datetime import UTC
+from functools import partial
+from types import ModuleType
 
 from tracker.investigator.sources import postgresql, sqlite
-from tracker.investigator.sources.base import CouldNotCheck, Deadline, Measurement, only_number
-from tracker.method.probes import Query
+from tracker.investigator.sources.base import Measured, only_number
+from tracker.investigator.sources.sql_survey import as_lines, extent_of, survey_tables
+from tracker.investigator.sources.sql_text import Database, Table, masked, uses_period
+from tracker.method import limits
+from tracker.method.deadline import Deadline
+from tracker.method.errors import CouldNotCheck
+from tracker.method.findings import Surveyed, Window
+from tracker.method.periods import Period
+from tracker.method.probes import LookQuery, Query
 from tracker.models import Source
 
-_BOUND = re.compile(r"(?<![:\w]):(since|until)\b")
-_AS_TIME = re.compile(r"\b(?:datetime|unixepoch|julianday|strftime)\s*\(", re.IGNORECASE)
+_DESCRIBED_TABLES = 200
+_WITNESSES = 10
 
 
-def _is_postgresql(source: Source) -> bool:
-    return source.location.startswith(("postgres://", "postgresql://"))
+def _dialect(source: Source) -> ModuleType:
+    return postgresql if source.location.startswith(("postgres://", "postgresql://")) else sqlite
 
 
-def measure(source: Source, query: Query, deadline: Deadline) -> Measurement:
-    def literal(found: re.Match[str]) -> str:
-        if not (moment := getattr(query, found[1])):
-            raise CouldNotCheck(f"the query uses :{found[1]}, which the probe doesn't give.")
-        text = f"'{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S}'"
-        return f"({text}::timestamp AT TIME ZONE 'UTC')" if _is_postgresql(source) else text
+def _was_recording(database: Database, tables: list[Table], period: Period) -> bool:
+    return any(
+        (extent := extent_of(database, table, column, period)).span
+        and extent.span.end >= period.start
+        for table in tables[:_WITNESSES]
+        for column in database.time_columns(table)[:1]
+    )
 
-    statement = _BOUND.sub(literal, query.query)
-    # SQLite would compare the text of the times, and another spelling would count as none.
-    if statement != query.query and not (_is_postgresql(source) or _AS_TIME.search(statement)):
-        raise CouldNotCheck("on SQLite, write it like datetime(created_at) >= :since.")
-    database = postgresql if _is_postgresql(source) else sqlite
-    column, values = database.first_values(source, statement, deadline)
-    value = only_number(values)
-    is_ignored = (query.since or query.until) and statement == query.query
-    note = "\nThe query uses neither :since nor :until." if is_ignored else ""
-    return value, f"{column} = {values[0]}{note}"
+
+def _proof_of_zero(database: Database, query: Query) -> str:
+    """From the tables and the time columns that the statement names."""
+    named, period = set(re.findall(r"\w+", masked(query.query).lower())), query.period
+    tables = database.tables()
+    read = [table for table in tables if table.name.rpartition(".")[2].lower() in named]
+    extents = [
+        (table, extent_of(database, table, column, period))
+        for table in read
+        for column in database.time_columns(table)
+        if column.lower() in named
+    ]
+    if not extents:
+        if empty := [t.name for t in read if not database.rows(f"SELECT 1 FROM {t.quoted}", 1)[1]]:
+            raise CouldNotCheck(f"there is no data: {empty[0]} is empty.")
+        return "No time column was recognised, so nothing shows that the period is covered."
+    table, extent = max(extents, key=lambda each: each[1].in_period)
+    held = f"{table.name} has {extent.rows:,} rows" + f", from {extent.span}" * bool(extent.span)
+    if extent.in_period:
+        return f"{held}, and {extent.in_period:,} in the period."
+    began_before = extent.span and extent.span.start <= period.start
+    if began_before and _was_recording(
+        database, [table, *(t for t in tables if t != table)], period
+    ):
+        return f"{held}. It has none in the period, though the database was still recording."
+    raise CouldNotCheck(f"there is no data for the period: {held}.")
+
+
+def measure(source: Source, query: Query, deadline: Deadline) -> Measured:
+    with _dialect(source).opened(source, deadline) as database:
+        column, values, remark = database.first_values(database.prepare(query))
+        value = only_number(values)
+        told = [f"{column if len(column) < 60 else 'The answer'} = {values[0]}", remark]
+        if not uses_period(query.query):
+            told.append("The query uses neither :since nor :until." * query.period.has_a_limit)
+        elif not value:
+            told.append(_proof_of_zero(database, query))
+        return value, "\n".join(filter(None, told))
+
+
+def look(source: Source, query: LookQuery, deadline: Deadline) -> list[str]:
+    with _dialect(source).opened(source, deadline) as database:
+        columns, rows = database.rows(database.prepare(query), limits.LOOK_ROWS + 1)
+    is_ignored = query.period.has_a_limit and not uses_period(query.query)
+    return [
+        *["The query uses neither :since nor :until."] * is_ignored,
+        *as_lines(columns, rows[: limits.LOOK_ROWS]),
+        *["There are no rows."] * (not rows),
+        *[f"There are more than {limits.LOOK_ROWS} rows."] * (len(rows) > limits.LOOK_ROWS),
+    ]
+
+
+def survey(source: Source, window: Window, deadline: Deadline) -> Surveyed:
+    dialect = _dialect(source)
+    return survey_tables(dialect.NAME, partial(dialect.opened, source), window, deadline)
 
 
 def describe(source: Source, deadline: Deadline) -> list[str]:
-    return (postgresql if _is_postgresql(source) else sqlite).tables(source, deadline)
+    with _dialect(source).opened(source, deadline) as database:
+        tables = database.tables()[:_DESCRIBED_TABLES]
+    return [
+        f"{_dialect(source).NAME}. Compare a time directly, like created_at >= :since.",
+        *(f"{t.name}({', '.join(map(' '.join, t.columns.items()))})" for t in tables),
+    ]

@@ -1,16 +1,21 @@
 """The HTTP client for sources: it follows no redirect and reads only so much."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import httpx2
-from anyio.from_thread import start_blocking_portal
 
-from tracker.investigator.sources.base import CouldNotCheck, Deadline, secret_of
+from tracker.investigator.sources.base import secret_of
+from tracker.method.deadline import Deadline
+from tracker.method.errors import CouldNotCheck
 from tracker.models import Source
 
 MOST_BYTES = 2 * 2**20
+
+
+def too_long() -> CouldNotCheck:
+    return CouldNotCheck("its answer is over 2 MB.")
 
 
 class _Capped(httpx2.AsyncByteStream):
@@ -21,7 +26,7 @@ class _Capped(httpx2.AsyncByteStream):
         size = 0
         async for chunk in self.stream:
             if (size := size + len(chunk)) > MOST_BYTES:
-                raise CouldNotCheck("its answer is over 2 MB.")
+                raise too_long()
             yield chunk
 
     async def aclose(self) -> None:
@@ -37,19 +42,14 @@ async def _guard(response: httpx2.Response) -> None:
     response.stream = _Capped(response.stream)
 
 
-def wait_for(function: Callable[..., Awaitable[Any]], *arguments: Any) -> Any:
-    """On a loop of its own, since the caller's thread may already have one."""
-    with start_blocking_portal() as portal:
-        return portal.call(function, *arguments)
-
-
 def client_for(source: Source, deadline: Deadline) -> httpx2.AsyncClient:
     """The secret is the password of a user in the address, or else a bearer token."""
     secret, user = secret_of(source), urlsplit(source.location).username
     bearer = {"Authorization": f"Bearer {secret}"} if secret and not user else {}
+    tenant = {"X-Scope-OrgID": source.tenant} if source.tenant else {}
     return httpx2.AsyncClient(
         auth=(unquote(user), secret) if user and secret else None,
-        headers={"Accept-Encoding": "identity", **bearer},
+        headers={"Accept-Encoding": "identity", **bearer, **tenant},
         timeout=deadline.seconds + 1,
         event_hooks={"response": [_guard]},
         trust_env=False,

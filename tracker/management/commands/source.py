@@ -6,19 +6,26 @@ from django.core.management import CommandError
 from tracker.actions import sources
 from tracker.actions.workspaces import NewWorkspace, ensure_workspace
 from tracker.investigator.sources import describe
-from tracker.investigator.sources.base import CouldNotCheck
 from tracker.management.base import ProductCommand
+from tracker.method.errors import CouldNotCheck
 from tracker.method.probes import SourceKind
 from tracker.models import Source, Workspace
 from tracker.models.locking import write_transaction
 
 ACTIONS = {
     "add": "define one, and grant it to workspaces",
+    "set": "change how its times are read, or its tenant",
     "list": "show them all",
     "test": "connect, and show what it holds",
     "grant": "let more workspaces use it",
     "revoke": "take it from workspaces",
     "remove": "delete it; results that came from it stay",
+}
+SETTINGS = {
+    "zone": "of times that name none, like Europe/Berlin; otherwise UTC",
+    "time_format": "for times in a form that isn't known, like '%%d/%%m/%%y %%H:%%M:%%S'",
+    "time_field": "for logs: the JSON field or key that holds the time",
+    "tenant": "for prometheus: sent as X-Scope-OrgID",
 }
 
 
@@ -58,6 +65,9 @@ class Command(ProductCommand):
             "--tool", action="append", default=[], dest="tools", help="for mcp: one that only reads"
         )
         add("--description", help="what it holds, for people and the model")
+        for action in ("add", "set"):
+            for name, text in SETTINGS.items():
+                parsers[action].add_argument(f"--{name.replace('_', '-')}", help=text)
 
     def run(self, **options: Any) -> None:
         action = options["action"]
@@ -69,6 +79,8 @@ class Command(ProductCommand):
         source = sources.find_source(options["name"])
         if action == "test":
             return self.stdout.write(_contents(source))
+        if action == "set":
+            return self.change(source, {n: options[n] for n in SETTINGS if options[n] is not None})
         if action == "remove":
             sources.remove_source(source)
             return self.stdout.write(f"Removed {source.name}.")
@@ -76,6 +88,13 @@ class Command(ProductCommand):
         kept = {workspace for workspace in granted if workspace.slug not in slugs}
         sources.grant_source(source, granted | _workspaces(slugs) if action == "grant" else kept)
         return self.stdout.write(_summary(source))
+
+    def change(self, source: Source, given: dict[str, str]) -> None:
+        if not given:
+            raise CommandError("Give a setting to change, such as --zone. An empty one clears it.")
+        definition = sources.SourceDefinition.model_validate({**vars(source), **given})
+        changed = sources.define_source(definition, set(source.workspaces.all()), replacing=source)
+        self.stdout.write(_contents(changed))
 
     def add(self, definition: sources.SourceDefinition, slugs: list[str]) -> None:
         with write_transaction():

@@ -145,3 +145,31 @@ class RunEnded(WithContent):
     run_id: UUID
     status: str
     draft: dict[str, Any] | None
+
+
+class CauseVetoed(AboutExplanation, WithReason):
+    event_type, icon, wording = "cause_vetoed", "warning", "would not name as the cause"
+
+
+class SurveyStarted(Payload):
+    event_type, icon, wording = "survey_started", "testing", "started a survey"
+
+    survey_id: UUID
+
+
+class SurveyEnded(WithContent):
+    event_type, icon, wording = "survey_ended", "trend", "surveyed the sources"
+
+    survey_id: UUID
+
+
+class LookTaken(WithContent):
+    """Its content is the query."""
+
+    event_type, icon, wording = "look_taken", "investigation", "took a look"
+
+    look_id: UUID
+    source: str
+
+    def describe(self) -> str:
+        return f"looked at {self.source}"

@@ -13,6 +13,7 @@ from django.db.models import Count, QuerySet
 from tracker.method import limits, ranking
 from tracker.method.confidence import EvidenceType, reading, rounded
 from tracker.method.fields import folded
+from tracker.method.findings import Finding
 from tracker.method.gate import quoted
 from tracker.method.hints import Notice
 from tracker.method.standing import Standing, is_failure, standing_of
@@ -204,6 +205,14 @@ class Board:
         leaders = ranking.leaders(self.scores)
         done = (check for check in self.checks if check.result)
         return [check for check in done if ranking.leaders(self._scores_without(check)) != leaders]
+
+    def roles_of(self, finding: Finding) -> set[str]:
+        """What a survey's finding has been made on this board."""
+        made = {
+            "explanation": any(r.hypothesis.statement == finding.as_explanation for r in self.rows),
+            "observation": any(check.question == finding.text for check in self.checks),
+        }
+        return {role for role, is_there in made.items() if is_there}
 
     @staticmethod
     def views_on(check: Check) -> dict[str, object]:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from tracker.method.board_data import NO_LESSON, CausalGraph, StoredProbe
 from tracker.method.confidence import percent
 from tracker.method.markdown import block, inline
+from tracker.method.probes import Probe, Query
 from tracker.method.ranking import rating_in_words
 from tracker.models import Check
 from tracker.queries.investigations.board import Board, BoardRow
@@ -91,14 +92,22 @@ def views_on(board: Board, check: Check) -> list[tuple[BoardRow, str]]:
     return [(row, said[key]) for key, row in board.by_key.items() if key in said]
 
 
-def _probe(probe: StoredProbe) -> str:
+def _query(query: Query) -> str:
     scope = [
-        f"on {inline(probe['source'])}",
-        probe["files"] and f"in {inline(probe['files'])}",
-        probe["since"] and f"from {_when(probe['since'])}",
-        probe["until"] and f"until {_when(probe['until'])}",
+        f"on {inline(query.source)}",
+        query.files and f"in {inline(query.files)}",
+        query.exclude and f"excluding {inline(query.exclude)}",
+        query.since and f"from {_when(query.since)}",
+        query.until and f"until {_when(query.until)}",
     ]
-    return f"Query: {inline(probe['query'])} ({', '.join(filter(None, scope))})"
+    return f"{inline(query.query)} ({', '.join(each for each in scope if isinstance(each, str))})"
+
+
+def _probe(stored: StoredProbe) -> list[str]:
+    probe = Probe.model_validate(stored)
+    own, *controls = map(_query, probe.queries())
+    compare = probe.baseline and probe.baseline.compare
+    return [f"Query: {own}", *(f"Baseline, for the {compare}: {each}" for each in controls)]
 
 
 def _checks(board: Board) -> list[str]:
@@ -113,7 +122,7 @@ def _checks(board: Board) -> list[str]:
             inline(f"{row.explanation.label}: {said}") for row, said in views_on(board, check)
         ]
         if check.probe:
-            notes.append(_probe(check.probe))
+            notes += _probe(check.probe)
         if result := check.result:
             source = f" ({inline(result['source'])})" if result["source"] else ""
             notes += [block(result["detail"], indent + 2)] if result["detail"] else []

@@ -8,7 +8,7 @@ from uuid import UUID
 from pydantic import Field
 
 from tracker import models
-from tracker.method import probes
+from tracker.method import findings, probes
 from tracker.method.hints import Notice
 from tracker.method.ranking import CellRating, Level
 from tracker.queries.hypotheses import ShownStatus
@@ -54,7 +54,17 @@ class ProbeThreshold(Shape, probes.Threshold): ...
 class ProbeQuery(Shape, probes.Query): ...
 
 
+class ProbeBaseline(Shape):
+    compare: Literal["ratio", "difference"]
+    query: str | None
+    exclude: str | None
+    files: str | None
+    since: datetime | None
+    until: datetime | None
+
+
 class StoredProbe(ProbeQuery):
+    baseline: ProbeBaseline | None = None
     thresholds: list[ProbeThreshold]
     otherwise: str | None
 
@@ -189,7 +199,9 @@ class Run(Shape):
     progress: str = Field(description="What it is doing, or how it ended.")
     budget: RunBudget
     rounds_used: int
+    seconds_used: int
     tokens_used: int
+    resumptions: int = Field(description="How often it went on after losing its worker.")
     draft: dict[str, Any] | None = Field(
         validation_alias="current_draft",
         description="To accept it, POST it as the verdict. Null once the board has changed.",
@@ -204,10 +216,46 @@ class Source(Shape):
     kind: probes.SourceKind
     description: str | None
     query_help: str
+    look_help: str
+
+
+class Finding(Shape, findings.Finding): ...
+
+
+class SourceSurvey(Shape):
+    name: str
+    findings: list[Finding]
+    could_not_check: str | None
+    read: str | None = Field(description="What was read to find them.")
+    left_out: str | None
+
+
+class Survey(Shape):
+    id: UUID
+    investigation_id: UUID
+    status: Literal["running", "finished", "failed"]
+    compared_from: datetime = Field(description="The stretch from here to `since` is `before`.")
+    since: datetime
+    until: datetime
+    sources: list[SourceSurvey]
+    created_by: str
+    created_at: datetime
+    ended_at: datetime | None
+
+
+class Look(Shape, probes.LookQuery):
+    number: int | None = Field(None, description="If it is kept with an investigation.")
+    answer: str
+    created_by: str
+    created_at: datetime
 
 
 def describe_lead(workspace: models.Workspace, lead: Mapping[str, Any]) -> dict[str, Any]:
     return {**lead, "page_path": workspace.page_path + lead["page"]}
+
+
+def describe_look(look: models.Look) -> dict[str, Any]:
+    return {**look.asked, **vars(look)}
 
 
 def describe_check(check: models.Check) -> dict[str, Any]:

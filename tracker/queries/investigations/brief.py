@@ -1,0 +1,57 @@
+"""A board in few words, for an agent that pays for each of them."""
+
+from typing import Any
+
+from tracker.queries.investigations import report
+from tracker.queries.investigations.board import Board, BoardRow
+from tracker.queries.investigations.cautions import recorded_cautions
+from tracker.queries.shapes import without_blanks
+
+RECENT_RESULTS = 20
+BRIEF_LEAD = {"kind", "text", "is_warning"}
+
+
+def brief_explanation(row: BoardRow) -> dict[str, Any]:
+    return without_blanks(
+        {
+            "id": row.key,
+            "title": row.hypothesis.statement,
+            "state": report.state_in_words(row).lower(),
+            "confidence": round(row.hypothesis.confidence, 3),
+            "rank": row.rank,
+            "ruled_out_by": [ground["reason"] for ground in row.ruled_out_by],
+        }
+    )
+
+
+def brief_board(board: Board) -> dict[str, Any]:
+    investigation, verdict = board.investigation, board.investigation.verdict
+    asked = ("id", "question", "outcomes", "predictions", "assignee", "probe", "note")
+    done = [{"id": check.id, "found": check.finding} for check in board.checks if check.result]
+    rest = investigation.something_else
+    return without_blanks(
+        {
+            "id": investigation.id,
+            "question": investigation.question,
+            "status": investigation.status,
+            "leads": [
+                {name: value for name, value in lead.items() if name in BRIEF_LEAD}
+                for lead in investigation.leads
+                if not board.checks
+            ],
+            "explanations": [brief_explanation(row) for row in board.rows],
+            "something_else": rest and round(rest, 3),
+            "open_checks": [
+                without_blanks({n: getattr(c, n) for n in asked}) for c in board.open_checks
+            ],
+            "next_check_id": board.next_check and board.next_check.id,
+            "results": done[-RECENT_RESULTS:],
+            "earlier_results": len(done[:-RECENT_RESULTS]) or None,
+            "flags": [flag.message for flag in board.flags],
+            "verdict": (
+                verdict and {name: verdict[name] for name in ("result", "provisional", "summary")}
+            ),
+            "cautions": [caution["message"] for caution in recorded_cautions(board)],
+            "lesson": investigation.lesson,
+        }
+    )
