@@ -11,8 +11,6 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.support.agent import Agent
-from tests.support.board import Board, probe
 from tests.support.chromium import launch_options
 from tests.support.server import ROOT, Installation
 
@@ -37,28 +35,19 @@ def sign_up(page, server):
     page.wait_for_url("**/w/demo/")
 
 
-def add_probed_board(server):
-    """The demo has no source, so this gives it one, and a board that a run has worked on."""
-    installation, logs = server.installation, server.installation.folder.parent / "logs"
-    logs.mkdir()
-    lines = [
-        f"14:02:{second:02} v{second % 2 + 1} ERROR too many connections" for second in range(40)
-    ]
-    (logs / "sign-up.log").write_text("\n".join(lines))
-    where = ("--kind", "logs", "--location", logs, "--workspace", "demo")
-    installation.run("source", "add", "app-logs", *where)
-    api = Agent(installation.key("demo", "--can-probe"), "triage-agent", server.url)
-    board = Board(api, "Why are sign-ups failing?", context="An invented case.")
-    release, pool, mail = board.propose(
-        "The release is faulty", "The database has no free connections", "The mail service is down"
-    )
-    for question, query, expects in [
-        ("Does the old version fail too?", "v1 ERROR", {release: "no", pool: "yes", mail: "yes"}),
-        ("Are there errors from mail?", "ERROR smtp", {pool: "no", mail: "yes"}),
-    ]:
-        board.check(expects, question=question, probe=probe("app-logs", query))
-    board.start_run()
-    board.wait_for_run()
+def work_the_outage(page, base):
+    """Surveys the demo's sources, takes a look and runs the probes, as a newcomer would."""
+    page.goto(f"{base}/w/demo/investigations/")
+    page.get_by_role("link", name="sign-ups failing").click()
+    page.get_by_role("button", name="Survey the sources").click()
+    page.locator("#finding-1").wait_for()
+    page.get_by_role("button", name="Run the probes").click()
+    page.locator("#draft").wait_for()
+    page.get_by_role("link", name="Look at a source").click()
+    page.get_by_label("Source", exact=True).select_option("demo-logs")
+    page.get_by_label("Query", exact=True).fill("export")
+    page.get_by_role("button", name="Look", exact=True).click()
+    page.get_by_role("group", name="The source’s answer").wait_for()
 
 
 def demo_pages(page, base):
@@ -69,6 +58,7 @@ def demo_pages(page, base):
     study = find("hypotheses/?search=solo", "for solo users")
     flaky = find("hypotheses/?search=fixture", "share a database")
     roblox = find("investigations/", "Roblox")
+    outage = find("investigations/", "sign-ups failing")
     in_demo = {
         "home": "",
         "list": "hypotheses/",
@@ -94,7 +84,9 @@ def demo_pages(page, base):
         "study": study,
         "investigations": "/w/demo/investigations/",
         "investigation": find("investigations/", "exports timing out"),
-        "investigator": find("investigations/", "sign-ups failing"),
+        "investigator": outage,
+        "looks": f"{outage}looks/",
+        "look": f"{outage}look/",
         "found": roblox,
         "report": f"{roblox}report/",
         "not-found": find("investigations/", "email twice"),
@@ -117,7 +109,7 @@ def main(folder=None, *names):
     ):
         page = playwright.chromium.launch(**launch_options()).new_page()
         sign_up(page, server)
-        add_probed_board(server)
+        work_the_outage(page, server.url)
         pages = demo_pages(page, server.url)
         target = Path(folder) if folder else ROOT / "docs" / "images"
         target.mkdir(exist_ok=True)

@@ -1,5 +1,11 @@
+from tests.investigator.conftest import carry_out
 from tests.support.snapshot import everything_stored
+from tracker.access.actor import Actor
+from tracker.actions.investigations.runs import NewRun
+from tracker.actions.investigations.surveys import NewSurvey
 from tracker.demo import build_demo
+from tracker.investigator.looking import survey_now
+from tracker.investigator.queue import start_run
 from tracker.models import User
 from tracker.queries.heartbeat import HeartbeatScope, heartbeat
 
@@ -13,3 +19,17 @@ def test_the_demo_fills_every_step_and_is_safe_to_build_twice(db):
     assert not User.objects.exists()
     times = list(workspace.event_set.order_by("sequence").values_list("created_at", flat=True))
     assert times == sorted(times)
+
+
+def test_a_newcomer_can_survey_the_demo_and_run_its_probes(transactional_db):
+    workspace = build_demo()
+    actor, board = (
+        Actor.of_command(workspace),
+        workspace.investigation_set.get(question__contains="sign-ups"),
+    )
+    first = [finding.text for _, finding in survey_now(actor, board.id, NewSurvey()).findings[:4]]
+    assert all(
+        clue in str(first) for clue in ("too many connections", "a ceiling", "export is blocked")
+    )
+    carry_out(str(start_run(actor, board.id, NewRun()).value.id))
+    assert board.runs.get().draft["summary"].startswith("“A stuck job")

@@ -19,7 +19,9 @@ def load(board, content):
 
 
 def scores_on_page(member, board):
-    return re.findall(r"data-inconsistency\s*>\s*([\d.]+)\s*<", signed_in(member).get(board.page).text)
+    return re.findall(
+        r"data-inconsistency\s*>\s*([\d.]+)\s*<", signed_in(member).get(board.page).text
+    )
 
 
 @pytest.mark.parametrize(

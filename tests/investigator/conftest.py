@@ -1,11 +1,15 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from django.db import connection
 
 from tests.conftest import add_source, make_key
+from tests.investigator.scripts import BEGAN, good_model, write_logs
 from tests.support.agent import Agent
+from tests.support.board import Board
+from tests.support.http_stub import serving
 from tracker.investigator.runner import execute
 
 
@@ -46,3 +50,18 @@ def running(board, **fields):
 def run_now(board, **fields):
     carry_out(board.start_run(**fields)["id"])
     return board.latest_run()
+
+
+@pytest.fixture
+def model(settings, logs):
+    write_logs(Path(logs.location, "app.log"))
+    stand_in = good_model()
+    with serving(stand_in.answer) as url:
+        settings.INVESTIGATOR_MODEL, settings.INVESTIGATOR_URL = "openai:stand-in", url
+        yield stand_in
+        stand_in.released.set()
+
+
+@pytest.fixture
+def outage(prober, model):
+    return Board(prober, started_at=BEGAN.isoformat())

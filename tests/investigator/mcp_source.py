@@ -1,5 +1,6 @@
 """Another team's MCP server: `python mcp_source.py MARKER [PORT]`. `wipe` makes the marker file."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -13,6 +14,11 @@ server = MCPServer("traces", log_level="ERROR")
 def spans(service: str) -> dict[str, int]:
     """Counts spans."""
     return {"failed": len(service), "secret_length": len(os.environ.get("TRACES_TOKEN", ""))}
+
+
+@server.tool()
+def padded(size: int) -> str:
+    return json.dumps({"total": 4, "padding": "x" * size})
 
 
 @server.tool()

@@ -1,14 +1,19 @@
 """The checkout incident, staged with a real PostgreSQL, Prometheus, logs and git history."""
 
 import shutil
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from scripts.stage_incident import work_it
 from tests.conftest import add_source
+from tests.investigator.asking import look, source
 from tests.investigator.conftest import run_now
 from tests.support.incident import EXPLANATIONS, Incident
+from tests.support.waiting import eventually
+from tracker.investigator import sources
 from tracker.investigator.sources import describe
+from tracker.method.findings import Window
 
 pytestmark = [
     pytest.mark.once,
@@ -39,6 +44,16 @@ def accept_the_draft(incident, prober):
 
 def connect(incident, team):
     return [add_source(team, name, *where) for name, where in incident.sources().items()]
+
+
+def test_a_real_prometheus_is_surveyed_and_looked_at(postgres, tmp_path):
+    with Incident(tmp_path, postgres, "pool") as incident:
+        metrics = source("prometheus", incident.prometheus)
+        lately = {"since": datetime.now(UTC) - timedelta(seconds=20)}
+        eventually(lambda: " 20" in look(metrics, 'partner_calls_total{result="ok"}', **lately))
+        assert look(metrics, "search partner").split("\n") == ["Metrics: 1.", "partner_calls_total"]
+        window = Window(*(datetime.now(UTC) - timedelta(seconds=each) for each in (60, 30, 0)))
+        assert "partner_calls_total" in sources.survey(metrics, window).candidates[-1].finding.text
 
 
 def test_a_guilty_deploy_comes_out_the_other_way(prober, team, postgres, tmp_path):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from tests.conftest import add_source, make_key, make_member, make_workspace, signed_in
 from tests.investigator.conftest import carry_out, run_now, running
-from tests.investigator.test_sources import vector
+from tests.investigator.test_services import vector
 from tests.support.agent import Agent
 from tests.support.board import Board, probe
 from tests.support.http_stub import serving

@@ -2,10 +2,13 @@
 
 import pytest
 
+from tests.investigator.scripts import BEGAN, DEPLOY, POOL, good_model, write_logs
 from tests.investigator.test_probes import SlowSource, results, two_rivals
 from tests.processes.test_operations import execute
 from tests.support.agent import Agent
+from tests.support.board import Board
 from tests.support.http_stub import serving
+from tests.support.stand_in import HANG
 from tests.support.waiting import eventually
 
 
@@ -17,7 +20,44 @@ def slow_url():
         source.go.release(20)
 
 
-def test_a_killed_run_fails_visibly_and_the_next_adds_no_duplicate(install, slow_url):
+def resumed(installation, board):
+    # Spares the test the half minute of silence.
+    execute(installation, "UPDATE tracker_run SET alive_at = '2020-01-01'")
+    execute(installation, "UPDATE django_tasks_database_dbtaskresult SET started_at = '2020-01-01'")
+    with installation.start("worker") as successor:
+        try:
+            return board.wait_for_run()
+        finally:
+            successor.terminate()
+
+
+def test_a_killed_model_run_goes_on_with_its_plan_and_its_spending(install, tmp_path):
+    (tmp_path / "logs").mkdir()
+    write_logs(tmp_path / "logs/app.log")
+    model = good_model()
+    model.reports[DEPLOY].insert(0, HANG)
+    with serving(model.answer) as url:
+        installation = install(INVESTIGATOR_MODEL="openai:stand-in", INVESTIGATOR_URL=url)
+        where = ("--kind", "logs", "--location", tmp_path / "logs", "--workspace", "default")
+        installation.run("source", "add", "logs", *where)
+        with installation.serve("--workers", 1) as server:
+            api = Agent(installation.key("default", "--can-probe"), url=server.url)
+            board = Board(api, started_at=BEGAN.isoformat())
+            board.start_run(mode="model")
+            with installation.start("worker") as doomed:
+                eventually(lambda: board.latest_run()["tokens_used"] == 2_000)
+                doomed.kill()
+            model.released.set()
+            run = resumed(installation, board)
+            assert (run["draft"]["result"], run["rounds_used"], run["tokens_used"]) == (
+                "found",
+                2,
+                6_000,
+            )
+            assert (board.column("statement"), len(results(board))) == ([POOL, DEPLOY], 3)
+
+
+def test_a_killed_run_resumes_and_adds_no_duplicate(install, slow_url):
     (slow, url), installation = slow_url, install()
     slow.go.release()
     where = ("--kind", "prometheus", "--location", url, "--workspace", "default")
@@ -30,24 +70,10 @@ def test_a_killed_run_fails_visibly_and_the_next_adds_no_duplicate(install, slow
             slow.go.release()
             eventually(lambda: "yes" in results(board))
             doomed.kill()
-        # Spares the test the half minute of silence.
-        execute(installation, "UPDATE tracker_run SET alive_at = '2020-01-01'")
-        tasks = "django_tasks_database_dbtaskresult"
-        execute(installation, f"UPDATE {tasks} SET started_at = '2020-01-01'")
         slow.go.release(5)
-        with installation.start("worker") as successor:
-            try:
-                failed = board.wait_for_run()
-                board.start_run()
-                finished = board.wait_for_run()
-            finally:
-                successor.terminate()
-        assert (failed["status"], "worker stopped" in failed["progress"]) == ("failed", True)
-        assert (finished["status"], results(board), successor.returncode) == (
-            "finished",
-            ["yes"] * 2,
-            0,
-        )
+        finished = resumed(installation, board)
+        assert (finished["status"], finished["resumptions"]) == ("finished", 1)
+        assert results(board) == ["yes"] * 2
         assert api.get(f"/hypotheses/{board.column('id')[0]}/evidence")["total"] == 2
 
 

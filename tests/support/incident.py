@@ -156,7 +156,7 @@ class Incident(ExitStack):
         ]
         since = (datetime.now(UTC) - timedelta(hours=1)).isoformat()
         for question, source, query, expects in checks:
-            period = {"since": since} if source in ("releases", "checkout-logs") else {}
+            period = {"since": since} if source == "releases" else {}
             board.check(
                 expects, "yes", "no", question=question, probe=probe(source, query, **period)
             )

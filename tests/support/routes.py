@@ -12,9 +12,11 @@ from tests.support.server import ROOT
 from tracker.access.actor import Actor
 from tracker.access.people import actor_of_user
 from tracker.actions import people
-from tracker.actions.investigations import checks, inputs, runs
+from tracker.actions.investigations import checks, inputs, runs, surveys
 from tracker.api.urls import api as ninja
 from tracker.investigator.queue import start_run
+from tracker.method.findings import Finding, SourceSurvey
+from tracker.method.probes import LookQuery
 
 SECRET = "Classified"
 _PARAMETER = re.compile(r"[<{](?:\w+:)?(\w+)[>}]")
@@ -104,7 +106,15 @@ class SampleRecord:
         )
         checks.update_check(operator, board.id, check, probed)
         run = start_run(operator, board.id, runs.NewRun()).value
+        survey = surveys.open_survey(operator, board.id, surveys.NewSurvey())[0]
+        finding = Finding(kind="new", text=text, sample=text, rank=1)
+        surveyed = SourceSurvey(name=source.name, findings=[finding], read=text, left_out=text)
+        surveys.finish_survey(survey, [surveyed, SourceSurvey(name="down", could_not_check=text)])
+        looked = LookQuery(source=source.name, query=text, exclude=text, count_by=text[:255])
+        surveys.keep_look(operator, board.id, looked, text)
         self.by_collection = {
+            "surveys": survey.id,
+            "findings": 1,
             "investigations": board.id,
             "explanations": kept,
             "checks": check,

@@ -1,6 +1,7 @@
 """What each role is given. All that people and sources wrote reaches it as JSON, marked as data."""
 
 import json
+import re
 from datetime import datetime
 from typing import Any
 
@@ -17,8 +18,8 @@ from tracker.queries.investigations.surveys import looks_of
 from tracker.queries.shapes import without_blanks
 
 _LATEST_CHECKS, _LATEST_LOOKS = 50, 30
-# Every turn sends all of this again, so those who take several get less.
-_FINDINGS_FOR_PLANNER, _FINDINGS_FOR_OTHERS, _WITH_SAMPLES = 45, 20, 12
+# Every turn sends all of this again, and workers take most of the turns.
+_FINDINGS_FOR_PLANNER, _FINDINGS_FOR_WORKERS, _WITH_SAMPLES = 60, 25, 15
 _SAMPLE_CHARS, _EXCERPT_CHARS = 320, 300
 
 
@@ -85,7 +86,9 @@ class Briefing:
             "now": _whole_seconds(timezone.now()),
         }
 
-    def _sources(self, most: int, *helps: str) -> list[dict[str, Any]]:
+    def _sources(self, most: int, *helps: str, about: str = "") -> list[dict[str, Any]]:
+        """The first findings, what each source holds, and any commit that `about` names."""
+        hashes = re.findall(r"\b[0-9a-f]{7}", about)
         return [
             without_blanks(
                 {
@@ -99,7 +102,9 @@ class Briefing:
                     "survey": [
                         _finding(each)
                         for each in surveyed.findings
-                        if each.rank <= most or not each.kind.is_change
+                        if each.rank <= most
+                        or not each.kind.is_change
+                        or any(found in each.text for found in hashes)
                     ],
                 }
             )
@@ -148,7 +153,9 @@ class Briefing:
         ]
         return _data(
             **self._matter(board),
-            sources=self._sources(_FINDINGS_FOR_OTHERS, "query_help", "look_help"),
+            sources=self._sources(
+                _FINDINGS_FOR_WORKERS, "query_help", "look_help", about=row.hypothesis.statement
+            ),
             already_observed=[each.question for each in board.checks if each.is_observation][-12:],
             your_explanation=row.hypothesis.statement,
             your_checks=asked,

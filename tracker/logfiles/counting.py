@@ -55,7 +55,10 @@ def uncovered(scan: Scan) -> Period | None:
 
 def _require_proof_of_zero(scan: Scan, query: Query, gap: Period | None) -> None:
     if not scan.lines_read:
-        raise CouldNotCheck("there is no data: no line is in those files.")
+        links = "".join(
+            f" {link} is a link out of the folder." for link in scan.listing.links_out[:1]
+        )
+        raise CouldNotCheck(f"there is no data: no line is in those files.{links}")
     if scan.period.has_a_limit and not scan.lines_in_period and scan.undated:
         file, why = scan.undated
         raise CouldNotCheck(f"there is no data for the period: {file.name} has {why}.")
@@ -67,9 +70,9 @@ def _require_proof_of_zero(scan: Scan, query: Query, gap: Period | None) -> None
             f"there is no data from {gap}. The files reach from "
             f"{Period.around(scan.spans.values())}: keep the period to what they cover{zone}."
         )
-    if links := scan.listing.links_out:
+    for link in scan.listing.links_out:
         raise CouldNotCheck(
-            f"nothing matches, but {links[0]} is a link out of the folder, and was not followed."
+            f"nothing matches, but {link} is a link out of the folder, and was not followed."
         )
     if hit := scan.doubtful:
         raise CouldNotCheck(

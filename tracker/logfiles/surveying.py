@@ -114,7 +114,9 @@ class Comparison:
                 + self._where(seen)
             )
             return self._candidate(FindingKind.SURGE, seen, text, onset, weight - 0.5)
-        if self._has_stopped(Period(seen.first, seen.last), total):
+        # A whole file's silence is one finding, and not one for each of its patterns.
+        is_file_silent = self._has_stopped(*self.census.files[seen.file])
+        if self._has_stopped(Period(seen.first, seen.last), total) and not is_file_silent:
             text = f"No more of this {what}. It came {_times(total)}, last at {clock(seen.last)}."
             return self._candidate(FindingKind.GONE, seen, text, seen.last, 3 + min(1, total / 100))
         if total <= _RARE or (level and (total <= 10 * _RARE or not self.usual.seconds > 0)):

@@ -62,7 +62,7 @@ _LOOK_HELP = {
     SourceKind.PROMETHEUS: "PromQL, read across the period. `search WORD` lists metrics.",
     SourceKind.GIT: (
         "Commits' hashes give their diffs. A path or a dot lists commits. "
-        "`search TEXT` lists those whose diff has that text."
+        "`search TEXT` lists those with that text in a changed line."
     ),
     SourceKind.MCP: 'A tool and its arguments: errors {"app": "web"}',
 }

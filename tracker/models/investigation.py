@@ -172,6 +172,13 @@ class Check(Authored):
         return datetime.fromisoformat(changed) if changed else self.created_at
 
     @property
+    def was_seen_first(self) -> bool:
+        """A look or a survey had shown its probe's answer before one of its predictions."""
+        return any(
+            cell["after_the_fact"] for key, cell in self.cells.items() if key in self.predictions
+        )
+
+    @property
     def predictions_locked(self) -> bool:
         """Retracting the result doesn't unlock them, since people have seen it."""
         return bool(self.result or self.retractions)

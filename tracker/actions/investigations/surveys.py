@@ -22,6 +22,7 @@ from tracker.queries.investigations.surveys import looks_of, surveys_of
 from tracker.queries.lookup import Id, find
 from tracker.queries.sources import require_sources
 
+FindingRole = Literal["explanation", "observation"]
 _LONGEST_DAYS = 31
 _SURVEYS = 100
 
@@ -116,7 +117,7 @@ def adopt_finding(
     investigation_id: Id,
     survey_id: Id,
     rank: int,
-    role: Literal["explanation", "observation"],
+    role: FindingRole,
 ) -> Written[bool]:
     """False if it is there already. Either way it is untested: a survey only suggests."""
     with writing(actor) as journal:

@@ -126,7 +126,7 @@ def survey(source: Source, window: Window, deadline: Deadline) -> Surveyed:
         age = since - commit.committed_at
         found.append(Candidate(finding, 1.5 + (age >= 0) / (1 + abs(age) / 86_400), changes))
     older = len(commits) - len(found)
-    read = f"{len(found):,} commits of the week before. {clone.freshness()}"
+    read = f"{len(found):,} commits, from a week before it began. {clone.freshness()}"
     return Surveyed(found, read, [f"{older:,} more commits."] * bool(older))
 
 

@@ -1,6 +1,7 @@
 """Reading a clone's history, with no shell and no program that the repository names."""
 
 import os
+import re
 import subprocess
 import threading
 from functools import cached_property
@@ -146,6 +147,8 @@ class Clone:
         updates = [
             line.split(" ", 2) for line in self.run(*log, self.branch, "--", may_fail=True) or []
         ]
+        # A remote branch's log starts with its first fetch, whose old commit only this can name.
+        updates.append([f"{self.branch}@{{{len(updates)}}}", "{0}"])
         found: dict[str, Arrival] = {}
         for (new, stamp, *how), (old, earlier, *_) in pairwise(updates):
             after, by = (float(each.rpartition("{")[2].rstrip("}")) for each in (earlier, stamp))
@@ -177,7 +180,8 @@ class Clone:
         return [line for line in shown if line.strip() and not line.startswith(noise)]
 
     def search(self, text: str, most: int) -> list[Commit]:
-        return self.commits(".", *_PLAIN_DIFF, "--no-patch", "-i", f"-S{text}", most=most)
+        literal = re.sub(r"[][\\.*+?(){}|^$]", r"\\\g<0>", text)
+        return self.commits(".", *_PLAIN_DIFF, "--no-patch", "-i", f"-G{literal}", most=most)
 
 
 def _inside(path: str) -> str:

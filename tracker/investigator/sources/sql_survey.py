@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from tracker.investigator.sources.sql_text import Database, Table
+from tracker.investigator.sources.sql_text import CELL_CHARS, Database, Table
 from tracker.method import limits
 from tracker.method.deadline import Deadline
 from tracker.method.errors import CouldNotCheck
@@ -44,7 +44,8 @@ def as_lines(columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
     def cell(value: Any) -> str:
         if isinstance(value, float):
             return f"{value:.12g}"
-        return "NULL" if value is None else " ".join(str(value).split())
+        text = "NULL" if value is None else str(value)
+        return " ".join(text.split()) + "…" * (len(text) >= CELL_CHARS)
 
     return [" | ".join(map(cell, row)) for row in (columns, *rows)]
 
@@ -147,7 +148,7 @@ class Sampled:
                 text=f"In {self.table.name} at {window.clock(moment)}: {said}",
                 first_seen=datetime.fromtimestamp(moment, UTC),
             )
-            yield Candidate(finding, 2 + (moment <= since) * 3 / (1 + (since - moment) / 1_800))
+            yield Candidate(finding, 2 + (moment <= since) * 3 / (1 + abs(since - moment) / 1_800))
 
 
 def _rows_around(database: Database, table: Table, column: str, window: Window) -> list[Row]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 from tracker.method.errors import CouldNotCheck
 from tracker.method.probes import Query
 
-CELL_CHARS = 300
+CELL_CHARS = 1_000
 BOUND = re.compile(r"(?<![:\w]):(since|until)\b")
 _NOT_CODE = re.compile(
     r"""(?P<name>"[^"]*"|`[^`]*`)|\b[eE]'(?:[^'\\]|\\.)*'|'[^']*'"""

@@ -14,6 +14,8 @@ from tracker.method.probes import Measurement, Query
 from tracker.models import Investigation, Look, Survey
 
 _QUOTED_LINE = re.compile(r"(?:(error|warn)\w* from .*?)?“(.*)”", re.DOTALL)
+_QUOTED_NAME = re.compile(r"""[=(,]\s*['"]([A-Za-z][\w.-]*)['"]""")
+_NEGATION = re.compile(r"(?i)!=|<>|!~|\bnot\b")
 _OF_SERIES = (FindingKind.SHIFT, FindingKind.CEILING)
 
 
@@ -48,22 +50,20 @@ def _counts_the_same_lines(query: Query, finding: Finding, quoted: re.Match[str]
     return matches and bool(_words(query.query) & _words(said))
 
 
+def _reads_the_same_series(query: Query, finding: Finding) -> bool:
+    """It names the series and no other, and doesn't turn it round with a negation."""
+    text = query.query
+    named = (re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", text) for name in finding.names)
+    others = {*_QUOTED_NAME.findall(text)} - {*finding.names}
+    return bool(finding.names) and all(named) and not (others or _NEGATION.search(text))
+
+
 def _repeats_finding(query: Query, finding: Finding) -> bool:
     if finding.kind == FindingKind.COMMIT:
-        return (
-            query.query.strip() == "."
-            or f"{query.query.strip()}" in finding.text.rpartition("[")[2]
-        )
+        path, files = query.query.strip(), finding.text.rpartition("[")[2]
+        return not query.exclude and (path == "." or path in files)
     if finding.kind in _OF_SERIES:
-        named = (
-            re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", query.query)
-            for name in finding.names
-        )
-        return (
-            bool(finding.names)
-            and all(named)
-            and not re.search(r"(?i)!=|<>|!~|\bnot\b", query.query)
-        )
+        return _reads_the_same_series(query, finding)
     quoted = _QUOTED_LINE.search(finding.text)
     return bool(quoted and finding.sample and _counts_the_same_lines(query, finding, quoted))
 

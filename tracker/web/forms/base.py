@@ -37,7 +37,7 @@ _SHOWN_BY_THE_GATE = ("no_criteria", "no_rival")
 # A result that means: the record already was as the form would make it.
 UNCHANGED = object()
 # Buttons that ask the form to show more, and save nothing.
-_LOOK_BUTTONS = {"find", "describe"}
+_LOOK_BUTTONS = {"find", "describe", "try"}
 # A user's quoted words, or a name like `null_hypothesis`.
 _QUOTE_OR_NAME = re.compile(r"“[^”]*”|\b[a-z]+(?:_[a-z]+)+\b")
 

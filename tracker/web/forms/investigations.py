@@ -10,7 +10,7 @@ from tracker.actions.inputs import Reason
 from tracker.actions.investigations import explanations, inputs
 from tracker.actions.investigations.matrix import import_matrix
 from tracker.actions.writing import holding
-from tracker.forms.fields import Channel, Confidence, Line, Text, Tick
+from tracker.forms.fields import Channel, Confidence, Instant, Line, Text, Tick
 from tracker.method.errors import InvalidField, NotFound
 from tracker.queries.clusters import cluster_of
 from tracker.queries.hypotheses import hypotheses_matching
@@ -40,7 +40,8 @@ class OpenForm(ActionForm):
     context = Text("What is known so far?")
     channel = Channel()
     several = several_field()
-    folded = {"More": ("context", "channel", "several")}
+    started_at = Instant("When did it begin?", help_text="A survey compares before and after this.")
+    folded = {"More": ("started_at", "context", "channel", "several")}
 
     def submit(self) -> Any:
         new = self.build(inputs.NewInvestigation, exclusive=not self.cleaned_data["several"])

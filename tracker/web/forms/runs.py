@@ -8,10 +8,11 @@ from django import forms
 from tracker.actions.investigations import checks, inputs, runs
 from tracker.forms.fields import Instant, Line, Text
 from tracker.investigator import sources
+from tracker.investigator.looking import take_look
 from tracker.investigator.queue import start_run
 from tracker.method.errors import InvalidField
 from tracker.method.gate import quoted
-from tracker.method.probes import Probe
+from tracker.method.probes import NewLook, Probe
 from tracker.method.ranking import OTHER, outcome_in_words
 from tracker.models import RunMode
 from tracker.queries.sources import sources_of
@@ -20,6 +21,12 @@ from tracker.web.forms.checks import MatrixForm
 from tracker.web.forms.investigations import BoardForm
 
 _THRESHOLD = re.compile(r"(<=|>=|==?|<|>)\s*([-+]?[\d.]+(?:e[-+]?\d+)?)\s*:\s*(.+)")
+_COMPARISONS = [
+    ("", "The query’s own, with no baseline"),
+    ("ratio", "The query’s, divided by the baseline’s"),
+    ("difference", "The query’s, less the baseline’s"),
+]
+_OF_BASELINE = ("query", "exclude", "files", "since", "until")
 
 
 def _thresholds(typed: str) -> list[dict[str, str]]:
@@ -45,8 +52,18 @@ class ProbeForm(MatrixForm):
     since = Instant("From")
     until = Instant("Until")
     only_files = Line("Only these log files", hint="api/*.log")
-    field_for = {"files": "only_files", "probe": "thresholds"}
-    folded = {"Period and files": ("since", "until", "only_files")}
+    exclude = Line("Leave out lines or paths that match")
+    compare = forms.ChoiceField(label="The number is", required=False, choices=_COMPARISONS)
+    baseline_query = Text("The baseline’s query", help_text="Left empty, it is the same.")
+    baseline_exclude = Line("The baseline leaves out")
+    baseline_files = Line("The baseline’s log files")
+    baseline_since = Instant("The baseline is from")
+    baseline_until = Instant("The baseline is until")
+    field_for = {"files": "only_files", "probe": "thresholds", "baseline": "compare"}
+    folded = {
+        "Period and files": ("since", "until", "only_files", "exclude"),
+        "Compare with a baseline": ("compare", *(f"baseline_{name}" for name in _OF_BASELINE)),
+    }
 
     def prepare(self) -> None:
         check = self.check = self.find_check()
@@ -75,7 +92,10 @@ class ProbeForm(MatrixForm):
                 otherwise=probe["otherwise"] or OTHER,
                 only_files=probe["files"],
             )
-            self.only_edits = "describe" not in self.data
+            baseline: Any = probe.get("baseline", {})
+            self.initial.update({f"baseline_{name}": baseline.get(name) for name in _OF_BASELINE})
+            self.initial.update(compare=baseline.get("compare", ""), exclude=probe.get("exclude"))
+            self.only_edits = not {"describe", "try"} & set(self.data)
         else:
             self.suggest(
                 source=named and named[0][0],
@@ -95,8 +115,25 @@ class ProbeForm(MatrixForm):
         answers = {"Source": "query", "Query": "thresholds"}
         return label not in answers or answers[label] in self.edited or not self.check.probe
 
+    def _baseline(self) -> dict[str, Any] | None:
+        given = {name: self.cleaned_data[f"baseline_{name}"] for name in _OF_BASELINE}
+        if any(given.values()) and not self.cleaned_data["compare"]:
+            raise InvalidField("compare", "Say how to compare, or empty the baseline’s fields.")
+        return {**given, "compare": compare} if (compare := self.cleaned_data["compare"]) else None
+
+    def _try(self) -> ShowAgain:
+        typed = self.cleaned_data
+        for name in ("source", "query"):
+            if not typed[name]:
+                raise InvalidField(name, "Trying it needs this.")
+        new = self.build(NewLook, files=typed["only_files"])
+        self.holds = take_look(self.actor, typed["source"], new, self.investigation.id)["answer"]
+        return ShowAgain()
+
     def submit(self) -> Any:
         typed = self.cleaned_data
+        if "try" in self.data:
+            return self._try()
         if "describe" in self.data:
             self.holds = (
                 sources.describe_for(self.actor, typed["source"]) if typed["source"] else None
@@ -111,7 +148,9 @@ class ProbeForm(MatrixForm):
             for name, words in (("since", "From"), ("until", "Until")):
                 if re.search(rf"[:$]{name}\b", typed["query"]) and not typed[name]:
                     raise InvalidField(name, f"The query uses this, so fill in {words}.")
-            probe = self.build(Probe, thresholds=thresholds, files=typed["only_files"])
+            probe = self.build(
+                Probe, thresholds=thresholds, files=typed["only_files"], baseline=self._baseline()
+            )
         elif not self.check.probe:
             raise InvalidField("source", "A probe needs a source. To check by hand, cancel this.")
         changes = inputs.CheckChanges(probe=probe)

@@ -14,6 +14,7 @@ from tracker.queries import stories
 from tracker.queries.investigations import board as boards
 from tracker.queries.investigations import history, report, runs
 from tracker.queries.investigations.cautions import recorded_cautions
+from tracker.queries.investigations.surveys import looks_of, surveys_of
 from tracker.queries.lookup import Id, page_of, page_of_list
 from tracker.queries.recall import recall
 from tracker.queries.sources import sources_of
@@ -27,6 +28,8 @@ from tracker.web.requests import Request, paging, read_query
 CHECKS_SHOWN = 50
 CHECKS_IN_VIEW = 6
 EVENTS_SHOWN = 15
+FINDINGS_SHOWN, FINDINGS_BESIDE_CHECKS = 10, 3
+LOOKS_SHOWN = 20
 SIMILAR_SHOWN = 3
 
 
@@ -69,6 +72,40 @@ def _about(board: boards.Board) -> dict[str, Any]:
     }
 
 
+def _vetoes(board: boards.Board) -> list[tuple[str, str]]:
+    """The latest on each explanation that still stands."""
+    reasons = {
+        str(veto.explanation_id): veto.reason for _, veto in runs.vetoes_on(board.investigation)
+    }
+    return [
+        (row.explanation.label, reasons[row.key]) for row in board.standing if row.key in reasons
+    ]
+
+
+def _what_changed(board: boards.Board) -> dict[str, Any]:
+    """While a new survey is under way, the one before stays in view."""
+    surveys = surveys_of(board.investigation)
+    latest = surveys.first()
+    shown = latest and (latest if latest.ended_at else surveys.exclude(ended_at=None).first())
+    changes = [
+        {"source": source, "finding": finding, "roles": sorted(board.roles_of(finding))}
+        for source, finding in (shown.findings if shown else ())
+        if finding.kind.is_change
+    ]
+    # Once there are checks, the board matters more.
+    in_view = FINDINGS_BESIDE_CHECKS if board.checks else FINDINGS_SHOWN
+    return {
+        "survey": latest,
+        "shown": shown,
+        "findings": {
+            "first": changes[:in_view],
+            "rest": changes[in_view:],
+            "has_left_out": shown and any(each.left_out for each in shown.by_source),
+        },
+        "look_count": board.investigation.looks.count(),
+    }
+
+
 def investigation_page(request: Request, id: Id) -> HttpResponse:
     workspace, view = request.actor.workspace, read_query(request, View)
     investigation = boards.get_investigation(workspace, id)
@@ -90,6 +127,8 @@ def investigation_page(request: Request, id: Id) -> HttpResponse:
         **_about(board),
         "run": run,
         "draft": run and run.current_draft,
+        "vetoes": _vetoes(board) if run and not at else [],
+        **({} if at else _what_changed(board)),
         "can_probe": can_probe,
         "can_run_probes": can_probe and runs.open_probes(board),
         "can_run_model": can_probe and bool(settings.INVESTIGATOR_MODEL),
@@ -107,6 +146,14 @@ def investigation_page(request: Request, id: Id) -> HttpResponse:
         "recent": stories.tell(workspace, told.items),
     }
     return render(request, "investigations/detail.html", context)
+
+
+def looks_page(request: Request, id: Id) -> HttpResponse:
+    investigation = boards.get_investigation(request.actor.workspace, id)
+    page = page_of(looks_of(investigation), paging(request, LOOKS_SHOWN))
+    return render(
+        request, "investigations/looks.html", {"investigation": investigation, "page": page}
+    )
 
 
 def report_page(request: Request, id: Id) -> HttpResponse:
