@@ -5,7 +5,9 @@ from tests.browser.conftest import fill_in, press
 from tests.browser.test_every_page import faults
 from tests.conftest import add_source
 from tests.investigator.conftest import carry_out
+from tests.investigator.scripts import BEGAN, write_logs
 from tests.support.board import Board
+from tracker.investigator.queue import survey_sources
 
 pytestmark = pytest.mark.once
 
@@ -20,8 +22,10 @@ def test_from_writing_a_probe_to_accepting_the_draft(visit, superuser, api, team
 
     press(page, "Add probe")
     press(page, "What does it hold?")
-    expect(page.get_by_label("What the source holds")).to_contain_text("app.log")
-    page.get_by_role("textbox", name="Query").fill("too many")
+    expect(page.get_by_label("The source’s answer")).to_contain_text("app.log")
+    page.get_by_role("textbox", name="Query", exact=True).fill("too many")
+    press(page, "Try the query")
+    expect(page.get_by_label("The source’s answer")).to_contain_text("1 of 1 lines match")
     page.get_by_label("Thresholds").fill("lots")
     press(page, "Save probe")
     expect(page.get_by_text("like “>= 10: many”")).to_be_visible()
@@ -42,3 +46,25 @@ def test_from_writing_a_probe_to_accepting_the_draft(visit, superuser, api, team
     press(page, "Review and accept")
     fill_in(page, "Give the verdict", "Give the verdict", ["I have read these cautions"])
     expect(page.locator("#status")).to_have_text("Found")
+
+
+def test_from_a_survey_to_an_explanation_and_a_look(visit, superuser, member, api, team, tmp_path):
+    write_logs(tmp_path / "app.log")
+    add_source(team, "app-logs", "logs", tmp_path)
+    board = Board(api, started_at=BEGAN.isoformat())
+    page, colleague = visit(superuser, board.page), visit(member, board.page)
+
+    press(page, "Survey the sources")
+    expect(page.locator("#survey")).to_contain_text("Surveying")
+    survey_sources.call(api.get(f"{board.path}/survey")["id"])
+    expect(colleague.locator("#finding-1")).to_contain_text("pool exhausted")
+    expect(colleague.get_by_role("link", name="Look at a source")).to_have_count(0)
+    press(colleague, "Add as explanation")
+    expect(page.locator("#finding-1")).to_contain_text("On the board as an explanation")
+
+    press(page, "Look at a source")
+    fill_in(page, "Look at a source", "Look", query="ERROR.*new")
+    expect(page.get_by_label("The source’s answer")).to_contain_text("30 of 240 lines")
+    assert faults(page) == []
+    press(colleague, "1 look")
+    expect(colleague.get_by_label("Answer to look 1")).to_contain_text("30 of 240 lines")

@@ -30,7 +30,9 @@ def logs(tmp_path):
 
     web, access, mail = [], [], []
     for minute in range(-120, 20):
-        web += [entry(minute, host, "info", f"order {abs(minute) * host} placed") for host in (1, 2, 3)]
+        web += [
+            entry(minute, host, "info", f"order {abs(minute) * host} placed") for host in (1, 2, 3)
+        ]
         web += [entry(minute, 2, "error", f"no route to 10.0.0.{minute % 9}")] * (minute >= -3)
         web += [entry(minute, 1, "warn", "certificate expires soon")] * (minute == -100)
         web += [entry(minute, 3, "info", "cache refreshed")] * (minute < -10)

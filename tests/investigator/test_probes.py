@@ -3,15 +3,18 @@
 import threading
 from datetime import timedelta
 from io import StringIO
+from pathlib import Path
 
 import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
+from django_tasks_db.models import DBTaskResult
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.conftest import add_source, make_key, make_member, make_workspace, signed_in
 from tests.investigator.conftest import carry_out, run_now, running
+from tests.investigator.scripts import BEGAN, write_logs
 from tests.investigator.test_services import vector
 from tests.support.agent import Agent
 from tests.support.board import Board, probe
@@ -19,7 +22,8 @@ from tests.support.http_stub import serving
 from tests.support.mcp_client import over_http
 from tests.support.waiting import eventually
 from tracker.actions import sources
-from tracker.investigator.queue import fail_abandoned_runs
+from tracker.actions.investigations import runs
+from tracker.investigator.queue import resume_abandoned_runs
 from tracker.method.probes import Probe, SourceKind
 from tracker.models import Run, Source
 
@@ -66,7 +70,10 @@ def test_a_result_keeps_its_reading_and_locks_its_probe(prober, logs):
     [check] = board.get()["checks"]
     reading = check["result"]["reading"]
     assert (reading["query"], reading["value"], bool(reading["read_at"])) == ("ERROR", 1, True)
-    assert reading["excerpt"] == "1 of 2 lines match.\napp.log:2: ERROR pool exhausted"
+    assert (
+        reading["excerpt"]
+        == "1 of 2 lines match. Read 2 lines in 1 file.\napp.log:2: ERROR pool exhausted"
+    )
     assert (run["status"], run["draft"]["result"], board.get()["verdict"]) == (
         "finished",
         "found",
@@ -221,14 +228,49 @@ def test_a_run_that_is_only_waiting_is_not_taken_for_dead(prober, logs):
     board = two_rivals(prober)
     board.start_run()
     Run.objects.update(alive_at=timezone.now() - timedelta(hours=1))
-    fail_abandoned_runs()
+    resume_abandoned_runs()
     assert board.latest_run()["status"] == "queued"
+
+
+def test_a_resumed_run_shuts_out_its_old_worker_and_gives_up_in_the_end(prober, logs):
+    board = two_rivals(prober)
+    board.start_run()
+    first, long_ago = Run.objects.get(), timezone.now() - timedelta(hours=1)
+    for _ in range(4):
+        Run.objects.update(alive_at=long_ago)
+        DBTaskResult.objects.update(started_at=long_ago)
+        resume_abandoned_runs()
+        assert not runs.mark_alive(first)
+    assert [board.latest_run()[name] for name in ("status", "resumptions")] == ["failed", 3]
 
 
 @pytest.fixture
 def mcp(prober, live_server):
     with over_http(live_server.url, prober.key) as session:
         yield session
+
+
+def test_an_outside_agent_opens_surveys_and_looks_over_mcp(prober, logs, mcp):
+    write_logs(Path(logs.location, "app.log"))
+    check = {"question": "Panics?", "predictions": {"E2": ["yes"]}, "probe": probe("logs", "panic")}
+    opened = mcp.call(
+        "investigation_open",
+        question="Why?",
+        started_at=BEGAN.isoformat(),
+        explanations=["Pool", "Deploy"],
+        check=check,
+    )
+    assert opened["next_check_id"] == opened["open_checks"][0]["id"]
+    [surveyed] = mcp.call("investigation_survey", investigation_id=opened["id"])["sources"]
+    assert "pool exhausted" in surveyed["findings"][0]["text"]
+    looked = mcp.call(
+        "source_look",
+        source="logs",
+        query="ERROR",
+        count_by="version",
+        investigation_id=opened["id"],
+    )
+    assert (looked["look"], looked["answer"].endswith("30  old\n30  new")) == (1, True)
 
 
 def test_over_mcp(prober, logs, mcp):

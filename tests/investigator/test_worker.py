@@ -35,7 +35,7 @@ def test_a_killed_model_run_goes_on_with_its_plan_and_its_spending(install, tmp_
     (tmp_path / "logs").mkdir()
     write_logs(tmp_path / "logs/app.log")
     model = good_model()
-    model.reports[DEPLOY].insert(0, HANG)
+    model.reports[POOL].insert(0, HANG)
     with serving(model.answer) as url:
         installation = install(INVESTIGATOR_MODEL="openai:stand-in", INVESTIGATOR_URL=url)
         where = ("--kind", "logs", "--location", tmp_path / "logs", "--workspace", "default")

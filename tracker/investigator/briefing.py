@@ -133,7 +133,7 @@ class Briefing:
     def for_planner(self, board: Board) -> str:
         looks = looks_of(board.investigation).defer("answer")[:_LATEST_LOOKS]
         return _data(
-            round=f"{self.run.rounds_used} of at most {self.run.budget['rounds']}",
+            round=f"{self.run.rounds_used + 1} of at most {self.run.budget['rounds']}",
             **self._matter(board),
             leads_from_past_work=self.leads,
             sources=self._sources(_FINDINGS_FOR_PLANNER, "query_help"),

@@ -26,7 +26,6 @@ from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
 from pydantic_ai.profiles.openai import (
     OpenAIJsonSchemaTransformer,
     OpenAIModelProfile,
-    openai_model_profile,
 )
 from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
@@ -91,7 +90,10 @@ def _model(http: httpx2.AsyncClient) -> Model:
         return AnthropicModel(
             name, provider=AnthropicProvider(api_key=key, base_url=address, http_client=http)
         )
-    openai, known = OpenAIProvider(url, key, http_client=http), openai_model_profile(name)
+    openai, known = (
+        OpenAIProvider(url, key, http_client=http),
+        OpenAIProvider.model_profile(name) or {},
+    )
     is_openai = not url or urlsplit(url).hostname == "api.openai.com"
     # The newest reasoning models take tools only there. Other servers mostly lack it.
     if is_openai or known.get("openai_chat_function_tools_require_reasoning_off"):

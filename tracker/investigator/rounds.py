@@ -32,12 +32,13 @@ class Rounds:
     def __init__(self, work: Work, model: Conversations, briefing: Briefing) -> None:
         self.work, self.run, self.model, self.briefing = work, work.run, model, briefing
         self.crew = Crew(work, model, briefing)
+        # It counts as used only once its plan is on the board.
+        self.round = self.run.rounds_used
         # The checks that this worker has taken up. One that fails isn't tried in every round.
         self._tried: set[Check] = set()
 
     async def say(self, doing: str) -> None:
-        run = self.run
-        await self.work.say(f"Round {run.rounds_used} of at most {run.budget['rounds']}: {doing}")
+        await self.work.say(f"Round {self.round} of at most {self.run.budget['rounds']}: {doing}")
 
     async def plan(self) -> plans.Errands:
         await self.say("proposing explanations and predictions.")
@@ -45,6 +46,7 @@ class Rounds:
 
         async def commit(plan: plans.Plan) -> None:
             errands.update(await in_database(plans.commit_plan, self.run, plan))
+            self.run.rounds_used = self.round
             self.run.missing_data = plan.missing_data or self.run.missing_data
 
         data = await in_database(self.briefing.for_planner, await self.work.board())
@@ -124,13 +126,12 @@ class Rounds:
     async def until_settled(self) -> drafts.Draft:
         run, is_last = self.run, False
         if run.resumptions and run.rounds_used:
-            # The round that was cut off is finished first, or given back if it had no plan yet.
-            had_work = await self.test({})
+            # The round that was cut off is finished first.
+            await self.test({})
             if draft := await self.conclude(is_last=run.rounds_used >= run.budget["rounds"]):
                 return draft
-            run.rounds_used -= not had_work
         while not is_last and run.rounds_used < run.budget["rounds"]:
-            run.rounds_used += 1
+            self.round += 1
             had_work = await self.test(await self.plan())
             is_last = not had_work or run.rounds_used == run.budget["rounds"]
             if draft := await self.conclude(is_last=is_last):
