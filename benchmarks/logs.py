@@ -103,14 +103,11 @@ def measure(scratch, form, write_line):
         partial(count, large, "served", BEGAN, 1),
         every,
     )
-    print(
-        f"| {form}: peak memory, 1 GB ÷ 100 MB | {child_megabytes() / before:.2f} ({child_megabytes():.0f} MB) |"
-    )
+    peak = child_megabytes()
+    print(f"| {form}: peak memory, 1 GB ÷ 100 MB | {peak / before:.2f} ({peak:.0f} MB) |")
     with ThreadPoolExecutor(8) as pool:
         together = timed(lambda: list(pool.map(lambda _: hour(), range(8))))[1]
-    print(
-        f"| {form}: eight in turn ÷ eight at once | {8 * alone / together:.1f} ({together:.1f} s at once) |"
-    )
+    print(f"| {form}: eight in turn ÷ eight at once | {8 * alone / together:.1f} |")
     window = Window(DAY, BEGAN, DAY + timedelta(days=1))
     found, seconds = timed(lambda: sources.survey(small, window))
     assert (RARE in found.candidates[0].finding.text, found.left_out) == (True, [])

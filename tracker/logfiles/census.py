@@ -64,7 +64,7 @@ class Census:
         moment: float | Undated = NO_TIME
         for block in blocks_of(file, deadline):
             clock = clock or Clock(self.folder.times, file.modified_at, self.period, block.lines)
-            span = len(block.text) >= BLOCK_CHARS and clock.span_of(block.lines, block.text)
+            span = len(block.text) >= BLOCK_CHARS and clock.span_of(block)
             if span and not self.period.overlaps(span):
                 moment = span.start
                 continue

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from tracker.logfiles.blocks import Block
 from tracker.logfiles.formats import BARE_EPOCH, FORMATS, compile_format
 from tracker.logfiles.moments import (
     HOUR,
@@ -100,9 +101,9 @@ class Clock:
             line = line[: stamp.start()] + line[stamp.end() :]
         return self._moment(stamp), line
 
-    def span_of(self, lines: list[str], text: str) -> Period | None:
-        """The minute or hour that all these lines are in, where counting one string shows it."""
-        first, last = self._stamp_of(lines[0]), self._stamp_of(lines[-1])
+    def span_of(self, block: Block) -> Period | None:
+        """The minute or hour that all its lines are in, where counting one string shows it."""
+        first, last = self._stamp_of(block.line(0)), self._stamp_of(block.last_line)
         if not (isinstance(first, re.Match) and isinstance(last, re.Match)):
             return None
         parts = first.groupdict()
@@ -110,7 +111,8 @@ class Clock:
             return None
         for unit, seconds in (("minute", 60), ("hour", HOUR)):
             shared = first.string[first.start() : first.end(unit)]
-            if last.string.startswith(shared, last.start()) and text.count(shared) == len(lines):
+            is_at_both_ends = last.string.startswith(shared, last.start())
+            if is_at_both_ends and block.text.count(shared) == block.line_count:
                 starts = [self._start_of(stamp, unit) for stamp in (first, last)]
                 return Period(min(starts), max(starts) + seconds) if all(starts) else None
         return None

@@ -14,6 +14,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tracker.logfiles.blocks import Block
 from tracker.logfiles.clock import TimeSettings
 from tracker.method.deadline import Deadline
 from tracker.method.errors import CouldNotCheck, unreachable
@@ -65,12 +66,6 @@ class Listing(NamedTuple):
     @property
     def size(self) -> int:
         return sum(file.size for file in self.chosen)
-
-
-class Block(NamedTuple):
-    first_number: int
-    text: str
-    lines: list[str]
 
 
 def _fail(error: OSError) -> None:
@@ -165,10 +160,9 @@ def blocks_of(file: LogFile, deadline: Deadline) -> Iterator[Block]:
                     raise CouldNotCheck(f"{file.name} has a line of over 1 MB. Narrow `files`.")
                 # A file that was emptied while open starts with NULs.
                 text = (text + rest).removesuffix("\n").lstrip("\x00")
-                lines = text.split("\n")
                 if "last message repeated" in text:
-                    text = "\n".join(lines := _with_repeats_named(lines, previous))
-                yield Block(number, text, lines)
-                number, previous = number + len(lines), lines[-1]
+                    text = "\n".join(_with_repeats_named(text.split("\n"), previous))
+                yield (block := Block(number, text))
+                number, previous = number + block.line_count, block.last_line
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise CouldNotCheck(f"{file.name} is unreadable or cut short.", error) from None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import re2
 
-from tracker.logfiles.files import Block
+from tracker.logfiles.blocks import Block
 from tracker.logfiles.text import entry_of, message_in, unescaped, without_colour
 from tracker.method.errors import CouldNotCheck
 
@@ -62,9 +62,9 @@ class Pattern:
             return
         index = start = 0
         while found := self._search(view, start):
-            index += view.count(b"\n", start, found.start())
+            index += view.count(b"\n", start, at := found.start())
             yield index
-            if not (start := view.find(b"\n", found.start()) + 1):
+            if not (start := view.find(b"\n", at) + 1):
                 return
             index += 1
 
@@ -72,4 +72,4 @@ class Pattern:
         return {index for view in self._views(block) for index in self._lines_in(view.encode())}
 
     def matches(self, line: str) -> bool:
-        return bool(self.lines_in(Block(1, line, [line])))
+        return bool(self.lines_in(Block(1, line)))

@@ -16,8 +16,9 @@ ORIGIN_FIELDS = ("service", "service.name", "app", "application", "component", "
 _STATUS_FIELDS = ("status", "status_code", "http.status_code", "http.status", "statusCode")
 _ERROR_FIELDS = ("error", "err", "exception")
 
-# Figures become zeros first, which is quick, and most lines then read as one seen before.
+# Figures and long ids become zeros first, which is quick. Most lines then read as one seen before.
 _ZEROS = str.maketrans("123456789", "0" * 9)
+_LONG_ID = re.compile(r"[0a-f]{8}[0a-f-]*")
 _VARIES = re.compile(
     r'\b(?!(?:msg|message|level|lvl|err|error|reason)=)(\w+=)(?:"[^"]*"|\S+)'
     r"|[\w.+-]+@[\w.-]+|\?\S+|\b[\w-]*0[\w.:-]*"
@@ -94,6 +95,6 @@ def pattern_of(said: Entry | str, line: str, file: str) -> LinePattern:
         status = _first(said, _STATUS_FIELDS)
     message = message[: 2 * PATTERN_CHARS]
     status = status if len(status) == 3 and status.isdigit() else _status_in(message)
-    text = _masked(message.translate(_ZEROS))
+    text = _masked(_LONG_ID.sub("0", message.translate(_ZEROS)))
     severity = Severity.ERROR if status.startswith("5") else _severity_of(level or text)
     return LinePattern(origin, severity, text, status)

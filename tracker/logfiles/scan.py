@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
+from tracker.logfiles.blocks import Block
 from tracker.logfiles.clock import Clock, Dated
-from tracker.logfiles.files import BLOCK_CHARS, Block, Folder, LogFile, blocks_of, list_files
+from tracker.logfiles.files import BLOCK_CHARS, Folder, LogFile, blocks_of, list_files
 from tracker.logfiles.matching import Pattern, times_said
 from tracker.logfiles.moments import HOUR, NO_TIME, Undated
 from tracker.logfiles.text import as_seen
@@ -16,7 +18,7 @@ from tracker.method.probes import Query
 
 MOST_BYTES = 4 * 2**30
 SHOWN_CHARS = 280
-_LINES_TRIED = 200
+_LINES_TRIED, _FEW_MATCHES = 200, 20
 _TRACE = re.compile(r"\s|Traceback|Caused by|goroutine |panic: ")
 
 
@@ -44,15 +46,15 @@ class Hit(NamedTuple):
 class BlockTimes:
     """The time of any line of a block, worked out only when it is asked for."""
 
-    def __init__(self, clock: Clock, lines: list[str], carried: float | Undated) -> None:
-        self.clock, self.lines = clock, lines
+    def __init__(self, clock: Clock, block: Block, carried: float | Undated) -> None:
+        self.clock, self.block = clock, block
         # For each place that was asked about: where its entry begins, and its time.
         self._known: dict[int, tuple[int, float | Undated]] = {-1: (-1, carried)}
 
     def entry_at(self, place: int) -> tuple[int, float | Undated]:
         earlier = place
         while earlier not in self._known:
-            if (own := self.clock.time_of(self.lines[earlier])) is not None:
+            if (own := self.clock.time_of(self.block.line(earlier))) is not None:
                 self._known[earlier] = earlier, own
             else:
                 earlier -= 1
@@ -63,16 +65,25 @@ class BlockTimes:
         return self.entry_at(place)[1]
 
     def first_among(self, places: Iterable[int]) -> float | None:
-        dated: Iterator[Dated] = (self.clock.time_of(self.lines[place]) for place in places)
+        dated: Iterator[Dated] = (self.clock.time_of(self.block.line(place)) for place in places)
         return next((each for each in dated if isinstance(each, float)), None)
+
+    @cached_property
+    def sampled_span(self) -> Period | None:
+        """From its first and its last dated lines."""
+        places = range(self.block.line_count)
+        first = self.first_among(places[:_LINES_TRIED])
+        last = self.first_among(places[::-1][:_LINES_TRIED])
+        known = [each for each in (first, last) if each]
+        return Period(min(known), max(known)) if known else None
 
     def may_be_later(self, place: int, than: float) -> bool:
         """A bare line that isn't part of a stack trace was written any time before the next."""
         start = self.entry_at(place)[0]
-        around = self.lines[max(start + 1, place - _LINES_TRIED) : place + 2]
+        around = self.block.lines[max(start + 1, place - _LINES_TRIED) : place + 2]
         if start == place or any(_TRACE.match(line) for line in around):
             return False
-        later = self.first_among(range(place + 1, len(self.lines))[:_LINES_TRIED])
+        later = self.first_among(range(place + 1, self.block.line_count)[:_LINES_TRIED])
         return later is None or later >= than
 
 
@@ -101,18 +112,18 @@ class Scan:
 
     def span_of(self, file: LogFile) -> Period | None:
         """For a file that the query doesn't choose."""
-        spans = [self._sampled_span(times) for _, times in self._dated_blocks(file)]
+        spans = [times.sampled_span for _, times in self._dated_blocks(file)]
         return Period.around(filter(None, spans)) if any(spans) else None
 
     def _dated_blocks(self, file: LogFile) -> Iterator[tuple[Block, BlockTimes]]:
-        clock, carried = None, NO_TIME
+        clock = None
+        carried: float | Undated = NO_TIME
         times: BlockTimes | None = None
         for block in blocks_of(file, self.deadline):
             clock = clock or Clock(self.folder.times, file.modified_at, self.period, block.lines)
-            before = (
-                times.at(len(times.lines) - 1) if times and self.period.has_a_limit else carried
-            )
-            yield block, (times := BlockTimes(clock, block.lines, before))
+            if times and self.period.has_a_limit:
+                carried = times.at(times.block.line_count - 1)
+            yield block, (times := BlockTimes(clock, block, carried))
 
     def _blocks(self, file: LogFile) -> Iterator[tuple[Block, BlockTimes]]:
         for block, times in self._dated_blocks(file):
@@ -120,19 +131,11 @@ class Scan:
             yield block, times
             self.assumed_utc |= times.clock.calendar.assumed_utc
 
-    @staticmethod
-    def _sampled_span(times: BlockTimes) -> Period | None:
-        places = range(len(times.lines))
-        first = times.first_among(places[:_LINES_TRIED])
-        last = times.first_among(places[::-1][:_LINES_TRIED])
-        known = [each for each in (first, last) if each]
-        return Period(min(known), max(known)) if known else None
-
     def _take_account(self, file: LogFile, block: Block, times: BlockTimes) -> None:
-        lines = len(block.lines) if len(block.text) >= BLOCK_CHARS else _not_blank(block.lines)
+        lines = block.line_count if len(block.text) >= BLOCK_CHARS else _not_blank(block.lines)
         self.lines_read += lines
         self.is_garbled |= "\ufffd" in block.text
-        span = self._sampled_span(times)
+        span = times.sampled_span
         is_small = block.first_number == 1 and len(block.text) < BLOCK_CHARS
         is_split = span and self.period.overlaps(span) and not self.period.contains(span)
         if not self.period.has_a_limit:
@@ -147,7 +150,7 @@ class Scan:
         if span:
             self.spans[file] = Period.around([span, self.spans.get(file, span)])
             self._check_not_ahead(file, span, times.clock)
-        elif self.period.has_a_limit and isinstance(why := times.at(len(block.lines) - 1), Undated):
+        elif self.period.has_a_limit and isinstance(why := times.at(block.line_count - 1), Undated):
             self.undated = file, why
 
     def _check_not_ahead(self, file: LogFile, span: Period, clock: Clock) -> None:
@@ -162,14 +165,16 @@ class Scan:
     def _hits_in(
         self, file: LogFile, block: Block, times: BlockTimes, dated: bool
     ) -> Iterator[Hit]:
-        is_inside = not self.period.has_a_limit
-        if not is_inside and len(block.text) >= BLOCK_CHARS:
-            span = times.clock.span_of(block.lines, block.text)
+        is_large = self.period.has_a_limit and len(block.text) >= BLOCK_CHARS
+        if is_large and not (times.sampled_span and self.period.overlaps(times.sampled_span)):
+            span = times.clock.span_of(block)
             if span and not self.period.overlaps(span):
                 self.skipped_some = True
                 return
-            is_inside = bool(span and self.period.contains(span))
         places = self._wanted.lines_in(block)
+        # Dating a few matches is quicker than showing that the whole block is inside.
+        span = times.clock.span_of(block) if is_large and len(places) > _FEW_MATCHES else None
+        is_inside = not self.period.has_a_limit or bool(span and self.period.contains(span))
         unwanted = self._unwanted.lines_in(block) if self._unwanted and places else set()
         for place in sorted(places):
             moment = times.at(place) if dated or not is_inside else None

@@ -23,7 +23,9 @@ MESSAGE_FIELDS = (
 
 
 def without_colour(text: str) -> str:
-    return _COLOUR.sub("", text) if "\x1b" in text or "#033" in text else text
+    # One character is found many times faster than several.
+    has_colour = "\x1b" in text or ("#" in text and "#033" in text)
+    return _COLOUR.sub("", text) if has_colour else text
 
 
 def _decoded(found: re.Match[str]) -> str:
