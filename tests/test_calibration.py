@@ -87,7 +87,7 @@ def test_every_whole_percent_is_in_one_bin_and_chart_table_and_rows_agree(api, m
     page = person.get("/w/team/calibration/").text
     dots = re.findall(r'<a href="([^"]+)"><title>\s*(\d+) forecasts', page)
     assert [int(n) for _, n in dots] == counts
-    assert [int(n) for n in re.findall(r'%</a></th><td class="number">(\d+)', page)] == counts
+    assert [int(n) for n in re.findall(r'%</a></th>\s*<td class="number">(\d+)', page)] == counts
     behind = [
         {h.statement for h in person.get(unescape(url)).context["page"].items} for url, _ in dots
     ]

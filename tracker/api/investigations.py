@@ -109,7 +109,7 @@ class WrittenCheck(Warned, shapes.Check): ...
 
 
 def _told(board: Board, query: Briefly) -> Any:
-    return Brief(**brief_board(board)) if query.brief else shapes.describe(board)
+    return Brief(brief=True, **brief_board(board)) if query.brief else shapes.describe(board)
 
 
 def _board(written: Written[Board], query: Briefly) -> Written[Any]:

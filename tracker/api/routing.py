@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Collection
 from functools import wraps
-from typing import Any, Generic, TypeVar, get_type_hints
+from typing import Any, Generic, Literal, TypeVar, get_type_hints
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Router
@@ -71,6 +71,7 @@ class Brief(Warned):
     """An answer in fewer words than the route's shape, for a caller that asked for that."""
 
     model_config = ConfigDict(extra="allow")
+    brief: Literal[True]
 
 
 class ListOf(Shape, Generic[Item]):
@@ -197,12 +198,13 @@ class Routes:
         extra = {"parameters": [_IDEMPOTENCY_HEADER]} if replays else {}
 
         def register(view: Endpoint) -> Endpoint:
+            answer = shape | Brief if shape and "brief" in _field_names(view, "query") else shape
             self.router.add_api_operation(
                 path,
                 [method],
                 _endpoint(view, shape, status, replays),
                 auth=[ApiKey(needs), BearerKey()] if needs else None,
-                response={status: shape, **_ERRORS},
+                response={status: answer, **_ERRORS},
                 operation_id=view.__name__,
                 summary=view.__name__.replace("_", " ").capitalize(),
                 url_name=view.__name__,

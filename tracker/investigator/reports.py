@@ -8,7 +8,6 @@ from tracker.actions.investigations import runs
 from tracker.actions.investigations.results import put_unrated_observation
 from tracker.method import fields, limits
 from tracker.method.errors import Refusal
-from tracker.method.events.boards import CauseVetoed
 from tracker.method.probes import Measurement
 from tracker.models import Look, Run
 
@@ -69,10 +68,3 @@ def record_surprises(run: Run, surprises: list[Surprise], looks: Mapping[int, Lo
             if not any(fields.is_same_text(c.question, surprise.text) for c in board.checks):
                 where = f"look {surprise.look}, at {looks[surprise.look].query.source}"
                 put_unrated_observation(board, surprise.text, where)
-
-
-def record_veto(run: Run, key: str, reason: str) -> None:
-    with runs.within_run(run) as board:
-        board.record(
-            CauseVetoed(explanation_id=board.explanation(key).hypothesis_id, reason=reason)
-        )

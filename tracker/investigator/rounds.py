@@ -3,7 +3,7 @@
 import anyio
 
 from tracker.actions.investigations import runs
-from tracker.investigator import drafts, plans, prompts, reports
+from tracker.investigator import drafts, plans, prompts
 from tracker.investigator.briefing import Briefing
 from tracker.investigator.model import Conversations, ModelFailed
 from tracker.investigator.work import Work, in_database
@@ -103,7 +103,7 @@ class Rounds:
             challenge = await self.crew.challenge(board, cause)
             if challenge.veto:
                 self.run.missing_data = challenge.missing_data or self.run.missing_data
-                await in_database(reports.record_veto, self.run, cause.key, challenge.veto)
+                await in_database(runs.record_veto, self.run, cause.key, challenge.veto)
             else:
                 explained |= set(challenge.explains_findings)
         # People may have changed the board meanwhile, so it is read again after each wait.
@@ -112,7 +112,7 @@ class Rounds:
             return None
         wording, note = await self._word(board, causes)
         for cause in causes if wording.veto else ():
-            await in_database(reports.record_veto, self.run, cause.key, wording.veto)
+            await in_database(runs.record_veto, self.run, cause.key, wording.veto)
         board, causes = await self._confirmed({row.key for row in causes})
         if not causes:
             return None

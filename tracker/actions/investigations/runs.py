@@ -199,3 +199,9 @@ def record_probe(run: Run, probed: Check, found: Reading | str) -> None:
         outcome = Probe.model_validate(check.probe).outcome_of(found.value)
         new = inputs.NewResult(outcome=outcome, detail=found.in_words(), source=found.source)
         return enter_result(board, check, new, found)
+
+
+def record_veto(run: Run, key: str, reason: str) -> None:
+    with within_run(run) as board:
+        vetoed = board.explanation(key).hypothesis_id
+        board.record(events.CauseVetoed(explanation_id=vetoed, reason=reason))
