@@ -100,7 +100,7 @@ def test_a_veto_gives_not_found_with_its_reason_on_the_board(outage, model, memb
     assert drafted(outage)["result"] == "found"
 
 
-def test_a_surprise_is_followed_to_a_sharper_explanation(outage, model):
+def test_a_surprise_is_followed_to_a_sharper_explanation(outage, model, member):
     sharper = "A stuck job holds the pool"
 
     def citing_its_look(request):
@@ -119,6 +119,8 @@ def test_a_surprise_is_followed_to_a_sharper_explanation(outage, model):
     assert [(each["observed"], each["in"]) for each in seen] == [
         ("A job holds them", "look 1, at logs")
     ]
+    listed = signed_in(member).get(outage.page).context["page"].items
+    assert [each.is_observation for each in listed] == [False, False, False, True]
     assert "It leaves unexplained:\n- New error" in draft["summary"]
     assert not outage.api.post(f"{outage.path}/verdict", **draft)["verdict"]["provisional"]
 

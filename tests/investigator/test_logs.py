@@ -265,6 +265,12 @@ def test_what_a_person_sees_is_what_matches(tmp_path):
     assert "isn't UTF-8" in why_not(logs, "naïve")
 
 
+def test_spaces_at_the_end_and_the_spelling_of_accents_hide_no_line(tmp_path):
+    (tmp_path / "app.log").write_text("Zoe\u0308 timed out  \nZo\u00eb timed out\n", "utf-8")
+    logs = source("logs", tmp_path)
+    assert [number(logs, each) for each in ("out$", "Zo\u00eb", "Zoe\u0308")] == [2, 2, 2]
+
+
 def test_exclude_and_a_baseline(tmp_path):
     lines = every_minute((13, 0), (15, 0), "v1 ok") + every_minute((14, 1), (14, 6), "v2 ERROR")
     logs = folder(tmp_path, app_log=lines + every_minute((14, 1), (14, 2), "v1 ERROR"))

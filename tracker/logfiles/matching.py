@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from unicodedata import normalize
 
 import re2
 
@@ -32,6 +33,7 @@ class Pattern:
     def __init__(self, query: str) -> None:
         options = re2.Options()
         options.log_errors, options.never_nl, options.never_capture = False, True, True
+        query = normalize("NFC", query)
         # Whether a JSON log puts a space after its colons is no part of the question.
         spaced = query if r"\Q" in query else _JSON_COLON.sub('": ?"', query)
         try:
@@ -41,6 +43,7 @@ class Pattern:
             raise CouldNotCheck(
                 f"this is not a regular expression in RE2's syntax: {cause}"
             ) from None
+        self._has_accents = not query.isascii()
         self._is_anchored = bool(_ANCHOR.search(query))
         self._needs_single_lines = bool(_WHOLE_TEXT.search(query))
 
@@ -51,7 +54,11 @@ class Pattern:
         if (plain := without_colour(text)) is not text:
             yield plain
         if "\\" in text:
-            yield without_colour(unescaped(text))
+            yield (plain := without_colour(unescaped(text)))
+        if self._has_accents:
+            yield normalize("NFC", plain)
+        if self._is_anchored and (" \n" in plain or plain.endswith(" ")):
+            yield "\n".join(line.rstrip() for line in plain.split("\n"))
         is_wrapped = self._is_anchored and ('{"' in text or "message repeated" in text)
         if is_wrapped or '"MESSAGE"' in text:
             yield "\n".join(map(_message_of, block.lines))

@@ -8,8 +8,9 @@ from django.shortcuts import render
 from django.utils import timezone
 from pydantic import BaseModel
 
+from tracker.actions.investigations.runs import AUTHOR
 from tracker.method.times import OptionalMoment, as_instant
-from tracker.models import Investigation, InvestigationStatus
+from tracker.models import Check, Investigation, InvestigationStatus
 from tracker.queries import stories
 from tracker.queries.investigations import board as boards
 from tracker.queries.investigations import history, report, runs
@@ -106,6 +107,16 @@ def _what_changed(board: boards.Board) -> dict[str, Any]:
     }
 
 
+def _in_reading_order(board: boards.Board) -> list[Check]:
+    """Open checks, then the newest results. A run's unrated remarks would bury its tests."""
+    waiting = set(board.open_checks)
+    done = [check for check in board.checks[::-1] if check not in waiting]
+    done.sort(
+        key=lambda check: check.created_by == AUTHOR and check.is_observation and not check.cells
+    )
+    return [*board.open_checks, *done]
+
+
 def investigation_page(request: Request, id: Id) -> HttpResponse:
     workspace, view = request.actor.workspace, read_query(request, View)
     investigation = boards.get_investigation(workspace, id)
@@ -115,10 +126,7 @@ def investigation_page(request: Request, id: Id) -> HttpResponse:
     at = board.as_of
     can_write = request.actor.can_write and not at
     can_work = can_write and investigation.is_open_for_work
-    # Open checks first, since they are the work; then results, newest first.
-    waiting = set(board.open_checks)
-    ordered = [*board.open_checks, *(check for check in board.checks[::-1] if check not in waiting)]
-    page = page_of_list(ordered, paging(request, CHECKS_SHOWN))
+    page = page_of_list(_in_reading_order(board), paging(request, CHECKS_SHOWN))
     # While all are in view, no column moves when its result comes in.
     columns = board.checks if page.total <= CHECKS_IN_VIEW and page.items else page.items
     can_probe = can_work and request.actor.can_probe and sources_of(workspace).exists()
