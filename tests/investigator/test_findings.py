@@ -79,6 +79,19 @@ def test_a_survey_says_what_it_left_out(logs, tmp_path, monkeypatch):
     assert "no route" in surveyed.findings[0].text
 
 
+@pytest.mark.parametrize(
+    ("minutes", "told"),
+    [
+        (range(-200, -40), "app.log fell silent after 13:19:00 UTC."),
+        ([*range(-200, -10), *range(30, 90)], "from about 13:52:00 UTC to 14:28:00 UTC."),
+    ],
+)
+def test_a_survey_finds_the_silence_of_a_lone_log(tmp_path, minutes, told):
+    (tmp_path / "app.log").write_text("\n".join(f"{at(m).isoformat()} fine" for m in minutes))
+    [finding] = survey(source("logs", tmp_path)).findings
+    assert finding.text.endswith(told)
+
+
 def test_a_look_at_logs(logs):
     assert look(logs, "no route", count_by="host").split("\n")[1:] == ["23  web-2"]
     assert look(logs, "GET", count_by="status").split("\n")[1:] == ["700  200", "172  502"]

@@ -185,8 +185,36 @@ def test_silence_is_a_zero_while_the_source_goes_on_recording(tmp_path):
     folder(tmp_path, mail_log_1=every_minute((13, 51), (16, 0)))
     assert "no data" in why_not(logs, ".", files="mail.log", **AFTERNOON)
     folder(tmp_path, web_log=every_minute((12, 0), (16, 0)))
+    assert "leaves out mail.log.1" in why_not(logs, ".", files="*l.log", **AFTERNOON)
+    (tmp_path / "mail.log.1").unlink()
     silent = reading(logs, ".", files="mail.log", **AFTERNOON)
-    assert (silent.value, "still recording" in silent.excerpt) == (0, True)
+    assert (silent.value, "were silent" in silent.excerpt) == (0, True)
+
+
+@pytest.mark.parametrize(
+    "api",
+    [
+        {"api_log": every_minute((14, 40), (16, 0))},
+        {"api_log": every_minute((15, 30), (16, 0))},
+        {"api_log": every_minute((14, 50), (16, 0)), "api_log_2": every_minute((13, 0), (14, 10))},
+    ],
+)
+def test_one_log_does_not_vouch_for_another(tmp_path, api):
+    logs = folder(tmp_path, cron_log=every_minute((12, 0), (16, 0)), **api)
+    assert "UTC in api.log" in why_not(logs, "ERROR", **AFTERNOON)
+    assert number(logs, "ERROR", files="cron.log", **AFTERNOON) == 0
+
+
+def test_a_period_with_no_end_runs_until_now(tmp_path):
+    logs = folder(tmp_path, app_log=every_minute((13, 0), (16, 0)))
+    assert "no data from 2025-03-01 16:00:00" in why_not(logs, "ERROR", since=AFTERNOON["since"])
+    assert number(logs, "ERROR", until=AFTERNOON["until"]) == 0
+
+
+def test_a_baseline_that_is_partly_missing_gives_no_ratio(tmp_path):
+    logs = folder(tmp_path, app_log=every_minute((13, 55), (16, 0)))
+    before = {"compare": "ratio", "since": "2025-03-01T13:00:00Z", "until": AFTERNOON["since"]}
+    assert "For the baseline" in why_not(logs, "fine", baseline=before, **AFTERNOON)
 
 
 @pytest.mark.parametrize(

@@ -297,3 +297,36 @@ def test_a_survey_of_tables(database, postgres):
     assert [each.kind for each in rest] == ["rows", "rows", "table", "table"]
     assert "280 rows" in rest[-1].text
     assert "(connections, requests)" in rest[-1].text
+
+
+def orders_each_minute(tmp_path, minutes, zone=None):
+    """From 14:00 UTC, written as local time."""
+    began = datetime(2025, 3, 1, 14, tzinfo=UTC).astimezone(ZoneInfo(zone or "UTC"))
+    with closing(sqlite3.connect(tmp_path / "a.db")) as database, database:
+        database.execute("CREATE TABLE orders (at, ms, status)")
+        for minute in minutes:
+            at = began + timedelta(minutes=minute)
+            row = f"{at:%Y-%m-%d %H:%M:%S}", at.timestamp() * 1000, "late" if minute > 6 else "ok"
+            database.execute("INSERT INTO orders VALUES (?, ?, ?)", row)
+    return source("sql", tmp_path / "a.db", zone=zone)
+
+
+@pytest.mark.parametrize("at", ["at", "substr(at, 1, 19)", "replace(at, ' ', 'T')", "datetime(at)"])
+def test_a_local_time_is_still_local_inside_a_text_function(tmp_path, at):
+    orders = orders_each_minute(tmp_path, range(20), "Asia/Tokyo")
+    query = f"SELECT count(*) FROM orders WHERE {at} BETWEEN :since AND :until"
+    assert number(orders, query, **AFTERNOON) == 20
+
+
+@pytest.mark.parametrize("minutes", [range(55, 120), range(-60, 5)], ids=["pruned", "stale"])
+def test_a_table_that_covers_little_of_the_period_gives_no_zero_and_no_ratio(tmp_path, minutes):
+    orders = orders_each_minute(tmp_path, minutes)
+    query = "SELECT count(*) FROM orders WHERE at BETWEEN :since AND :until"
+    assert "no data from" in why_not(orders, f"{query} AND status = 'lost'", **AFTERNOON)
+    other = {"compare": "ratio", "since": "2025-03-01T13:00:00Z", "until": "2025-03-01T16:00:00Z"}
+    assert "no data from" in why_not(orders, query, baseline=other, **AFTERNOON)
+
+
+def test_a_survey_takes_no_time_for_a_reading(tmp_path):
+    found = survey(orders_each_minute(tmp_path, range(-120, 120))).findings
+    assert [each.text for each in found if each.kind.is_change and " ms" in each.text] == []

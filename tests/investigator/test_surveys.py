@@ -83,6 +83,7 @@ def test_a_look_is_kept_only_with_its_investigation(board, team, tmp_path):
     ("asked", "is_after_the_fact"),
     [
         ({"query": "served"}, True),
+        ({"query": "served", "files": "*.log", "exclude": "zzzz"}, True),
         ({"query": "pool exh"}, True),
         ({"query": "ERROR", "since": "2025-03-01T14:00:00Z"}, True),
         ({"query": "ERROR", "exclude": "old"}, False),
@@ -102,6 +103,26 @@ def test_a_prediction_that_repeats_what_was_seen_is_after_the_fact(board, asked,
     assert board.column("ruled_out") == [False, False, True]
     evidence = [board.api.get(f"/hypotheses/{each}/evidence")["items"][0] for each in (early, late)]
     assert [each["tests_criteria"] for each in evidence] == [True, not is_after_the_fact]
+
+
+def test_a_threshold_that_is_moved_after_a_look_earns_nothing(board):
+    tuned, other = board.propose("Tuned", "Other")
+    asked = probe("logs", "served")
+    far = {**asked, "thresholds": [{"outcome": "yes", "op": ">", "value": 10_000}]}
+    check = board.check({tuned: "yes", other: "no"}, probe=far)
+    look(board, "served")
+    board.api.patch(f"{board.path}/checks/{check}", probe=asked)
+    draft = run_now(board)["draft"]
+    assert (draft["result"], "earn nothing (check 1)" in draft["summary"]) == ("not_found", True)
+    assert board.api.get(f"{board.path}?brief=true")["results"][0]["after_the_fact"] == [tuned]
+
+
+def test_surveying_again_keeps_the_period(board, superuser):
+    period = {"since": "2025-03-01T14:10:00Z", "until": "2025-03-01T14:20:00Z"}
+    first = surveyed(board, **period)
+    signed_in(superuser).post(f"{board.page}survey/again/")
+    again = board.api.get(f"{board.path}/survey")
+    assert (again["id"] != first["id"], {name: again[name] for name in period}) == (True, period)
 
 
 def test_one_click_puts_a_finding_on_the_board_once(board, member):

@@ -131,6 +131,9 @@ def by_the_rules(board: Board, causes: list[BoardRow]) -> Draft:
         told.append(f"Ruled out: {_named(board.ruled_out)}.")
     if unsettled := [row for row in board.standing if row not in causes]:
         told.append(f"Still standing, and not settled: {_named(unsettled)}.")
+    keys = {row.key for row in unsettled}
+    if seen := [check.number for check in board.checks if keys & {*check.held_after_the_fact}]:
+        told.append(f"Predictions made after their answer was seen earn nothing{_cite(seen)}.")
     # The verdict itself lists each of these, with its reason.
     if undone := [check.number for check in board.open_checks if check.note]:
         told.append(f"Some could not be checked{_cite(undone)}.")

@@ -16,7 +16,7 @@ MOST_SURPRISES = 4
 
 class Surprise(BaseModel):
     text: fields.Statement
-    look: int = Field(description="The number of your look that shows it.")
+    look: int = Field(description="The number that heads the answer to your look.")
 
 
 class CheckProbe(BaseModel):

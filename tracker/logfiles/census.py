@@ -1,7 +1,7 @@
 """Counting a window's lines by their pattern, in one pass and in bounded memory."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from tracker.logfiles.clock import Clock
@@ -55,6 +55,7 @@ class Census:
         self.everything = Sample(1_000, self._chance)
         # By the name that rotated files share: when it has lines, and how many.
         self.files: dict[str, tuple[Period, int]] = {}
+        self.slices_with_lines: dict[str, set[int]] = defaultdict(set)
         self.undated: dict[str, Undated] = {}
         self.forgotten = 0
         self.assumed_utc = False
@@ -82,6 +83,7 @@ class Census:
                 span = Period(min(moments), max(moments))
                 known, lines = self.files.get(family, (span, 0))
                 self.files[family] = Period.around([known, span]), lines + len(moments)
+                self.slices_with_lines[family] |= {int(at // self.slice_seconds) for at in moments}
             self.assumed_utc |= clock.calendar.assumed_utc
 
     def _count(self, pattern: LinePattern, file: str, line: str, moment: float) -> None:

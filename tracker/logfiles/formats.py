@@ -22,7 +22,7 @@ _PATTERNS = {
     "ISO 8601": rf"(?<!\d){_YEAR}[-/.]{_MONTH}[-/.]{_DAY}(?:[T_:@-]|,? +|[,\t]| - | time=)"
     + _LOOSE_CLOCK,
     "access log": rf"(?:{_WEEKDAY} )?\b{_DAY}[-/ ]{_NAME}[-/ ]{_YEAR}[: ]{_CLOCK}",
-    "month, day, year": rf"\b{_NAME} +{_DAY},? {_YEAR},?(?: @| at)? {_CLOCK}",
+    "month, day, year": rf"(?:{_WEEKDAY} )?\b{_NAME} +{_DAY},? {_YEAR},?(?: @| at)? {_CLOCK}",
     "syslog": rf"(?:{_WEEKDAY} )?\b{_NAME}[ -]+{_DAY},? {_CLOCK}(?(weekday)(?: {_YEAR})?)",
     "klog": rf"\b[IWEF]{_MONTH_DAY} {_CLOCK}",
     "packed date": rf"(?<!\d){_YEAR}{_MONTH_DAY}[T _-]{_CLOCK}",

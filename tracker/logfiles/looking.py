@@ -4,7 +4,8 @@ import heapq
 from collections import Counter
 from datetime import UTC, datetime
 
-from tracker.logfiles.counting import account_of, uncovered
+from tracker.logfiles.counting import account_of
+from tracker.logfiles.coverage import uncovered
 from tracker.logfiles.files import Folder
 from tracker.logfiles.patterns import pattern_of
 from tracker.logfiles.scan import Hit, Scan

@@ -20,7 +20,8 @@ class Undated(str):
 
 
 NO_TIME = Undated(
-    "no time in a form that is known. Give the source a --time-format or --time-field"
+    "no date and time in a known form. "
+    "If it has both, give the source a --time-format or --time-field"
 )
 _DAY_OR_MONTH = Undated(
     "a date whose day and month could be swapped. Give the source --time-format"
@@ -87,9 +88,9 @@ class Calendar:
         self.assumed_utc |= not (name or self.zone)
         zone = zone_named(name, wall, self.zone) if name else self.zone or UTC
         if zone is None:
-            return Undated(
-                f"a time in {name}, which names several zones. Give the source its --zone"
-            )
+            own = f"isn't a name of the source's --zone, {self.zone}"
+            unclear = own if self.zone else "names several zones. Give the source its --zone"
+            return Undated(f"a time in {name}, which {unclear}")
         first, second = (wall.replace(tzinfo=zone, fold=fold).timestamp() for fold in (0, 1))
         if first < second:
             either = Period(first, second + 60)

@@ -1,6 +1,7 @@
 """Finding a query's lines within its period, and keeping account of what was read to find them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -98,11 +99,16 @@ class Scan:
         if self.listing.size > MOST_BYTES:
             raise CouldNotCheck("there is over 4 GB to read. Narrow `files`.")
         self.spans: dict[LogFile, Period] = {}
-        self.lines_read = self.lines_in_period = self.matches_outside = self.excluded = 0
+        self.lines_of: Counter[LogFile] = Counter()
+        self.lines_in_period = self.matches_outside = self.excluded = 0
         self.is_estimate = self.skipped_some = self.assumed_utc = self.is_garbled = False
         # A match with no time of its own, which may or may not be in the period.
         self.doubtful: Hit | None = None
         self.undated: tuple[LogFile, Undated] | None = None
+
+    @property
+    def lines_read(self) -> int:
+        return self.lines_of.total()
 
     def hits(self, *, dated: bool = False) -> Iterator[Hit]:
         """Without a period they get no time, unless `dated`."""
@@ -133,7 +139,7 @@ class Scan:
 
     def _take_account(self, file: LogFile, block: Block, times: BlockTimes) -> None:
         lines = block.line_count if len(block.text) >= BLOCK_CHARS else _not_blank(block.lines)
-        self.lines_read += lines
+        self.lines_of[file] += lines
         self.is_garbled |= "\ufffd" in block.text
         span = times.sampled_span
         is_small = block.first_number == 1 and len(block.text) < BLOCK_CHARS

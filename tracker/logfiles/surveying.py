@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import pairwise
 
 from tracker.logfiles.census import Census, Occurrences
 from tracker.logfiles.clock import TIME_FIELDS
@@ -106,6 +107,9 @@ class Comparison:
         weight = 3 + 1.5 * level + min(1, math.log10(total) / 2) + (seen.first < self.since) / 2
         if is_recent and (seen.after or total > _RARE):
             text = f"New {what}, {_times(total)} from {clock(seen.first)}.{self._where(seen)}"
+            if (began := self.census.files[seen.file][0].start) > self.usual.end:
+                text += f" {seen.file} has no line before {clock(began)}, so it may only seem new."
+                weight -= 2 * (level == Severity.ORDINARY)
             return self._candidate(FindingKind.NEW, seen, text, seen.first, weight)
         if total > _RARE and (surge := self._surge(seen)):
             onset, usual, now = surge
@@ -127,17 +131,30 @@ class Comparison:
             )
         return None
 
+    def _pause_in(self, name: str) -> Period | None:
+        """The longest, in a log that otherwise has lines nearly all the time."""
+        slices, seconds = sorted(self.census.slices_with_lines[name]), self.census.slice_seconds
+        empty, last = max(((b - a - 1, a) for a, b in pairwise(slices)), default=(0, 0))
+        is_steady = len(slices) >= max(2 * _DUE, 0.8 * (slices[-1] - slices[0] + 1 - empty))
+        pause = Period((last + 1) * seconds, (last + 1 + empty) * seconds)
+        return pause if is_steady and empty >= _DUE and pause.end > self.usual.end else None
+
     def silent_files(self) -> Iterator[Candidate]:
+        clock = self.window.clock
         for name, (span, lines) in self.census.files.items():
-            if self._has_stopped(span, lines):
-                finding = Finding(
-                    kind=FindingKind.SILENT,
-                    text=f"{name} fell silent after {self.window.clock(span.end)}.",
-                    first_seen=datetime.fromtimestamp(span.end, UTC),
-                    before=lines,
-                    after=0,
-                )
-                yield Candidate(finding, 6.5)
+            # With every log quiet since before the trouble, there is none to compare it with.
+            quiet = self.census.since - self.recorded.end
+            are_all_quiet = lines >= _DUE and quiet > _DUE * max(60, span.seconds / lines)
+            if are_all_quiet or self._has_stopped(span, lines):
+                text, at = f"{name} fell silent after {clock(span.end)}.", span.end
+                counts = {"before": lines, "after": 0}
+            elif pause := self._pause_in(name):
+                text = f"{name} was silent from about {clock(pause.start)} to {clock(pause.end)}."
+                at, counts = pause.start, {}
+            else:
+                continue
+            told = {"kind": FindingKind.SILENT, "text": text, "first_seen": at, **counts}
+            yield Candidate(Finding.model_validate(told), 6.5)
 
 
 def survey_files(folder: Folder, window: Window, deadline: Deadline) -> Surveyed:

@@ -5,6 +5,11 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple, Self
 
+# How much of a period may have no records at all, as a share of it or in usual gaps between them.
+_SLACK_SHARE, _SLACK_GAPS = 0.05, 3
+# Fewer records say nothing of how often they are due.
+ENOUGH_FOR_A_RATE = 10
+
 
 def in_utc(moment: float) -> str:
     return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%d %H:%M:%S} UTC"
@@ -48,7 +53,7 @@ class Period(NamedTuple):
         return f"{in_utc(self.start).removesuffix(' UTC')} to {in_utc(self.end)}"
 
 
-def first_gap(period: Period, covered: Iterable[Period], slack: float) -> Period | None:
+def _first_gap(period: Period, covered: Iterable[Period], slack: float) -> Period | None:
     """The first stretch of `period`, longer than `slack`, that none of `covered` reaches."""
     reached = period.start
     for each in sorted(each for each in covered if each.overlaps(period)):
@@ -56,3 +61,14 @@ def first_gap(period: Period, covered: Iterable[Period], slack: float) -> Period
             return Period(reached, each.start)
         reached = max(reached, each.end)
     return Period(reached, period.end) if period.end - reached > slack else None
+
+
+def unrecorded(
+    period: Period, covered: list[Period], usual_gap: float, now: float
+) -> Period | None:
+    """The first stretch of a period that its records miss. With no end, it runs until now."""
+    start, end = period.start, min(period.end, now)
+    start = start if math.isfinite(start) else min(Period.around(covered).start, end - 1)
+    end = max(end, start + 1)
+    slack = max(_SLACK_SHARE * (end - start), _SLACK_GAPS * usual_gap)
+    return _first_gap(Period(start, end), covered, slack)

@@ -91,6 +91,10 @@ class Query(BaseModel):
         return Period.between(self.since, self.until)
 
 
+class ComparedQuery(Query):
+    """Set against other data, a number for only part of its period would invent a change."""
+
+
 class Narrowed(BaseModel):
     """What a caller may add to a query."""
 
@@ -146,8 +150,17 @@ class Measurement(Narrowed):
     query: fields.Text
     baseline: Baseline | None = None
 
+    def with_periods_in_utc(self, zone: tzinfo) -> Self:
+        pinned = self.in_utc(zone, "probe")
+        if self.baseline:
+            pinned.baseline = self.baseline.in_utc(zone, "baseline")
+            own, control = pinned.queries()
+            if own == control:
+                raise InvalidField("baseline", "A baseline needs another query or another period.")
+        return pinned
+
     def queries(self) -> list[Query]:
-        """Its own and then its baseline's, once it is pinned."""
+        """Its own and then its baseline's, once its periods are in UTC."""
         own = Query.model_validate(dict(self))
         return [own, self.baseline.applied_to(own)] if self.baseline else [own]
 
@@ -181,12 +194,7 @@ class Probe(Measurement):
 
     def pinned(self, zone: tzinfo) -> StoredProbe:
         """As it is stored, with its period in UTC."""
-        pinned = self.in_utc(zone, "probe")
-        if self.baseline:
-            pinned.baseline = self.baseline.in_utc(zone, "baseline")
-            own, control = pinned.queries()
-            if own == control:
-                raise InvalidField("baseline", "A baseline needs another query or another period.")
+        pinned = self.with_periods_in_utc(zone)
         # Without these it is stored as release 1.0.0 stored it, and so compares equal.
         unused = {name for name in ("exclude", "baseline") if not getattr(self, name)}
         return to_jsonable_python(pinned, exclude=unused)

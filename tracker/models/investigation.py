@@ -167,6 +167,12 @@ class Check(Authored):
     def was_survived_by(self, key: str) -> bool:
         return key in self.cells and self.cells[key]["survived"]
 
+    @property
+    def held_after_the_fact(self) -> list[str]:
+        """The explanations whose predictions held, but were made when the answer had been seen."""
+        cells = self.cells.items()
+        return [key for key, cell in cells if cell["after_the_fact"] and key in self.predictions]
+
     def time_of_prediction(self, key: str) -> datetime:
         changed = self.predicted_at.get(key)
         return datetime.fromisoformat(changed) if changed else self.created_at

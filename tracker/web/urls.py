@@ -91,6 +91,7 @@ one_investigation = [
     form("checks/<uuid:check_id>/run-again/", runs.RunAgainForm),
     form("checks/<uuid:check_id>/remove/", checks.RemoveCheckForm),
     form("survey/", surveys.SurveyForm),
+    form("survey/again/", surveys.SurveyAgainForm),
     form("survey/period/", surveys.SurveyPeriodForm),
     form("surveys/<uuid:survey_id>/findings/<int:rank>/explain/", surveys.FindingAsExplanationForm),
     form("surveys/<uuid:survey_id>/findings/<int:rank>/observe/", surveys.FindingAsObservationForm),

@@ -12,6 +12,7 @@ from tracker.actions.investigations.held import HeldBoard, hold_board
 from tracker.actions.journal import Written
 from tracker.actions.writing import writing
 from tracker.method import limits
+from tracker.method.board_data import StoredProbe
 from tracker.method.errors import Conflict, InvalidField, NotFound, describe
 from tracker.method.events import boards as events
 from tracker.method.gate import quoted
@@ -76,6 +77,10 @@ def _outcomes_named_by(probe: Probe) -> list[str]:
         raise InvalidField("outcomes", describe(error)) from None
 
 
+def _scale_of(probe: StoredProbe | None) -> object:
+    return probe and (probe["thresholds"], probe["otherwise"])
+
+
 def _attach_probe(board: HeldBoard, check: Check, probe: Probe | None) -> None:
     actor = board.journal.actor
     pinned = probe.pinned(actor.workspace.zone) if probe else None
@@ -99,6 +104,9 @@ def _attach_probe(board: HeldBoard, check: Check, probe: Probe | None) -> None:
                 "probe", "Every number gives the same outcome. Change the thresholds."
             )
         check.outcomes = check.outcomes or _outcomes_named_by(probe)
+    if check.probe and _scale_of(check.probe) != _scale_of(pinned):
+        # Moving a threshold changes what each explanation predicts.
+        check.predicted_at = dict.fromkeys(check.predictions, board.signature["created_at"])
     check.probe = pinned
 
 

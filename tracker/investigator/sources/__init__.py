@@ -14,7 +14,7 @@ from tracker.method import fields, limits
 from tracker.method.deadline import Deadline
 from tracker.method.errors import CouldNotCheck
 from tracker.method.findings import Surveyed, Window
-from tracker.method.probes import LookQuery, Measurement, Query, Reading
+from tracker.method.probes import ComparedQuery, LookQuery, Measurement, Query, Reading
 from tracker.models import Source
 from tracker.queries.sources import get_source
 
@@ -53,17 +53,20 @@ def _number(source: Source, query: Query, most_chars: int) -> Measured:
 
 
 def measure(source: Source, asked: Measurement) -> Reading:
-    query, *controls = asked.queries()
+    query = asked.queries()[0]
     if not asked.baseline:
         value, excerpt = _number(source, query, limits.EXCERPT_CHARS)
         return Reading(**dict(query), value=value, excerpt=excerpt, read_at=timezone.now())
+    control = asked.queries()[1]
+    if (query.period, query.files) != (control.period, control.files):
+        query, control = ComparedQuery(**dict(query)), ComparedQuery(**dict(control))
     half = limits.EXCERPT_CHARS // 2 - 50
     measured, excerpt = _number(source, query, half)
     try:
-        baseline, its_excerpt = _number(source, controls[0], half)
+        baseline, its_excerpt = _number(source, control, half)
     except CouldNotCheck as failure:
         raise CouldNotCheck(f"For the baseline, {failure.reason}", failure.for_operator) from None
-    differ = query.period.seconds != controls[0].period.seconds
+    differ = query.period.seconds != control.period.seconds
     heading = "Baseline" + ", over a period of another length" * differ
     return Reading(
         **dict(query),

@@ -17,7 +17,7 @@ from tracker.method.deadline import Deadline
 from tracker.method.errors import CouldNotCheck, unreachable
 from tracker.method.findings import Candidate, Finding, FindingKind, Surveyed, Window
 from tracker.method.periods import Period, in_utc
-from tracker.method.probes import LookQuery, Query
+from tracker.method.probes import ComparedQuery, LookQuery, Query
 from tracker.method.shifts import Points, Series, shifts_among
 from tracker.models import Source
 
@@ -113,7 +113,7 @@ def _fell_silent(server: Prometheus, promql: str, until: float) -> bool:
     return len(server.across(promql, earlier, 120)) == 1 and server.was_scraping(until)
 
 
-def _proof_of_zero(server: Prometheus, query: Query, period: Period) -> str:
+def _proof_of_coverage(server: Prometheus, query: Query, period: Period) -> str:
     if "$range" not in query.query:
         if query.since and "[" not in query.query:
             raise CouldNotCheck(
@@ -143,8 +143,8 @@ def measure(source: Source, query: Query, deadline: Deadline) -> Measured:
     told = [f"{labels} = {value:.15g} at {in_utc(period.end)}"]
     if query.since and "$range" not in query.query:
         told.append("The query has no $range, so since was not used.")
-    if not value:
-        told.append(_proof_of_zero(server, query, period))
+    if not value or isinstance(query, ComparedQuery):
+        told.append(_proof_of_coverage(server, query, period))
     return value, "\n".join(filter(None, told))
 
 

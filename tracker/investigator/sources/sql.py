@@ -1,19 +1,21 @@
 """One SELECT, on PostgreSQL or SQLite."""
 
+import math
 import re
+import time
 from functools import partial
 from types import ModuleType
 
 from tracker.investigator.sources import postgresql, sqlite
 from tracker.investigator.sources.base import Measured, only_number
-from tracker.investigator.sources.sql_survey import as_lines, extent_of, survey_tables
+from tracker.investigator.sources.sql_survey import Extent, as_lines, extent_of, survey_tables
 from tracker.investigator.sources.sql_text import Database, Table, masked, uses_period
 from tracker.method import limits
 from tracker.method.deadline import Deadline
 from tracker.method.errors import CouldNotCheck
 from tracker.method.findings import Surveyed, Window
-from tracker.method.periods import Period
-from tracker.method.probes import LookQuery, Query
+from tracker.method.periods import ENOUGH_FOR_A_RATE, Period, unrecorded
+from tracker.method.probes import ComparedQuery, LookQuery, Query
 from tracker.models import Source
 
 _DESCRIBED_TABLES = 200
@@ -24,16 +26,29 @@ def _dialect(source: Source) -> ModuleType:
     return postgresql if source.location.startswith(("postgres://", "postgresql://")) else sqlite
 
 
-def _was_recording(database: Database, tables: list[Table], period: Period) -> bool:
-    return any(
-        (extent := extent_of(database, table, column, period)).span
-        and extent.span.end >= period.start
+def _recorded_until(database: Database, tables: list[Table], period: Period) -> float:
+    spans = (
+        extent_of(database, table, column, period).span
         for table in tables[:_WITNESSES]
         for column in database.time_columns(table)[:1]
     )
+    return max((span.end for span in spans if span), default=-math.inf)
 
 
-def _proof_of_zero(database: Database, query: Query) -> str:
+def _gap_in(
+    database: Database, extent: Extent, others: list[Table], period: Period
+) -> Period | None:
+    """A table may have fallen silent, for as long as others went on."""
+    assert extent.span
+    usual_gap = extent.span.seconds / max(1, extent.rows - 1) if extent.in_period else 0
+    gap = unrecorded(period, [extent.span], usual_gap, time.time())
+    if gap and gap.start >= extent.span.end:
+        end = max(extent.span.end, _recorded_until(database, others, period))
+        return unrecorded(period, [Period(extent.span.start, end)], usual_gap, time.time())
+    return gap
+
+
+def _proof_of_coverage(database: Database, query: Query) -> str:
     """From the tables and the time columns that the statement names."""
     named, period = set(re.findall(r"\w+", masked(query.query).lower())), query.period
     tables = database.tables()
@@ -50,14 +65,15 @@ def _proof_of_zero(database: Database, query: Query) -> str:
         return "No time column was recognised, so nothing shows that the period is covered."
     table, extent = max(extents, key=lambda each: each[1].in_period)
     held = f"{table.name} has {extent.rows:,} rows" + f", from {extent.span}" * bool(extent.span)
+    if not extent.span:
+        raise CouldNotCheck(f"there is no data for the period: {held}.")
+    is_too_sparse_to_tell = extent.in_period and extent.rows < ENOUGH_FOR_A_RATE
+    others = [each for each in tables if each != table]
+    if not is_too_sparse_to_tell and (gap := _gap_in(database, extent, others, period)):
+        raise CouldNotCheck(f"there is no data from {gap}: {held}. Keep the period within that.")
     if extent.in_period:
         return f"{held}, and {extent.in_period:,} in the period."
-    began_before = extent.span and extent.span.start <= period.start
-    if began_before and _was_recording(
-        database, [table, *(t for t in tables if t != table)], period
-    ):
-        return f"{held}. It has none in the period, though the database was still recording."
-    raise CouldNotCheck(f"there is no data for the period: {held}.")
+    return f"{held}. It has none in the period, though the database was still recording."
 
 
 def measure(source: Source, query: Query, deadline: Deadline) -> Measured:
@@ -67,8 +83,8 @@ def measure(source: Source, query: Query, deadline: Deadline) -> Measured:
         told = [f"{column if len(column) < 60 else 'The answer'} = {values[0]}", remark]
         if not uses_period(query.query):
             told.append("The query uses neither :since nor :until." * query.period.has_a_limit)
-        elif not value:
-            told.append(_proof_of_zero(database, query))
+        elif not value or isinstance(query, ComparedQuery):
+            told.append(_proof_of_coverage(database, query))
         return value, "\n".join(filter(None, told))
 
 

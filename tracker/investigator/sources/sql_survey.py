@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from tracker.investigator.sources.sql_text import CELL_CHARS, Database, Table
+from tracker.logfiles.moments import DAY, of_epoch
 from tracker.method import limits
 from tracker.method.deadline import Deadline
 from tracker.method.errors import CouldNotCheck
@@ -102,6 +103,12 @@ class Sampled:
             groups[tuple(str(row[self.places[name]]) for name in labels)].append(row)
         return groups
 
+    def _is_a_reading(self, column: str) -> bool:
+        """And not the row's own time again, under a name that doesn't say so."""
+        at = self.places[column]
+        given = (row for row in self.rows if row[at] is not None)
+        return any(abs((of_epoch(float(row[at])) or 0) - float(row[-1])) > DAY for row in given)
+
     def levels(self, seconds: float) -> Series:
         """Each number, for each set of labels that has enough rows to show a shift."""
         labels = sorted(self.labels, key=lambda name: len(self.labels[name]))
@@ -109,7 +116,7 @@ class Sampled:
             labels.pop()
         series: Series = {}
         for names, rows in groups.items():
-            for column in self.numbers:
+            for column in filter(self._is_a_reading, self.numbers):
                 at = self.places[column]
                 points = [(float(row[-1]), float(row[at])) for row in rows if row[at] is not None]
                 own = () if column.lower() == "value" and names else (column,)
@@ -130,7 +137,10 @@ class Sampled:
                 which = f" with {labels[0]} {names[0]}" if labels else ""
                 title = f"In {self.table.name}, the count a minute of rows{which}"
                 if max(counts.values()) >= 5:
-                    points = [(at * seconds, counts[at] * 60 / seconds) for at in whole]
+                    first = {float(row[-1]) // seconds: float(row[-1]) for row in rows[::-1]}
+                    points = [
+                        (first.get(at, at * seconds), counts[at] * 60 / seconds) for at in whole
+                    ]
                     series[title, (self.table.name, "count", *names)] = points
         return series
 

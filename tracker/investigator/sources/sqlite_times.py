@@ -32,6 +32,9 @@ _READS_A_COLUMN = re.compile(
     rf"(?P<column>{_COLUMN})(?P<unit>\s*,\s*'(?: {{9}}| {{4}})')?(?=\s*[,)])",
     re.IGNORECASE,
 )
+_GIVES_UTC = re.compile(
+    r"(?i)\b(?:datetime|date|time|unixepoch|julianday|strftime)\(|\bCURRENT_|:\w|^[\d.]+$"
+)
 _ARITHMETIC = tuple("+-*/%|>")
 _BARE_BOUND = re.compile(r"(?<![(,\s])\s*:(?:since|until)\b")
 
@@ -78,8 +81,7 @@ class Times:
 def _as_instant(operand: str) -> str:
     if simple := re.fullmatch(rf"(?i:datetime|unixepoch|julianday)\(\s*({_COLUMN})\s*\)", operand):
         operand = simple[1]
-    is_stored = bool(re.fullmatch(rf"{_COLUMN}|'.*'|(?i:min|max|coalesce)\([^()]*\)", operand))
-    return f"instant({operand}, {int(is_stored and 'CURRENT_' not in operand.upper())})"
+    return f"instant({operand}, {int(not _GIVES_UTC.search(masked(operand)))})"
 
 
 def _time_operands(statement: str) -> list[tuple[int, int]]:

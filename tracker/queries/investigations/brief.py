@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tracker.models import Check
 from tracker.queries.investigations import report
 from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.investigations.cautions import recorded_cautions
@@ -24,10 +25,15 @@ def brief_explanation(row: BoardRow) -> dict[str, Any]:
     )
 
 
+def _brief_result(check: Check) -> dict[str, Any]:
+    earned_nothing = {"after_the_fact": check.held_after_the_fact}
+    return {"id": check.id, "found": check.finding, **without_blanks(earned_nothing)}
+
+
 def brief_board(board: Board) -> dict[str, Any]:
     investigation, verdict = board.investigation, board.investigation.verdict
     asked = ("id", "question", "outcomes", "predictions", "assignee", "probe", "note")
-    done = [{"id": check.id, "found": check.finding} for check in board.checks if check.result]
+    done = [_brief_result(check) for check in board.checks if check.result]
     rest = investigation.something_else
     return without_blanks(
         {

@@ -34,7 +34,7 @@ def looks_of(investigation: Investigation) -> QuerySet[Look]:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"[a-z]{3,}", text.lower()))
+    return set(re.findall(r"[a-z]{3,}|\b\d{3}\b", text.lower()))
 
 
 def _counts_the_same_lines(query: Query, finding: Finding, quoted: re.Match[str]) -> bool:
@@ -69,10 +69,17 @@ def _repeats_finding(query: Query, finding: Finding) -> bool:
 
 
 def _repeats_look(query: Query, look: Query) -> bool:
-    def asked(each: Query) -> tuple[str, str, str | None, str | None]:
-        return each.source, " ".join(each.query.split()).rstrip(";"), each.exclude, each.files
+    """A look at everything also showed whatever a probe narrows that to."""
 
-    return asked(query) == asked(look) and query.period.overlaps(look.period)
+    def asked(each: Query) -> tuple[str, str]:
+        return each.source, "".join(each.query.lower().split()).rstrip(";")
+
+    return (
+        asked(query) == asked(look)
+        and look.exclude in (None, query.exclude)
+        and (look.files == query.files or fnmatchcase(query.files or "*", look.files or "*"))
+        and query.period.overlaps(look.period)
+    )
 
 
 def _times_shown(

@@ -12,7 +12,7 @@ from tracker.investigator.looking import take_look
 from tracker.investigator.queue import start_run
 from tracker.method.errors import InvalidField
 from tracker.method.gate import quoted
-from tracker.method.probes import NewLook, Probe
+from tracker.method.probes import Measurement, NewLook, Probe
 from tracker.method.ranking import OTHER, outcome_in_words
 from tracker.models import RunMode
 from tracker.queries.sources import sources_of
@@ -126,8 +126,12 @@ class ProbeForm(MatrixForm):
         for name in ("source", "query"):
             if not typed[name]:
                 raise InvalidField(name, "Trying it needs this.")
-        new = self.build(NewLook, files=typed["only_files"])
-        self.holds = take_look(self.actor, typed["source"], new, self.investigation.id)["answer"]
+        asked = self.build(Measurement, files=typed["only_files"], baseline=self._baseline())
+        looks = [
+            take_look(self.actor, each.source, NewLook(**dict(each)), self.investigation.id)
+            for each in asked.with_periods_in_utc(self.actor.workspace.zone).queries()
+        ]
+        self.holds = "\n\nBaseline: ".join(look["answer"] for look in looks)
         return ShowAgain()
 
     def submit(self) -> Any:

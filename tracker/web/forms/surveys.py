@@ -9,6 +9,7 @@ from tracker.forms.fields import Instant, Line, Text
 from tracker.investigator.looking import take_look
 from tracker.investigator.queue import start_survey
 from tracker.method.probes import NewLook
+from tracker.queries.investigations.surveys import latest_survey
 from tracker.queries.sources import sources_of
 from tracker.web.forms.base import UNCHANGED, ShowAgain
 from tracker.web.forms.investigations import BoardForm
@@ -20,6 +21,18 @@ class SurveyForm(BoardForm):
 
     def submit(self) -> Any:
         start_survey(self.actor, self.investigation.id, self.build(surveys.NewSurvey))
+
+
+class SurveyAgainForm(SurveyForm):
+    route = "survey_again"
+    title = submit_label = "Survey again"
+
+    def submit(self) -> Any:
+        last = latest_survey(self.investigation)
+        # A period that ran up to the time of asking grows.
+        until = last.until if last.until < last.created_at else None
+        again = surveys.NewSurvey(since=last.since, until=until)
+        start_survey(self.actor, self.investigation.id, again)
 
 
 class SurveyPeriodForm(SurveyForm):
