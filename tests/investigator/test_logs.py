@@ -105,12 +105,12 @@ def test_logs_that_say_nothing_are_no_zero(tmp_path):
     assert "no data" in why_not(logs, "ERROR", **AFTERNOON)
     assert number(logs, "ERROR") == 0
     for name, content, cause in [
-        ("undated.log", b"ERROR\n", "no time in a form that is known"),
+        ("undated.log", b"ERROR\n", "no date and time in a known form"),
         ("zoned.log", b"2025-03-01 09:30:00.123 CST ERROR\n", "--zone"),
         (
             "odd.log",
             b'2020-01-01 00:00:00 up\n{"when": "now", "m": "ERROR"}',
-            "no time in a form that is known",
+            "no date and time in a known form",
         ),
         ("cut.gz", gzip.compress(os.urandom(9000))[:200], "cut short"),
         ("packed.zst", b"\x28\xb5\x2f\xfd", "zstd"),

@@ -225,7 +225,7 @@ def test_a_zero_from_sql_shows_that_the_period_was_recorded(database):
     quiet = reading(database, asked, since="2025-03-01T15:00:00Z", until="2025-03-01T15:30:00Z")
     assert (quiet.value, "still recording" in quiet.excerpt) == (0, True)
     for day in ("2025-02-01", "2025-04-01"):
-        assert "no data for the period" in why_not(
+        assert "no data from" in why_not(
             database, asked, since=f"{day}T00:00:00Z", until=f"{day}T01:00:00Z"
         )
 

@@ -49,7 +49,7 @@ class SourceKind(StrEnum):
 
 _QUERY_HELP = {
     SourceKind.LOGS: "A regular expression. The number is the lines that match it.",
-    SourceKind.SQL: "A SELECT that gives one number. It may use :since and :until.",
+    SourceKind.SQL: "A SELECT that gives one number. It may compare a time with :since and :until.",
     SourceKind.PROMETHEUS: (
         "PromQL that gives one value, read at the end of the period. $range is its length."
     ),
