@@ -5,6 +5,7 @@ from datetime import datetime
 
 from tracker.method.errors import NotAllowed
 from tracker.method.policy import LENIENT, STRICT, Policy
+from tracker.method.review import Concluder
 from tracker.method.roles import Power, Scope
 from tracker.models import ApiKey, CredentialKind, User, Workspace
 
@@ -50,6 +51,15 @@ class Actor:
         if self.key:
             return CredentialKind.KEY, self.key.prefix
         return CredentialKind.COMMAND if self.can_write else CredentialKind.ANONYMOUS, None
+
+    @property
+    def is_person(self) -> bool:
+        """Signed in, as opposed to a key, a command or a run, whatever name those give."""
+        return self.user is not None and self.key is None and not self.is_run
+
+    @property
+    def as_concluder(self) -> Concluder:
+        return Concluder(self.name, self.is_person, self.workspace.require_review)
 
     @property
     def can_write(self) -> bool:

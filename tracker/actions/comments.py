@@ -1,20 +1,109 @@
-"""Commenting."""
+"""Commenting on a hypothesis or an investigation."""
+
+from uuid import UUID
 
 from tracker.access.actor import Actor
-from tracker.actions.inputs import NewComment
-from tracker.actions.journal import Written
+from tracker.actions.inputs import CommentChanges, NewComment
+from tracker.actions.journal import Journal, Written
 from tracker.actions.writing import writing
 from tracker.method import lifecycle
-from tracker.method.events.hypotheses import CommentAdded
+from tracker.method.errors import Conflict, InvalidField, NotAllowed
+from tracker.method.events import comments as events
+from tracker.method.hints import Notice
 from tracker.method.roles import Power
-from tracker.models import Comment
-from tracker.queries.lookup import Id
+from tracker.models import Check, Comment, Evidence, Hypothesis, Review, Subject
+from tracker.queries.lookup import Id, find
+from tracker.queries.participants import mentioned_in
+from tracker.queries.reviews import comments_on, reviews_of
+from tracker.queries.subjects import SubjectId
 
 
-def add_comment(actor: Actor, hypothesis_id: Id, new: NewComment) -> Written[Comment]:
+def _lock(journal: Journal, wanted: SubjectId) -> Subject:
+    subject = journal.lock_subject(wanted)
+    if isinstance(subject, Hypothesis):
+        lifecycle.check_not_archived(subject.is_archived)
+    return subject
+
+
+def _mentions(journal: Journal, content: str) -> list[str]:
+    known, unknown = mentioned_in(journal.workspace, content)
+    if unknown:
+        listed = ", ".join(f"@{name}" for name in unknown)
+        message = f"Nobody here goes by {listed}, so that reached no one."
+        journal.warnings.append(Notice(code="unknown_mention", message=message))
+    return known
+
+
+def _replied_to(subject: Subject, reply_to: UUID) -> Comment | Review:
+    found = comments_on(subject).filter(id=reply_to).first()
+    if parent := found or reviews_of(subject).filter(id=reply_to).first():
+        return parent
+    raise InvalidField("reply_to", f"This {subject.noun} has no such comment or review.")
+
+
+def _check_topic(subject: Subject, new: NewComment) -> None:
+    is_hypothesis = isinstance(subject, Hypothesis)
+    if new.evidence_id and not (
+        is_hypothesis and Evidence.objects.filter(hypothesis=subject.id, id=new.evidence_id).exists()
+    ):
+        raise InvalidField("evidence_id", f"This {subject.noun} has no such evidence.")
+    if new.check_id and not Check.objects.filter(investigation=subject.id, id=new.check_id).exists():
+        raise InvalidField("check_id", f"This {subject.noun} has no such check.")
+
+
+def add_comment(actor: Actor, wanted: SubjectId, new: NewComment) -> Written[Comment]:
+    """A reply is about what its parent is about, unless it says otherwise."""
     with writing(actor, Power.COMMENT) as journal:
-        hypothesis = journal.lock(hypothesis_id)
-        lifecycle.check_not_archived(hypothesis.is_archived)
-        event = journal.record(CommentAdded(content=new.content), hypothesis)
-        comment = Comment(**journal.stamp, id=event.id, hypothesis=hypothesis, content=new.content)
+        subject = _lock(journal, wanted)
+        _check_topic(subject, new)
+        parent = _replied_to(subject, new.reply_to) if new.reply_to else None
+        topic = parent if isinstance(parent, Comment) and not (new.evidence_id or new.check_id) else new
+        said = {
+            "content": new.content,
+            "reply_to": new.reply_to,
+            "evidence_id": topic.evidence_id,
+            "check_id": topic.check_id,
+            "mentions": _mentions(journal, new.content),
+        }
+        added = events.CommentAdded(**said, replies_to=parent.created_by if parent else None)
+        event = journal.record(added, subject)
+        comment = Comment(**journal.stamp, **subject.as_subject, **said, id=event.id)
         return journal.written(journal.rows.add(comment))
+
+
+def _hold_own(journal: Journal, subject: Subject, comment_id: Id) -> Comment:
+    comment = journal.rows.hold(find(comments_on(subject), comment_id, "comment"))
+    if comment.created_by != journal.actor.name:
+        raise NotAllowed(f"Only its author, {comment.created_by}, can change this comment.")
+    if comment.deleted_at:
+        raise Conflict("This comment was deleted.")
+    return comment
+
+
+def edit_comment(
+    actor: Actor, wanted: SubjectId, comment_id: Id, changes: CommentChanges
+) -> Written[Comment]:
+    with writing(actor, Power.COMMENT) as journal:
+        subject = _lock(journal, wanted)
+        comment = _hold_own(journal, subject, comment_id)
+        if changes.content != comment.content:
+            mentions = _mentions(journal, changes.content)
+            edited = events.CommentEdited(
+                comment_id=comment.id,
+                content=changes.content,
+                mentions=[name for name in mentions if name not in comment.mentions],
+            )
+            comment.content, comment.mentions = changes.content, mentions
+            comment.edited_at = journal.now
+            journal.record(edited, subject)
+        return journal.written(comment)
+
+
+def delete_comment(actor: Actor, wanted: SubjectId, comment_id: Id) -> Written[Comment]:
+    """Its place stays, for the replies. The log, which is never edited, keeps its words."""
+    with writing(actor, Power.COMMENT) as journal:
+        subject = _lock(journal, wanted)
+        comment = _hold_own(journal, subject, comment_id)
+        comment.content, comment.mentions, comment.deleted_at = "", [], journal.now
+        journal.record(events.CommentDeleted(comment_id=comment.id), subject)
+        return journal.written(comment)

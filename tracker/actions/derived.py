@@ -7,6 +7,7 @@ from django.db import connection
 
 from tracker.actions import memory
 from tracker.actions.journal import Journal
+from tracker.actions.reviews.settling import settle
 from tracker.actions.rows import Held
 from tracker.method.summary import SUMMARY_COLUMNS
 from tracker.models import Hypothesis, Insight, Investigation, Tag
@@ -62,6 +63,7 @@ def _update_recall(journal: Journal) -> None:
 def update_derived(journal: Journal) -> None:
     held = journal.rows.all(Hypothesis)
     _update_summaries(held)
+    settle(journal)
     _update_tags(journal, held)
     _update_recall(journal)
 

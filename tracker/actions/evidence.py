@@ -5,6 +5,8 @@ from typing import Any
 
 from django.db.models import F
 
+from tracker.actions.reviews.ending import answer_asks, outdate_approvals
+from tracker.method.review import Stage
 from tracker.access.actor import Actor
 from tracker.actions.confidence import fix_opening_forecast, move_confidence, state_confidence
 from tracker.actions.edits import input_values
@@ -72,6 +74,8 @@ def store_evidence(
     else:
         move_confidence(journal, hypothesis, after, reason, evidence_id=evidence.id)
     signal_evidence(journal, hypothesis, evidence)
+    outdate_approvals(journal, hypothesis, Stage.CONCLUSION)
+    answer_asks(journal, hypothesis, evidence.content)
     return evidence
 
 
@@ -81,7 +85,7 @@ def attach_evidence(journal: Journal, hypothesis: Hypothesis, new: NewEvidence) 
     observed_at = new.observed_at and as_instant(new.observed_at, journal.workspace.zone)
     if observed_at and observed_at > journal.now + _CLOCK_SLACK:
         message = "This time is still ahead. Give the time when it was observed."
-        journal.object_to("observed_at", hints.Notice(code="observed_in_future", message=message))
+        journal.flag_slip("observed_at", hints.Notice(code="observed_in_future", message=message))
     before = hypothesis.confidence
     after, method = new.applied_to(before)
     evidence = store_evidence(
@@ -132,6 +136,7 @@ def withdraw_evidence(
     )
     journal.record(retracted, hypothesis)
     signal_retraction(journal, hypothesis, evidence)
+    outdate_approvals(journal, hypothesis, Stage.CONCLUSION)
 
 
 def retract_evidence(

@@ -13,8 +13,8 @@ from tracker.actions.writing import writing
 from tracker.method.events import notes
 from tracker.method.roles import Power
 from tracker.models import AcknowledgedFlag, Event, InboxItem
-from tracker.queries.heartbeat import STEPS, HeartbeatRow, HeartbeatScope, heartbeat
-from tracker.queries.inbox import inbox_items
+from tracker.queries.heartbeat import STEPS, HeartbeatRow, HeartbeatScope, agent_heartbeat
+from tracker.queries.notifications import ACTION, of_actions, unread_by
 from tracker.queries.lookup import Id
 
 # A deadline can't be acknowledged: it has to be met or moved.
@@ -30,16 +30,33 @@ def _acknowledge(journal: Journal, items: QuerySet[InboxItem]) -> int:
 def acknowledge_inbox(actor: Actor, event_ids: Collection[UUID]) -> Written[int]:
     """Clears those of `event_ids` that are unread in the actor's own inbox."""
     with writing(actor, Power.COMMENT) as journal:
-        mine = inbox_items(actor.workspace, actor.name)
+        mine = unread_by(actor.workspace, actor.name)
         return journal.written(_acknowledge(journal, mine.filter(event__id__in=event_ids)))
 
 
+def clear_notifications(actor: Actor, ids: Collection[UUID]) -> Written[int]:
+    """Each with all else that its action brought the actor. Answers with how many there were."""
+    with writing(actor, Power.COMMENT) as journal:
+        mine = unread_by(actor.workspace, actor.name)
+        actions = set(mine.filter(event__id__in=ids).values_list(ACTION, flat=True))
+        _acknowledge(journal, of_actions(mine, actions))
+        return journal.written(len(actions))
+
+
+def clear_news(actor: Actor, up_to: int) -> Written[int]:
+    """All that asks nothing of the actor, as far as the event numbered `up_to`."""
+    with writing(actor, Power.COMMENT) as journal:
+        mine = unread_by(actor.workspace, actor.name)
+        asks = mine.filter(asked__isnull=False).values(action=ACTION)
+        news = mine.filter(event__lte=up_to).alias(action=ACTION).exclude(action__in=asks)
+        return journal.written(_acknowledge(journal, news))
+
+
 def acknowledge_hypothesis(actor: Actor, hypothesis_id: Id, up_to: int) -> Written[int]:
-    """Clears a hypothesis's items as far as the event numbered `up_to`, for its author."""
-    with writing(actor) as journal:
-        hypothesis = journal.lock(hypothesis_id)
-        items = inbox_items(actor.workspace, hypothesis.created_by).filter(hypothesis=hypothesis)
-        return journal.written(_acknowledge(journal, items.filter(event__lte=up_to)))
+    """Clears the actor's own items on a hypothesis, as far as the event numbered `up_to`."""
+    with writing(actor, Power.COMMENT) as journal:
+        mine = unread_by(actor.workspace, actor.name).filter(hypothesis=journal.lock(hypothesis_id))
+        return journal.written(_acknowledge(journal, mine.filter(event__lte=up_to)))
 
 
 def acknowledge_flag(actor: Actor, hypothesis_id: Id, step: AcknowledgeableStep) -> Written[int]:
@@ -57,7 +74,7 @@ def acknowledge_flag(actor: Actor, hypothesis_id: Id, step: AcknowledgeableStep)
 
 
 def finish_heartbeat(actor: Actor, channel: str | None) -> Written[Event]:
-    left = heartbeat(HeartbeatScope(actor.workspace, actor.name, channel, limit=0)).to_do
+    left = agent_heartbeat(HeartbeatScope(actor.workspace, actor.name, channel, limit=0)).to_do
     with writing(actor, Power.COMMENT) as journal:
         event = journal.record(notes.HeartbeatFinished(channel=channel, left_to_do=left))
         return journal.written(event)

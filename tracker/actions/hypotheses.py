@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
+from tracker.actions.reviews.ending import outdate_approvals
+from tracker.method.review import Stage
 from tracker.access.actor import Actor
 from tracker.actions import status
 from tracker.actions.confidence import state_confidence
@@ -85,6 +87,8 @@ def edit_fields(
     if is_amendment and replaces and not (reason or journal.actor.policy.may_skip_reasons):
         raise InvalidField("reason", "Testing has begun, so say why you are amending this.")
     journal.record(events.Updated(**changes, reason=reason, amendment=is_amendment), hypothesis)
+    if not changes.keys().isdisjoint(lifecycle.AMENDABLE):
+        outdate_approvals(journal, hypothesis, *Stage)
     if "statement" in changes:
         journal.warnings += hints.compound_statement(hypothesis.statement)
 
@@ -99,7 +103,7 @@ def apply_changes(
     journal: Journal,
     hypothesis: Hypothesis,
     changes: HypothesisChanges,
-    acknowledged: Collection[str] = (),
+    acknowledged: Collection[str] | None = (),
 ) -> None:
     """In the order a person would: restore, edit, set confidence, move, archive."""
     check_version(hypothesis.version, changes.expected_version)
@@ -145,6 +149,25 @@ def _lock_with_null_rival(journal: Journal, hypothesis_id: Id) -> list[Hypothesi
     return journal.lock_all([hypothesis_id, null.id])
 
 
+def change(
+    journal: Journal,
+    hypothesis_id: Id,
+    changes: HypothesisChanges,
+    acknowledged: Collection[str] | None,
+) -> Hypothesis:
+    if not changes.with_null_rival:
+        hypothesis = journal.lock(hypothesis_id)
+        apply_changes(journal, hypothesis, changes, acknowledged)
+        return hypothesis
+    if changes.status not in VERDICTS:
+        raise InvalidField("with_null_rival", "This goes with a verdict: give that as status.")
+    hypothesis, null = _lock_with_null_rival(journal, hypothesis_id)
+    journal.unsignalled |= {hypothesis.id, null.id}
+    apply_changes(journal, hypothesis, changes, acknowledged)
+    status.conclude_null_rival(journal, null, hypothesis)
+    return hypothesis
+
+
 def update_hypothesis(
     actor: Actor,
     hypothesis_id: Id,
@@ -154,17 +177,7 @@ def update_hypothesis(
 ) -> Written[Hypothesis]:
     """`acknowledged` holds the codes of the cautions that a person has read."""
     with writing(actor) as journal:
-        if not changes.with_null_rival:
-            hypothesis = journal.lock(hypothesis_id)
-            apply_changes(journal, hypothesis, changes, acknowledged)
-            return journal.written(hypothesis)
-        if changes.status not in VERDICTS:
-            raise InvalidField("with_null_rival", "This goes with a verdict: give that as status.")
-        hypothesis, null = _lock_with_null_rival(journal, hypothesis_id)
-        journal.unsignalled |= {hypothesis.id, null.id}
-        apply_changes(journal, hypothesis, changes, acknowledged)
-        status.conclude_null_rival(journal, null, hypothesis)
-        return journal.written(hypothesis)
+        return journal.written(change(journal, hypothesis_id, changes, acknowledged))
 
 
 def start_testing(
@@ -212,15 +225,19 @@ def apply_ceiling(actor: Actor, hypothesis_id: Id, shown: str | None = None) -> 
         return Written(hypothesis, [])
 
 
+def void(journal: Journal, hypothesis: Hypothesis, reason: str) -> None:
+    if hypothesis.verdict is None:
+        raise Conflict("Only a conclusion can be voided, and this hypothesis has none.")
+    if hypothesis.voided_at:
+        raise Conflict("This conclusion is already void.")
+    hypothesis.voided_at, hypothesis.void_reason = journal.now, reason
+    journal.record(events.Voided(verdict=hypothesis.verdict, reason=reason), hypothesis)
+    signal_voiding(journal, hypothesis, hypothesis.verdict)
+
+
 def void_conclusion(actor: Actor, hypothesis_id: Id, why: Reason) -> Written[Hypothesis]:
     with writing(actor, Power.ADMINISTER) as journal:
         hypothesis = journal.lock(hypothesis_id)
         lifecycle.check_not_archived(hypothesis.is_archived)
-        if hypothesis.verdict is None:
-            raise Conflict("Only a conclusion can be voided, and this hypothesis has none.")
-        if hypothesis.voided_at:
-            raise Conflict("This conclusion is already void.")
-        hypothesis.voided_at, hypothesis.void_reason = journal.now, why.reason
-        journal.record(events.Voided(verdict=hypothesis.verdict, reason=why.reason), hypothesis)
-        signal_voiding(journal, hypothesis, hypothesis.verdict)
+        void(journal, hypothesis, why.reason)
         return journal.written(hypothesis)

@@ -1,56 +1,70 @@
-"""Who hears of an event, and when an inbox item stops being unread."""
+"""Filling inboxes, and when an item stops being unread."""
 
-from collections.abc import Iterable
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from tracker.actions.journal import Journal
-from tracker.method.events.hypotheses import ConfidenceChanged
-from tracker.method.events.signals import Signal
-from tracker.method.signals import priority_of
-from tracker.models import Event, Hypothesis, InboxItem
+from tracker.actions.recipients import Audience
+from tracker.actions.rows import Held
+from tracker.method.lifecycle import OPEN
+from tracker.method.notifications import Asked
+from tracker.method.signals import Priority, priority_of
+from tracker.models import Event, Hypothesis, InboxItem, Subject
+from tracker.models.subject import UNVERSIONED
 
 
-def recipients_of(event: Event) -> list[str]:
-    """A hypothesis's author hears of its signals, and of whatever others do to it."""
-    hypothesis, payload = event.hypothesis, event.payload
-    if hypothesis is None:
-        return []
-    if isinstance(payload, Signal):
-        return [] if hypothesis.is_archived else [hypothesis.created_by]
-    # A step in confidence that follows from evidence or a board is no news of its own.
-    if isinstance(payload, ConfidenceChanged) and (payload.evidence_id or payload.investigation_id):
-        return []
-    return [] if hypothesis.created_by == event.created_by else [hypothesis.created_by]
+def _was_worked_on(held: Held) -> bool:
+    now = vars(held.row)
+    before = (held.original or {}).items()
+    return any(value != now[name] for name, value in before if name not in UNVERSIONED)
 
 
-def _clear_for_authors(journal: Journal) -> None:
-    """Changing one's own hypothesis shows that one has seen its news."""
-    changed = [
+def _clear_for_owners(journal: Journal) -> None:
+    """Changing one's own hypothesis shows that one has seen its news, but answers no question."""
+    name = journal.actor.name
+    own = [held for held in journal.rows.all(Hypothesis) if held.row.owner == name]
+    if changed := [held.row.id for held in own if _was_worked_on(held)]:
+        news = InboxItem.objects.filter(hypothesis__in=changed, recipient=name, asked=None)
+        news.filter(read_at=None).update(read_at=journal.now)
+
+
+def _calm_signals(journal: Journal) -> None:
+    """A signal that was urgent while a hypothesis was open asks nothing of it once it is closed."""
+    closed = [
         held.row.id
         for held in journal.rows.all(Hypothesis)
-        if held.row.created_by == journal.actor.name
-        and held.original
-        and not held.original.items() <= vars(held.row).items()
+        if held.original and held.original["status"] in OPEN and held.row.status not in OPEN
+        if held.row.owner != journal.actor.name
     ]
-    if changed:
-        unread = InboxItem.objects.filter(hypothesis__in=changed, read_at=None)
-        unread.update(read_at=journal.now)
+    if closed:
+        unread = InboxItem.objects.filter(hypothesis__in=closed, read_at=None, asked=None)
+        unread.update(priority=Priority.LOW)
 
 
-def deliver(journal: Journal, events: Iterable[Event]) -> None:
+def _priority(event: Event, asked: Asked | None) -> Priority:
+    if asked and asked not in (Asked.MENTION, Asked.REPLY):
+        return Priority.HIGH
+    return priority_of(event.payload, event.hypothesis.status) if event.hypothesis else Priority.LOW
+
+
+def deliver(journal: Journal, events: list[Event]) -> None:
     """For events that have been saved."""
-    _clear_for_authors(journal)
-    for event in events:
-        for recipient in recipients_of(event):
+    _clear_for_owners(journal)
+    _calm_signals(journal)
+    audience = Audience(journal.actor, events)
+    # Everyone is looked up first, since a query would save the items one by one.
+    for event, recipients in [(each, audience.recipients_of(each)) for each in events]:
+        for recipient, asked in recipients.items():
             item = InboxItem(
                 workspace_id=event.workspace_id,
                 event_id=event.sequence,
                 hypothesis_id=event.hypothesis_id,
                 investigation_id=event.investigation_id,
                 recipient=recipient,
-                priority=priority_of(event.payload),
+                asked=asked and asked.value,
+                is_own=bool(event.hypothesis and event.hypothesis.owner == recipient),
+                priority=_priority(event, asked),
             )
             journal.rows.add(item)
 
@@ -62,3 +76,10 @@ def mark_read(journal: Journal, items: QuerySet[InboxItem]) -> list[UUID]:
     found = dict(free.values_list("id", "event__id"))
     InboxItem.objects.filter(id__in=list(found)).update(read_at=journal.now)
     return list(found.values())
+
+
+def retire_news(journal: Journal, subject: Subject, **named: UUID) -> None:
+    """For a request, a review or a check that no longer waits for anyone."""
+    about_it = {f"event__data__{name}": str(row_id) for name, row_id in named.items()}
+    asks = InboxItem.objects.filter(**subject.as_subject, **about_it, asked__isnull=False)
+    mark_read(journal, asks.exclude(asked__in=(Asked.MENTION, Asked.REPLY)))

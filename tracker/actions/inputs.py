@@ -142,8 +142,14 @@ class Retraction(Reason):
     confidence: fields.Probability | None = None
 
 
-class NewComment(BaseModel):
-    content: fields.Text
+class CommentChanges(BaseModel):
+    content: fields.Text = Field(description="`@name` mentions a member or an agent.")
+
+
+class NewComment(CommentChanges):
+    reply_to: UUID | None = Field(None, description="A comment, or a review.")
+    evidence_id: UUID | None = Field(None, description="On a hypothesis: what it is about.")
+    check_id: UUID | None = Field(None, description="On an investigation: what it is about.")
 
 
 class Link(BaseModel):

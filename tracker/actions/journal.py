@@ -1,6 +1,7 @@
 """What one action has locked, changed and logged so far."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
@@ -16,7 +17,9 @@ from tracker.method import summary
 from tracker.method.errors import InvalidField, Unavailable
 from tracker.method.events.base import Payload
 from tracker.method.hints import Notice
-from tracker.models import Event, Evidence, Hypothesis, Investigation, Relationship
+from tracker.models import Event, Evidence, Hypothesis, Investigation, Relationship, Subject
+from tracker.models.subject import UNVERSIONED
+from tracker.queries.subjects import SubjectId
 from tracker.models.locking import BUSY, current_action_id, lock_workspace
 from tracker.queries.history import facts_of
 from tracker.queries.hypotheses import hypotheses_in, lock_unless_on_board
@@ -41,7 +44,7 @@ class Journal:
     def __init__(self, actor: Actor) -> None:
         self.actor = actor
         self.workspace = actor.workspace
-        self.rows = Rows(self._prepare_hypotheses)
+        self.rows = Rows(self._prepare_subjects)
         self.events: list[Event] = []
         self.warnings: list[Notice] = []
         # Each locked investigation, with the function that ends its board's work once it has one.
@@ -78,6 +81,20 @@ class Journal:
             self._lock_investigations_of(missing)
         return [held for wanted in ids if (held := self.rows.get(Hypothesis, wanted))]
 
+    def lock_subject(self, wanted: SubjectId) -> Subject:
+        is_hypothesis = wanted.noun == Hypothesis.noun
+        return self.lock(wanted.id) if is_hypothesis else self.lock_investigation(wanted.id)
+
+    def held_subjects(self) -> list[Held]:
+        return self.rows.all(Hypothesis) + self.rows.all(Investigation)
+
+    @contextmanager
+    def on_behalf_of(self, name: str) -> Iterator[None]:
+        """What is written bears `name`, and the log still shows whose credential it came with."""
+        actor, self.actor = self.actor, self.actor.named(name)
+        yield
+        self.actor = actor
+
     def _not_held(self, ids: list[UUID]) -> list[UUID]:
         return sorted({each for each in ids if not self.rows.get(Hypothesis, each)})
 
@@ -106,7 +123,7 @@ class Journal:
     def record(
         self,
         payload: Payload,
-        about: Hypothesis | Investigation | None = None,
+        about: Subject | None = None,
         *,
         at: datetime | None = None,
         by: str | None = None,
@@ -118,7 +135,7 @@ class Journal:
             event.hypothesis = about
             evidence = self.rows.get(Evidence, payload.named_evidence())
             summary.advance(about, payload, facts_of(evidence) if evidence else None)
-        else:
+        elif isinstance(about, Investigation):
             event.investigation = about
         self.append(event)
         return event
@@ -126,7 +143,7 @@ class Journal:
     def append(self, event: Event) -> None:
         self.events.append(self.rows.add(event))
 
-    def object_to(self, field: str, notice: Notice) -> None:
+    def flag_slip(self, field: str, notice: Notice) -> None:
         """For input that looks like a slip: a refusal or a warning, by the caller's policy."""
         if not self.actor.policy.may_keep_slips:
             raise InvalidField(field, notice.message)
@@ -135,13 +152,15 @@ class Journal:
     def written(self, value: Value) -> Written[Value]:
         return Written(value, list(dict.fromkeys(self.warnings)))
 
-    def _prepare_hypotheses(self, unsaved: list[Held]) -> None:
+    def _prepare_subjects(self, unsaved: list[Held]) -> None:
         for held in unsaved:
+            if isinstance(held.row, Subject):
+                held.row.owner = held.row.owner or held.row.created_by
             if not isinstance(hypothesis := held.row, Hypothesis):
                 continue
             hypothesis.search_text = summary.search_text_of(hypothesis)
             # Archiving leaves the version alone, so restoring gives back exactly what was there.
-            is_edit = held.original is not None and held.unsaved_columns() != ["is_archived"]
+            is_edit = held.original and set(held.unsaved_columns()) - {"is_archived", *UNVERSIONED}
             if is_edit and hypothesis.id not in self.versioned:
                 self.versioned.add(hypothesis.id)
                 hypothesis.version += 1

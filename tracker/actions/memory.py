@@ -12,7 +12,7 @@ from tracker.models import Hypothesis, Insight, Investigation, Memory
 from tracker.queries.recall import scope_of
 
 # A change to one of these changes what recall should say of a hypothesis, or an investigation.
-VERDICT_COLUMNS = ("verdict", "voided_at", "outcome", "channel")
+VERDICT_COLUMNS = ("verdict", "outcome", "channel")
 LESSON_COLUMNS = ("final_verdict", "provisional_verdict", "lesson", "question", "channel")
 _INDEX = "INSERT OR REPLACE INTO tracker_memory_index (rowid, text, scope) VALUES (%s, %s, %s)"
 
@@ -68,8 +68,7 @@ def _of_verdict(hypothesis: Hypothesis) -> Memory:
 
 def remember_verdicts(hypotheses: Collection[Hypothesis]) -> None:
     if concluded := [each for each in hypotheses if each.verdict]:
-        standing = [_of_verdict(each) for each in concluded if not each.voided_at]
-        _replace([each.id for each in concluded], standing)
+        _replace([each.id for each in concluded], [_of_verdict(each) for each in concluded])
 
 
 def remember_insight(insight: Insight) -> None:
@@ -96,11 +95,9 @@ def remember_lesson(investigation: Investigation) -> None:
     fix, fix_failed = lesson["fix"], lesson["fix_worked"] is False
     if not (verdict or fix or lesson["text"]):
         return _replace([investigation.id], [])
-    is_undermined = bool(verdict and verdict["leans_on_retracted"])
     causes = verdict["causes"] if verdict else []
     said = _joined(
         _joined(investigation.question, verdict and _answer(verdict)),
-        is_undermined and "A result behind this was later retracted",
         lesson["text"],
         fix and f"{'This fix did not work' if fix_failed else 'Fix'}: {fix}",
         by=" — ",
@@ -115,7 +112,7 @@ def remember_lesson(investigation: Investigation) -> None:
         lead={
             "text": said,
             "statement": next(iter(causes), None),
-            "is_warning": fix_failed or is_undermined,
+            "is_warning": fix_failed,
         },
         created_at=verdict["created_at"] if verdict else investigation.updated_at,
     )

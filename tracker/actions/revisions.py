@@ -78,7 +78,7 @@ def revise_hypothesis(actor: Actor, hypothesis_id: Id, revision: Revision) -> Wr
                 "The statement is unchanged. Reword it, or say that you mean to test the same "
                 "claim afresh. To change only its details, edit it instead."
             )
-            journal.object_to("statement", Notice(code="unchanged_statement", message=message))
+            journal.flag_slip("statement", Notice(code="unchanged_statement", message=message))
         board = old.board_id and hold_board(journal, old.board_id)
         if board and not board.investigation.final_verdict:
             join(board, new)

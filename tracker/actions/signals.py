@@ -16,7 +16,7 @@ from tracker.models.direct import Columns, fetch
 
 _LINK = Columns(Relationship, "link", ("id", "source", "target", "relationship_type", "metadata"))
 # All that a signal needs of its receiver. A hypothesis can have hundreds of neighbours.
-_RECEIVER = Columns(Hypothesis, "receiver", ("id", "created_by", "is_archived"))
+_RECEIVER = Columns(Hypothesis, "receiver", ("id", "owner", "status", "is_archived"))
 _CURRENT = f"""
     SELECT {_LINK}, {_RECEIVER} FROM tracker_relationship link JOIN tracker_hypothesis receiver
     ON receiver.id = CASE link.source_id WHEN %s THEN link.target_id ELSE link.source_id END
@@ -84,7 +84,7 @@ def signal_retraction(journal: Journal, sender: Hypothesis, evidence: Evidence) 
     news = _items_near(sender, links).filter(
         event__event_type__in=added, event__data__evidence_id=str(evidence.id)
     )
-    have_read = set(news.exclude(read_at=None).values_list("hypothesis", flat=True))
+    have_read = set(news.filter(is_own=True).exclude(read_at=None).values_list("hypothesis", flat=True))
     mark_read(journal, news)
     for receiver, signals, shared in _receivers(journal, sender, links):
         if receiver.id in have_read:

@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
+from tracker.method.review import Concluder
+from tracker.method.wording import quoted
 from tracker.actions.confidence import fix_opening_forecast, forecast, state_confidence
 from tracker.actions.journal import Journal
 from tracker.actions.signals import current_links, has_rival, signal_status
@@ -67,10 +69,14 @@ def reach_testing(journal: Journal, hypothesis: Hypothesis, *, through_board: bo
 
 
 def gate_now(
-    journal: Journal, hypothesis: Hypothesis, verdict: str, confidence: float | None = None
+    journal: Journal,
+    hypothesis: Hypothesis,
+    verdict: str,
+    confidence: float | None = None,
+    by: Concluder | None = None,
 ) -> gate.Gate:
     """The gate under this action's lock, with everything the action has done so far."""
-    facts = gate_facts([neighbourhood(hypothesis)], journal.now)[hypothesis.id]
+    facts = gate_facts([neighbourhood(hypothesis)], journal.now, by)[hypothesis.id]
     return gate.evaluate_conclusion(facts, verdict, confidence)
 
 
@@ -82,23 +88,27 @@ def conclude(
     confidence: float | None = None,
     reason: str | None = None,
     acknowledged: Collection[str] | None = (),
+    follows: bool = False,
 ) -> None:
-    """`acknowledged` holds the codes of the cautions that were read. None stands for all."""
+    """`acknowledged` holds the codes of the cautions that were read. None stands for all.
+
+    A conclusion that `follows` from another verdict needs no approval beyond that one's.
+    """
     lifecycle.check_move(hypothesis.status, verdict)
-    result = gate_now(journal, hypothesis, verdict, confidence)
-    if journal.actor.policy.must_pass_gate(journal.workspace.gate_mode):
-        gate.check_earned(result, verdict)
+    actor = journal.actor
+    by = None if follows else actor.as_concluder
+    result = gate_now(journal, hypothesis, verdict, confidence, by)
+    gate.check_earned(actor.policy.refusals(result, verdict, journal.workspace.gate_mode), verdict)
     unseen = [
         caution
         for caution in result.cautions
         if acknowledged is not None and caution.code not in acknowledged
     ]
-    if unseen and not journal.actor.policy.may_skip_cautions:
+    if unseen and not actor.policy.may_skip_cautions:
         listed = " ".join(caution.message for caution in unseen)
         raise Conflict(f"Acknowledge each caution before concluding. {listed}")
-    missing = result.missing_for(verdict)
-    journal.warnings += missing + unseen
-    result.passed = not missing
+    journal.warnings += result.obstacles(verdict) + unseen
+    result.passed = not result.missing_for(verdict)
 
     hypothesis.last_forecast = forecast(hypothesis)
     if confidence is not None:
@@ -117,12 +127,14 @@ def conclude_null_rival(journal: Journal, null: Hypothesis, claim: Hypothesis) -
     if not null.is_open:
         raise Conflict(f"Its null rival is already {null.shown_status}, so conclude it alone.")
     reach_testing(journal, null, through_board=True)
-    verdict = gate.verdict_on_null(claim.verdict, gate_now(journal, null, Status.SUPPORTED))
+    unearned = journal.actor.policy.unearned(gate_now(journal, null, Status.SUPPORTED), Status.SUPPORTED)
+    verdict = gate.verdict_on_null(claim.verdict, unearned)
     conclude(
         journal,
         null,
         verdict,
         confidence=rounded(1 - claim.confidence),
-        reason=f"{gate.quoted(claim.statement)} was concluded as {claim.verdict}",
+        reason=f"{quoted(claim.statement)} was concluded as {claim.verdict}",
         acknowledged=None,
+        follows=True,
     )

@@ -6,6 +6,7 @@ from typing import Annotated
 from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, field_validator
 
+from tracker.method.review import RequireReview
 from tracker.access.actor import Actor
 from tracker.access.keys import join_by_id_is_on
 from tracker.actions.access_log import administering, log_access
@@ -42,10 +43,11 @@ class NewWorkspace(BaseModel):
 class WorkspaceChanges(BaseModel):
     name: fields.Name | None = None
     gate_mode: GateMode | None = None
+    require_review: RequireReview | None = None
     time_zone: ZoneName | None = None
     join_by_id: bool | None = None
 
-    _never_null = field_validator("name", "gate_mode", "time_zone", "join_by_id")(never_null)
+    _never_null = field_validator("name", "gate_mode", "require_review", "time_zone", "join_by_id")(never_null)
 
 
 def _insert(new: NewWorkspace, **extra: object) -> Workspace:

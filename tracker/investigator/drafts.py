@@ -11,7 +11,7 @@ from tracker.actions.investigations.inputs import Graph, LessonChanges, NewVerdi
 from tracker.actions.investigations.runs import AUTHOR
 from tracker.method import fields, limits, ranking
 from tracker.method.findings import Finding, FindingKind
-from tracker.method.gate import quoted
+from tracker.method.wording import quoted
 from tracker.method.markdown import inline
 from tracker.models import Check, Survey
 from tracker.queries.investigations.board import Board, BoardRow

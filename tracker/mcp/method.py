@@ -13,7 +13,7 @@ from tracker.mcp.shapes import CountedH, H, PublicId, find_hypothesis, known_as,
 from tracker.mcp.tool import Arguments, Json, Toolbox
 from tracker.method import fields, limits
 from tracker.method.errors import NotFound, Refusal
-from tracker.method.events.hypotheses import CommentAdded
+from tracker.method.events.comments import CommentAdded
 from tracker.method.links import RelationshipType
 from tracker.models import Hypothesis, InsightType
 from tracker.models.locking import write_transaction

@@ -114,6 +114,8 @@ class Verdict(Signed):
     missing: list[Remark]
     # Release 1.0.0 kept none.
     cautions: NotRequired[list[Remark]]
+    # A signed-in person gave it. Release 1.0.0 didn't say.
+    by_person: NotRequired[bool]
     amendments: list[str]
     leans_on_retracted: bool
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
-from textwrap import shorten
 
 from pydantic import BaseModel
 
@@ -12,6 +11,8 @@ from tracker.method.confidence import percent, rounded
 from tracker.method.errors import Conflict
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
+from tracker.method.review import Concluder, HoldCode, Opinions
+from tracker.method.wording import counted, quoted
 
 WEAK_SUPPORT = 0.7
 WEAK_REFUTATION = 0.3
@@ -19,6 +20,9 @@ NO_GROUND = (
     "Refuting needs one ground: contradicting evidence, a supported rival, "
     "a refuted dependency or critical part, or all its parts refuted."
 )
+NOTHING_IN_FAVOUR = "Nothing on record supports it. Add the finding that does."
+# What an approved plan that came out clean stands in for.
+_PASSED_BY_A_PLAN = ("counter_evidence", "confidence_fell")
 
 
 class GateMode(StrEnum):
@@ -48,10 +52,28 @@ class Gate(BaseModel):
     cautions: list[Notice]
     refutation_grounds: list[str]
     amendments: list[Amendment]
+    # What keeps a verdict back, apart from the checks. Release 1.0.0 froze none.
+    holds: list[Notice] = []
     # Set once the gate is frozen into a conclusion: whether that verdict was earned.
     passed: bool | None = None
 
+    def held_by(self, *codes: HoldCode) -> list[Notice]:
+        return [hold for hold in self.holds if hold.code in codes]
+
     def missing_for(self, verdict: str) -> list[Notice]:
+        """What an earned verdict lacks: each unmet check, and each objection."""
+        if verdict == Status.INCONCLUSIVE:
+            return []
+        return self._unmet(verdict) + self.held_by(HoldCode.OPEN_OBJECTION)
+
+    def obstacles(self, verdict: str) -> list[Notice]:
+        """All that keeps a person from giving `verdict`, from the gate for either verdict."""
+        if verdict == Status.INCONCLUSIVE:
+            return []
+        empty = self.held_by(HoldCode.NOTHING_IN_FAVOUR) if verdict == Status.SUPPORTED else []
+        return self.missing_for(verdict) + empty + self.held_by(HoldCode.AWAITING_APPROVAL)
+
+    def _unmet(self, verdict: str) -> list[Notice]:
         if verdict == Status.SUPPORTED:
             return [
                 Notice(code=f"gate_{check.id}", message=check.detail)
@@ -78,6 +100,10 @@ class Facts:
     survived_test: str | None = None
     # A test of its criteria went against it, and nothing has supported it since.
     failed_last_test: bool = False
+    # Deliberate tests of its criteria, by how they came out.
+    tests_passed: int = 0
+    tests_failed: int = 0
+    supporting: int = 0
     contradicting: int = 0
     neutral: int = 0
     sources: int = 0
@@ -89,16 +115,9 @@ class Facts:
     supported_rivals: list[str] = field(default_factory=list)
     refuted_premises: list[str] = field(default_factory=list)
     amendments: list[Amendment] = field(default_factory=list)
-
-
-def quoted(text: str) -> str:
-    # `shorten` drops a single long word whole, so such text is cut by length instead.
-    short = shorten(text, 120, placeholder="…")
-    return f"“{text[:119] + '…' if short == '…' else short}”"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    opinions: Opinions = field(default_factory=Opinions)
+    # None where an approval of something else covers this, such as a board's verdict.
+    concluder: Concluder | None = None
 
 
 def _criteria_first(facts: Facts) -> tuple[bool, str]:
@@ -212,6 +231,26 @@ def _cautions(facts: Facts, verdict: str) -> list[Notice]:
     return [Notice(code=code, message=message) for code, message in found.items()]
 
 
+def _approved_plan(facts: Facts) -> str | None:
+    """A clean study has nothing against it, so a colleague vouches that it could have failed."""
+    approvers = facts.opinions.early_plan_approvers
+    if not (approvers and facts.has_criteria and facts.tests_passed) or facts.tests_failed:
+        return None
+    return (
+        f"{' and '.join(approvers)} approved the plan before any evidence, "
+        "and its test came out supporting."
+    )
+
+
+def _holds(facts: Facts, verdict: str) -> list[Notice]:
+    if verdict == Status.INCONCLUSIVE:
+        return []
+    holds = facts.opinions.holds(facts.concluder)
+    if verdict == Status.SUPPORTED and not (facts.supporting or facts.survived_test):
+        holds.insert(0, Notice(code=HoldCode.NOTHING_IN_FAVOUR, message=NOTHING_IN_FAVOUR))
+    return holds
+
+
 def evaluate(facts: Facts, verdict: str = Status.SUPPORTED) -> Gate:
     """The gate as it stands, with the cautions that go with `verdict`."""
     checks = []
@@ -220,15 +259,19 @@ def evaluate(facts: Facts, verdict: str = Status.SUPPORTED) -> Gate:
         # The checks guard against never having risked being wrong. This shows it directly.
         if facts.survived_test and check_id != "rivals":
             passed, detail = True, f"Survived a test: {quoted(facts.survived_test)}"
+        if not passed and check_id in _PASSED_BY_A_PLAN and (approval := _approved_plan(facts)):
+            passed, detail = True, approval
         checks.append(GateCheck(id=check_id, passed=passed, detail=detail))
     grounds = _refutation_grounds(facts)
+    is_free = facts.can_conclude and not facts.opinions.holds(facts.concluder)
     return Gate(
-        can_support=facts.can_conclude and all(check.passed for check in checks),
-        can_refute=facts.can_conclude and bool(grounds),
+        can_support=is_free and all(check.passed for check in checks),
+        can_refute=is_free and bool(grounds),
         checks=checks,
         cautions=_cautions(facts, verdict),
         refutation_grounds=grounds,
         amendments=facts.amendments,
+        holds=_holds(facts, verdict),
     )
 
 
@@ -242,18 +285,18 @@ def evaluate_conclusion(facts: Facts, verdict: str, final_confidence: float | No
     return result
 
 
-def verdict_on_null(claims_verdict: str, nulls_gate: Gate) -> Status:
+def verdict_on_null(claims_verdict: str, nulls_obstacles: list[Notice]) -> Status:
     """A refuted claim doesn't prove its null hypothesis, which has a gate of its own to pass."""
     if claims_verdict == Status.SUPPORTED:
         return Status.REFUTED
-    if claims_verdict == Status.REFUTED and not nulls_gate.missing_for(Status.SUPPORTED):
+    if claims_verdict == Status.REFUTED and not nulls_obstacles:
         return Status.SUPPORTED
     return Status.INCONCLUSIVE
 
 
-def check_earned(gate: Gate, verdict: str) -> None:
-    if missing := gate.missing_for(verdict):
-        listed = " ".join(f"[{gap.code.removeprefix('gate_')}] {gap.message}" for gap in missing)
+def check_earned(obstacles: list[Notice], verdict: str) -> None:
+    if obstacles:
+        listed = " ".join(f"[{gap.code.removeprefix('gate_')}] {gap.message}" for gap in obstacles)
         raise Conflict(
             f"The gate is not passed, so this can't be concluded as {verdict} yet. {listed} "
             "Concluding as inconclusive is always open."

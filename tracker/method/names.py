@@ -4,6 +4,9 @@ import hashlib
 import unicodedata
 from enum import StrEnum
 
+# The name that the built-in investigator writes under.
+RUN_AUTHOR = "investigator"
+
 
 class ParticipantKind(StrEnum):
     """A name only ever moves down this list: a member may take over an imported name."""

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from tracker.method.gate import GateMode
+from tracker.method.gate import Gate, GateMode
+from tracker.method.hints import Notice
+from tracker.method.review import HoldCode
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,15 @@ class Policy:
 
     def must_pass_gate(self, mode: str) -> bool:
         return mode == GateMode.ENFORCED or not self.may_skip_gate
+
+    def unearned(self, gate: Gate, verdict: str) -> list[Notice]:
+        """Why the verdict isn't earned. A program is only warned that nothing supports it."""
+        return gate.missing_for(verdict) if self.may_skip_gate else gate.obstacles(verdict)
+
+    def refusals(self, gate: Gate, verdict: str, mode: str) -> list[Notice]:
+        """What this caller can't conclude past. Nobody may skip a required approval."""
+        unearned = self.unearned(gate, verdict) if self.must_pass_gate(mode) else []
+        return list(dict.fromkeys(unearned + gate.held_by(HoldCode.AWAITING_APPROVAL)))
 
 
 # For whoever can put a refusal right at once: a person on a page, or a run's model.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tracker.method.events import signals
 from tracker.method.events.base import Payload
-from tracker.method.lifecycle import VERDICTS, VOIDED, Status
+from tracker.method.lifecycle import OPEN, VERDICTS, VOIDED, Status
 from tracker.method.links import RelationshipType
 
 
@@ -45,7 +45,24 @@ def other_end_is_signalled(relationship_type: str, *, sender_is_source: bool) ->
     return relationship_type == RelationshipType.COMPETES_WITH or not sender_is_source
 
 
-def priority_of(payload: Payload) -> Priority:
+def undermines(payload: Payload, verdict: str | None) -> bool:
+    """Whether a signal gives cause to doubt the verdict of the hypothesis that gets it."""
+    match payload, verdict:
+        case signals.StatusSignal(new_status=status), Status.REFUTED:
+            return status == VOIDED
+        case signals.CompetingStatusChanged(new_status=status), Status.SUPPORTED:
+            return status == Status.SUPPORTED
+        case signals.DependencyStatusChanged(new_status=status), Status.SUPPORTED:
+            return status in (Status.REFUTED, VOIDED)
+        case signals.ChildStatusChanged(new_status=status, critical=True), Status.SUPPORTED:
+            return status in (Status.REFUTED, VOIDED)
+    return False
+
+
+def priority_of(payload: Payload, status: str = Status.TESTING) -> Priority:
+    """`status` is that of the hypothesis that the event is on."""
+    if status not in OPEN and not undermines(payload, status):
+        return Priority.LOW
     match payload:
         case signals.CompetingStatusChanged() | signals.DependencyStatusChanged():
             return Priority.IMMEDIATE

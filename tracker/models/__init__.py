@@ -3,6 +3,9 @@
 from tracker.models.comment import Comment
 from tracker.models.event import AccessEvent, CredentialKind, Event
 from tracker.models.evidence import Evidence
+from tracker.models.follow import Follow
+from tracker.models.review import Review, ReviewRequest
+from tracker.models.subject import Subject
 from tracker.models.hypothesis import Hypothesis, Tag
 from tracker.models.idempotency import StoredAnswer
 from tracker.models.inbox import AcknowledgedFlag, InboxItem
@@ -29,6 +32,7 @@ __all__ = [
     "Event",
     "Evidence",
     "Explanation",
+    "Follow",
     "Hypothesis",
     "InboxItem",
     "Insight",
@@ -41,11 +45,14 @@ __all__ = [
     "Memory",
     "Participant",
     "Relationship",
+    "Review",
+    "ReviewRequest",
     "Run",
     "RunMode",
     "RunStatus",
     "Source",
     "StoredAnswer",
+    "Subject",
     "Survey",
     "Tag",
     "Tally",

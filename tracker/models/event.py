@@ -10,6 +10,7 @@ from tracker.method.events import read_payload
 from tracker.method.events.base import Payload
 from tracker.models.base import choices, new_id
 from tracker.models.hypothesis import Hypothesis
+from tracker.models.subject import Subject
 from tracker.models.workspace import Workspace
 
 
@@ -60,6 +61,10 @@ class Event(LogEntry):
         related_name="events",
         db_index=False,
     )
+
+    @property
+    def subject(self) -> Subject | None:
+        return self.hypothesis or self.investigation
 
     class Meta:
         indexes = [

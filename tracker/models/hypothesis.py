@@ -1,11 +1,14 @@
+from datetime import datetime
+
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.text import Truncator
 
-from tracker.method import limits
+from tracker.method import distrust, limits
 from tracker.method.lifecycle import ARCHIVED, OPEN, VERDICTS, Status
-from tracker.models.base import Authored, choices, one_of, probabilities
+from tracker.models.base import choices, one_of, probabilities
+from tracker.models.subject import Subject
 
 _OPEN = [status.value for status in OPEN]
 _VERDICTS = [status.value for status in VERDICTS]
@@ -19,7 +22,9 @@ OPEN_OR_IN_DOUBT = Q(verdict=None) | Q(leans_on_retracted=True)
 ONLY_ROSE = Q(has_real_rise=True, has_real_fall=False, board=None)
 
 
-class Hypothesis(Authored):
+class Hypothesis(Subject):
+    noun = "hypothesis"
+
     statement = models.TextField()
     description = models.TextField(null=True, blank=True)
     context = models.TextField(null=True, blank=True)
@@ -132,6 +137,10 @@ class Hypothesis(Authored):
                 name="hypothesis_by_author",
             ),
             models.Index(
+                fields=["workspace", "owner", "status", "deadline", "id"],
+                name="hypothesis_by_owner",
+            ),
+            models.Index(
                 fields=["workspace", "channel", "created_at", "id"], name="hypothesis_by_channel"
             ),
             models.Index(
@@ -140,15 +149,26 @@ class Hypothesis(Authored):
                 name="unsettled_by_update",
             ),
             models.Index(
-                fields=["workspace", "created_by", "updated_at", "id"],
+                fields=["workspace", "owner", "updated_at", "id"],
                 condition=OPEN_OR_IN_DOUBT,
-                name="unsettled_by_author",
+                name="unsettled_by_owner",
             ),
             models.Index(
                 fields=["workspace", "created_by", "updated_at", "id"],
                 condition=Q(verdict__isnull=False),
                 name="concluded_by_author",
             ),
+            models.Index(
+                fields=["workspace", "owner", "updated_at", "id"],
+                condition=Q(verdict__isnull=False),
+                name="concluded_by_owner",
+            ),
+            models.Index(
+                fields=["workspace", "concluded_at", "id"],
+                condition=Q(verdict__isnull=False),
+                name="hypothesis_by_conclusion",
+            ),
+            models.Index(fields=["workspace", "id"], condition=Q(has_reviews=True), name="reviewed"),
             # Partial, or SQLite would take "has no board" for a quick way to few rows.
             models.Index(fields=["board"], condition=Q(board__isnull=False), name="on_a_board"),
             models.Index(
@@ -162,6 +182,26 @@ class Hypothesis(Authored):
     @property
     def page_path(self) -> str:
         return f"{self.workspace.page_path}hypotheses/{self.id}/"
+
+    @property
+    def title(self) -> str:
+        return self.statement
+
+    @property
+    def is_concluded(self) -> bool:
+        return self.verdict is not None
+
+    @property
+    def verdict_giver(self) -> str | None:
+        return self.concluded_by
+
+    @property
+    def verdict_given_at(self) -> datetime | None:
+        return self.concluded_at
+
+    @property
+    def own_distrust(self) -> str | None:
+        return distrust.of_hypothesis(self)
 
     @property
     def shown_status(self) -> str:

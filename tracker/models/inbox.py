@@ -1,8 +1,10 @@
-"""What each author has yet to look at, and what they have let stand."""
+"""What each reader has yet to look at, and what they have let stand."""
 
 from django.db import models
 
 from tracker.method import limits
+from tracker.method.notifications import Asked
+from tracker.models.base import choices
 from tracker.models.event import Event
 from tracker.models.hypothesis import Hypothesis
 from tracker.models.workspace import Workspace
@@ -26,6 +28,12 @@ class InboxItem(models.Model):
         related_name="+",
     )
     recipient = models.CharField(max_length=limits.NAME_CHARS)
+    # Set where it is for this recipient in particular, and not news of what they follow.
+    asked = models.CharField(
+        max_length=20, choices=choices(Asked), null=True, blank=True, default=None
+    )
+    # The recipient owned the hypothesis when it was delivered.
+    is_own = models.BooleanField(default=True)
     priority = models.PositiveSmallIntegerField()
     read_at = models.DateTimeField(null=True, blank=True)
 

@@ -9,10 +9,11 @@ from django.db import models
 from django.utils.text import Truncator
 
 from tracker.method import board_data as data
-from tracker.method import limits, ranking
+from tracker.method import distrust, limits, ranking
 from tracker.method.lifecycle import OPEN
 from tracker.models.base import Authored, JsonColumn, choices, one_of
 from tracker.models.hypothesis import Hypothesis
+from tracker.models.subject import Subject
 
 
 class InvestigationStatus(StrEnum):
@@ -21,7 +22,9 @@ class InvestigationStatus(StrEnum):
     CONCLUDED = "concluded"
 
 
-class Investigation(Authored):
+class Investigation(Subject):
+    noun = "investigation"
+
     question = models.TextField()
     context = models.TextField(null=True, blank=True)
     channel = models.CharField(max_length=limits.LABEL_CHARS, null=True, blank=True)
@@ -46,6 +49,8 @@ class Investigation(Authored):
     lapsed_verdict: JsonColumn[data.LapsedVerdict | None] = models.JSONField(
         null=True, blank=True, default=None
     )
+    voided_at = models.DateTimeField(null=True, blank=True, default=None)
+    void_reason = models.TextField(null=True, blank=True, default=None)
     lesson: JsonColumn[data.Lesson | None] = models.JSONField(null=True, blank=True)
     # So that no later check takes its number.
     highest_removed_check = models.PositiveIntegerField(default=0)
@@ -73,10 +78,41 @@ class Investigation(Authored):
         return self.final_verdict or self.provisional_verdict
 
     @property
+    def title(self) -> str:
+        return self.question
+
+    @property
+    def is_concluded(self) -> bool:
+        """With a further cause still provisional, it has a conclusion to come."""
+        return self.final_verdict is not None and self.provisional_verdict is None
+
+    @property
+    def latest_verdict(self) -> data.Verdict | None:
+        return self.provisional_verdict or self.final_verdict
+
+    @property
+    def verdict_giver(self) -> str | None:
+        return self.latest_verdict["created_by"] if self.latest_verdict else None
+
+    @property
+    def verdict_given_at(self) -> datetime | None:
+        verdict = self.latest_verdict
+        return datetime.fromisoformat(verdict["created_at"]) if verdict else None
+
+    @property
+    def cause_ids(self) -> list[str]:
+        return self.latest_verdict["cause_ids"] if self.latest_verdict else []
+
+    @property
+    def own_distrust(self) -> str | None:
+        return distrust.of_investigation(self)
+
+    @property
     def is_open_for_work(self) -> bool:
         """Where several may be true, a further cause can be sought after one was found."""
         final = self.final_verdict
-        return final is None or (not self.exclusive and final["result"] == "found")
+        takes_more = not (self.exclusive or self.voided_at)
+        return final is None or (takes_more and final["result"] == "found")
 
 
 class Explanation(Authored):
@@ -125,6 +161,9 @@ class Explanation(Authored):
 
 
 class Check(Authored):
+    # What is predicted, which a result locks.
+    PREDICTED = ("question", "outcomes", "predictions")
+
     investigation = models.ForeignKey(
         Investigation, models.CASCADE, related_name="checks", db_index=False
     )

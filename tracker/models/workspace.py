@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from tracker.method import limits
 from tracker.method.gate import GateMode
+from tracker.method.review import RequireReview
 from tracker.method.roles import Role
 from tracker.models.base import choices, new_id, one_of
 
@@ -40,11 +41,14 @@ class Workspace(models.Model):
     gate_mode = models.CharField(
         max_length=16, choices=choices(GateMode), default=GateMode.ADVISORY.value
     )
+    require_review = models.CharField(
+        max_length=16, choices=choices(RequireReview), default=RequireReview.OFF.value
+    )
     time_zone = models.CharField(max_length=64, default="UTC")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [one_of("workspace_gate_mode", "gate_mode", GateMode)]
+        constraints = [one_of("workspace_gate_mode", "gate_mode", GateMode), one_of("workspace_require_review", "require_review", RequireReview)]
 
     def __str__(self) -> str:
         return self.name

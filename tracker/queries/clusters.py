@@ -11,7 +11,7 @@ from django.db.models.functions import RowNumber
 
 from tracker.method import limits, rivals
 from tracker.method.confidence import percent
-from tracker.method.gate import quoted
+from tracker.method.wording import quoted
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import QUIET, Status
 from tracker.models import Evidence, Hypothesis, Relationship, Workspace

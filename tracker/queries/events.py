@@ -14,10 +14,6 @@ def timeline(hypothesis: Hypothesis, event_type: str | None = None) -> QuerySet[
     return events.filter(event_type=event_type) if event_type else events
 
 
-def comments_on(hypothesis: Hypothesis) -> QuerySet[Comment]:
-    return hypothesis.comments.order_by("created_at", "id")
-
-
 def confidence_changes(hypothesis: Hypothesis) -> list[tuple[datetime, ConfidenceChanged]]:
     changes = timeline(hypothesis, ConfidenceChanged.event_type).values_list("created_at", "data")
     return [(at, ConfidenceChanged.model_validate(data)) for at, data in changes]

@@ -8,6 +8,8 @@ from django.db.models import Count, Max, Min, Q
 from django.db.models.functions import Left, Lower
 from django.utils import timezone
 
+from tracker.method.review import Concluder
+from tracker.queries.reviews import opinions_by_id
 from tracker.method import gate
 from tracker.method.confidence import EvidenceType
 from tracker.method.events.hypotheses import ConfidenceChanged, Updated
@@ -33,6 +35,7 @@ def _from_row(around: Neighbourhood, now: datetime) -> gate.Facts:
         had_criteria_at_start=hypothesis.had_criteria_at_start,
         criteria_tests=hypothesis.criteria_test_count,
         search=hypothesis.disconfirmation_search,
+        supporting=hypothesis.supporting_count,
         contradicting=hypothesis.contradicting_count,
         neutral=hypothesis.neutral_count,
         deadline_ahead=hypothesis.deadline is not None and hypothesis.deadline > now,
@@ -51,13 +54,16 @@ def _add_evidence(facts: dict[UUID, gate.Facts]) -> None:
     totals = standing.values_list("hypothesis").annotate(
         sources=Count(Lower("source"), distinct=True),
         tests=Count("id", filter=Q(tests_criteria=True, criteria_on_record=True)),
+        passed=Count("id", filter=Q(tests_criteria=True, evidence_type=EvidenceType.SUPPORTING)),
+        failed=Count("id", filter=Q(tests_criteria=True, evidence_type=EvidenceType.CONTRADICTING)),
         survived=Min(Left("content", 400), filter=Q(survived_test=True)),
         last_for=Max("number", filter=Q(evidence_type=EvidenceType.SUPPORTING)),
         last_failed=Max(
             "number", filter=Q(evidence_type=EvidenceType.CONTRADICTING, tests_criteria=True)
         ),
     )
-    for hypothesis_id, sources, tests, survived, last_for, last_failed in totals:
+    for hypothesis_id, sources, tests, passed, failed, survived, last_for, last_failed in totals:
+        facts[hypothesis_id].tests_passed, facts[hypothesis_id].tests_failed = passed, failed
         facts[hypothesis_id].failed_last_test = (last_failed or 0) > (last_for or 0)
         facts[hypothesis_id].survived_test = survived and survived.split("\n\n")[0]
         facts[hypothesis_id].sources = sources
@@ -98,12 +104,16 @@ def _add_events(facts: dict[UUID, gate.Facts]) -> None:
 
 
 def gate_facts(
-    neighbourhoods: Collection[Neighbourhood], now: datetime | None = None
+    neighbourhoods: Collection[Neighbourhood], now: datetime | None = None, by: Concluder | None = None
 ) -> dict[UUID, gate.Facts]:
+    """`by` is who would conclude, which decides whether an approval is needed."""
     now = now or timezone.now()
     facts = {around.hypothesis.id: _from_row(around, now) for around in neighbourhoods}
     _add_evidence(facts)
     _add_events(facts)
+    opinions = opinions_by_id(around.hypothesis for around in neighbourhoods)
+    for hypothesis_id, own in facts.items():
+        own.opinions, own.concluder = opinions[hypothesis_id], by
     return facts
 
 
@@ -112,9 +122,11 @@ def gate_of(
     verdict: str = Status.SUPPORTED,
     around: Neighbourhood | None = None,
     final_confidence: float | None = None,
+    *,
+    by: Concluder | None = None,
 ) -> gate.Gate:
     """The gate as it stands, or as it stood at the conclusion."""
     if hypothesis.frozen_gate:
         return gate.Gate.model_validate(hypothesis.frozen_gate)
-    facts = gate_facts([around or neighbourhood(hypothesis)])
+    facts = gate_facts([around or neighbourhood(hypothesis)], by=by)
     return gate.evaluate_conclusion(facts[hypothesis.id], verdict, final_confidence)

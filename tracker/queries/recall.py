@@ -3,14 +3,18 @@
 import re
 from datetime import datetime
 from urllib.parse import urlencode
+from uuid import UUID
 
 from django.db import connection
 from pydantic import BaseModel
 
-from tracker.models import Memory, Workspace
+from tracker.method.distrust import Distrust
+from tracker.models import Investigation, Memory, Workspace
+from tracker.queries.distrust import distrusted_among
 
 LEADS = 8
 _WORDS = 40
+_LAPSED = "This provisional verdict has since lapsed."
 # PostgreSQL drops such words by itself. SQLite would match every lesson that says "is".
 _FILLER = frozenset(
     "a about after again all an and any are as at be because been before being but by can did do "  # noqa: SIM905
@@ -42,9 +46,15 @@ class Lead(BaseModel):
     # What it suggests as an explanation to test, if anything.
     statement: str | None
     is_warning: bool
+    distrust: str | None = None
     # Within the workspace, so that a stored lead survives an export to another one.
     page: str
     created_at: datetime
+
+    @property
+    def subject_id(self) -> UUID | None:
+        """Of the hypothesis or the investigation that it tells of."""
+        return None if self.kind == "insight" else UUID(self.page.split("/")[1])
 
 
 def scope_of(workspace_id: int) -> str:
@@ -75,7 +85,7 @@ def _ranked(
     return list(rows)
 
 
-def recall(
+def search_memory(
     workspace: Workspace, question: str, channel: str | None = None, limit: int = LEADS
 ) -> list[Lead]:
     """Only letters and digits reach the search engine, so quotes and operators are just text."""
@@ -88,3 +98,44 @@ def recall(
     if len(found) < limit and len(words) > 1:
         found += _ranked(workspace, words, channel, limit, every=False)
     return [_lead(memory) for memory in dict.fromkeys(found)][:limit]
+
+
+def _warned(lead: Lead, distrust: str, words: str | None) -> Lead:
+    warned = {"text": f"{words} {lead.text}", "is_warning": True, "distrust": distrust}
+    return lead.model_copy(update=warned)
+
+
+def with_distrust(workspace: Workspace, leads: list[Lead]) -> list[Lead]:
+    """A verdict in doubt becomes a warning, below the sound ones. No copy of that is stored."""
+    doubted = distrusted_among(workspace, [lead.subject_id for lead in leads if lead.subject_id])
+    told = [
+        _warned(lead, subject.distrust, subject.distrust_in_words)
+        if lead.subject_id and (subject := doubted.get(lead.subject_id)) and subject.distrust
+        else lead
+        for lead in leads
+    ]
+    return sorted(told, key=lambda lead: bool(lead.distrust))
+
+
+def recall(
+    workspace: Workspace, question: str, channel: str | None = None, limit: int = LEADS
+) -> list[Lead]:
+    return with_distrust(workspace, search_memory(workspace, question, channel, limit))
+
+
+def leads_of(investigation: Investigation) -> list[Lead]:
+    """Those found when it was opened, with what has become of their verdicts since."""
+    workspace = investigation.workspace
+    leads = [Lead.model_validate(each) for each in investigation.leads]
+    lessons = [lead.subject_id for lead in leads if lead.kind == "lesson"]
+    lapsed = workspace.investigation_set.filter(
+        id__in=lessons, lapsed_verdict__isnull=False, final_verdict__isnull=True
+    )
+    gone = set(lapsed.values_list("id", flat=True))
+    return with_distrust(
+        workspace,
+        [
+            _warned(lead, Distrust.VOIDED, _LAPSED) if lead.subject_id in gone and lead.statement else lead
+            for lead in leads
+        ],
+    )

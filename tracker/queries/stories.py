@@ -11,7 +11,7 @@ from tracker.method.events import hypotheses as events
 from tracker.method.events.boards import LookTaken, RunProgressed, SurveyStarted
 from tracker.method.events.notes import InboxAcknowledged
 from tracker.method.fields import as_text
-from tracker.method.gate import quoted
+from tracker.method.wording import quoted
 from tracker.method.lifecycle import Status
 from tracker.method.signals import SIGNAL_TYPES
 from tracker.models import Event, Evidence, Hypothesis, Workspace

@@ -9,7 +9,8 @@ from uuid import UUID
 from django.db.models import Count, Exists, OuterRef
 from pydantic import ValidationError
 
-from tracker.method.events.hypotheses import CommentAdded, EvidenceAdded, EvidenceRetracted
+from tracker.method.events.hypotheses import EvidenceAdded, EvidenceRetracted
+from tracker.method.events.comments import CommentAdded
 from tracker.models import Comment, Event, Evidence, Hypothesis, Workspace
 from tracker.queries.history import payloads_among, summaries_of
 

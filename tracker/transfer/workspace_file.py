@@ -20,7 +20,7 @@ from tracker.actions.workspaces import WorkspaceChanges, update_workspace
 from tracker.method import fields
 from tracker.method.errors import Conflict, Refusal
 from tracker.method.events import RECORD_EVENTS
-from tracker.method.events.hypotheses import CommentAdded
+from tracker.method.events.comments import CommentAdded
 from tracker.method.findings import SourceSurvey
 from tracker.method.probes import LookQuery
 from tracker.models import Comment, Event, Hypothesis, Investigation, Workspace

@@ -15,7 +15,7 @@ from tracker.method import limits
 from tracker.method.board_data import StoredProbe
 from tracker.method.errors import Conflict, InvalidField, NotFound, describe
 from tracker.method.events import boards as events
-from tracker.method.gate import quoted
+from tracker.method.wording import quoted
 from tracker.method.hints import Notice
 from tracker.method.probes import Probe, SourceKind
 from tracker.method.ranking import OTHER
@@ -24,7 +24,7 @@ from tracker.queries.investigations.board import Board
 from tracker.queries.lookup import Id
 from tracker.queries.sources import get_source
 
-_LOCKED = attrgetter("question", "outcomes", "predictions")
+_LOCKED = attrgetter(*Check.PREDICTED)
 
 
 def listed_outcome(check: Check, name: str, field: str, *also: str) -> str:

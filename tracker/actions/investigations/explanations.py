@@ -19,14 +19,14 @@ from tracker.method.confidence import FLOOR, EvidenceType, UpdateMethod
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import boards as events
 from tracker.method.fields import folded, is_same_text
-from tracker.method.gate import quoted
+from tracker.method.wording import quoted
 from tracker.method.hints import Notice
 from tracker.method.standing import Standing, standing_of
 from tracker.method.times import as_instant
 from tracker.models import Explanation, Investigation
 from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.lookup import Id
-from tracker.queries.recall import recall
+from tracker.queries.recall import search_memory
 
 _NOT_COLUMNS = {"started_at", "hypothesis_ids", "explanations", "check"}
 
@@ -46,13 +46,13 @@ def _open(
     journal: Journal, new: inputs.NewInvestigation, parent: Investigation | None = None
 ) -> HeldBoard:
     workspace = journal.workspace
-    leads = recall(workspace, new.question)
+    leads = search_memory(workspace, new.question)
     investigation = Investigation(
         **journal.stamp,
         **input_values(new, inputs.NewInvestigation, but=_NOT_COLUMNS),
         started_at=as_instant(new.started_at, workspace.zone) if new.started_at else journal.now,
         parent=parent,
-        leads=to_jsonable_python(leads),
+        leads=[lead.model_dump(mode="json", exclude={"distrust"}) for lead in leads],
         updated_at=journal.now,
     )
     board = HeldBoard(journal, journal.rows.add(investigation))
@@ -130,7 +130,7 @@ def _check_not_repeated(board: HeldBoard, statement: str) -> None:
         is_withdrawn = standing_of(each.hypothesis) == Standing.WITHDRAWN
         if is_same_text(each.hypothesis.statement, statement) and not is_withdrawn:
             message = f"{quoted(statement)} is already on this board, as {each.label}."
-            board.journal.object_to("statement", Notice(code="repeated_statement", message=message))
+            board.journal.flag_slip("statement", Notice(code="repeated_statement", message=message))
 
 
 def propose(board: HeldBoard, new: inputs.NewExplanation) -> Explanation:

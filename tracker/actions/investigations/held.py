@@ -9,6 +9,9 @@ from uuid import UUID
 from django.db.models import Model
 from pydantic_core import to_jsonable_python
 
+from tracker.actions.reviews.boards import follow_up_check, outdate_board_approvals
+from tracker.method.review import Concluder
+from tracker.queries.reviews import opinions_of
 from tracker.actions.investigations.shares import Shares
 from tracker.actions.journal import Journal
 from tracker.method.board_data import Remark, Signed
@@ -53,6 +56,8 @@ class HeldBoard:
             each.hypothesis = rows.get(Hypothesis, each.hypothesis_id) or each.hypothesis
         self.shares = Shares(journal, investigation, self.explanations, self.checks)
         self._events: list[events.BoardEvent] = []
+        # The author of an event that is written on someone else's behalf.
+        self._authors: dict[type[events.BoardEvent], str] = {}
         self._removed: list[Check] = []
 
     def view(self) -> Board:
@@ -94,6 +99,7 @@ class HeldBoard:
     def record(self, event: events.BoardEvent) -> None:
         """It is logged when the action ends, and the first event carries the board's changes."""
         self._events.append(event)
+        self._authors[type(event)] = self.journal.actor.name
 
     def has_changed(self, row: Model) -> bool:
         return bool(self._changed_columns(row))
@@ -108,6 +114,15 @@ class HeldBoard:
                 self.flag_verdict()
                 self.record(events.RulingRetracted(explanation_id=each.hypothesis_id))
 
+    def _outdate_approvals(self) -> None:
+        on_explanations = [
+            event.payload
+            for event in self.journal.events
+            if str(event.hypothesis_id) in self.explanations
+        ]
+        happened = [*self._events, *on_explanations]
+        outdate_board_approvals(self.journal, self.investigation, happened, self.checks)
+
     def _recheck_provisional_verdict(self) -> None:
         if not (provisional := self.investigation.provisional_verdict):
             return
@@ -116,9 +131,14 @@ class HeldBoard:
         if fallen := [row for row in causes if not row.can_be_cause]:
             self.lapse_verdict(f"{fallen[0].explanation.label} {fallen[0].why_no_cause}.")
         else:
+            by = Concluder(
+                provisional["created_by"],
+                provisional.get("by_person", False),
+                self.journal.workspace.require_review,
+            )
             self.investigation.provisional_verdict = {
                 **provisional,
-                "missing": self.gaps(causes),
+                "missing": self.gaps(causes, by),
                 "cautions": verdict_cautions(view, causes),
             }
 
@@ -138,9 +158,13 @@ class HeldBoard:
             message = f"The provisional verdict has lapsed: {why}"
             self.journal.warnings.append(Notice(code="verdict_lapsed", message=message))
 
-    def gaps(self, causes: list[BoardRow]) -> list[Remark]:
-        """What the gate still lacks for each cause."""
-        return [
+    def holds(self, causes: list[BoardRow], by: Concluder | None) -> list[Notice]:
+        """What keeps the investigation's own verdict back, whatever the gate says of its causes."""
+        return opinions_of(self.investigation).holds(by, [row.key for row in causes])
+
+    def gaps(self, causes: list[BoardRow], by: Concluder | None) -> list[Remark]:
+        """What the gate still lacks for each cause, then the holds. Not found has none."""
+        lacking: list[Remark] = [
             {
                 "explanation_id": row.key,
                 "code": gap.code,
@@ -150,6 +174,10 @@ class HeldBoard:
             }
             for row in causes
             for gap in gate_of(row.hypothesis).missing_for(Status.SUPPORTED)
+        ]
+        return lacking + [
+            {"explanation_id": causes[0].key, "code": hold.code, "message": hold.message}
+            for hold in (self.holds(causes, by) if causes else ())
         ]
 
     def flag_verdict(self) -> None:
@@ -185,6 +213,7 @@ class HeldBoard:
         investigation = self.investigation
         self._drop_retracted_rulings()
         self.shares.redistribute()
+        self._outdate_approvals()
         self._recheck_provisional_verdict()
         investigation.status = self._status().value
         # A lapse is told after what caused it.
@@ -196,7 +225,11 @@ class HeldBoard:
             investigation.version += self.journal.rows.original(investigation) is not None
             investigation.updated_at = self.journal.now
         for event in told:
-            self.journal.record(event, investigation)
+            self.journal.record(event, investigation, by=self._authors.get(type(event)))
+        for check in self.checks:
+            follow_up_check(self.journal, investigation, check)
+        for check in self._removed:
+            follow_up_check(self.journal, investigation, check, is_removed=True)
 
 
 def hold_board(journal: Journal, investigation_id: Id) -> HeldBoard:

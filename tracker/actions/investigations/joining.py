@@ -4,7 +4,7 @@ from tracker.actions.investigations.held import HeldBoard
 from tracker.actions.relationships import link_rivals
 from tracker.method import lifecycle, limits
 from tracker.method.errors import Conflict
-from tracker.method.gate import quoted
+from tracker.method.wording import quoted
 from tracker.models import Explanation, Hypothesis
 
 

@@ -14,7 +14,7 @@ from tracker.actions.journal import Written
 from tracker.actions.writing import writing
 from tracker.method.events import boards as events
 from tracker.method.fields import folded
-from tracker.method.gate import counted
+from tracker.method.wording import counted
 from tracker.method.hints import Notice
 from tracker.method.ranking import OTHER, RATING_WORDS
 from tracker.models import Check, Explanation

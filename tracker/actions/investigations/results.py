@@ -19,7 +19,7 @@ from tracker.method.board_data import Cell, RetractedResult
 from tracker.method.confidence import UpdateMethod
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import boards as events
-from tracker.method.gate import quoted
+from tracker.method.wording import quoted
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import OPEN
 from tracker.method.probes import Probe, Reading

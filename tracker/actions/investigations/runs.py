@@ -32,7 +32,6 @@ from tracker.queries.investigations.runs import get_run, open_probes
 from tracker.queries.lookup import Id
 from tracker.queries.sources import require_sources
 
-AUTHOR = "investigator"
 Allowance = Annotated[int, Field(ge=1)] | None
 
 

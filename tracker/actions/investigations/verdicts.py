@@ -2,6 +2,11 @@
 
 from pydantic_core import to_jsonable_python
 
+from tracker.actions.hypotheses import void
+from tracker.actions.inputs import Reason
+from tracker.actions.reviews.boards import tie_approvals_to_verdict
+from tracker.method.roles import Power
+from tracker.queries.reviews import opinions_by_id
 from tracker.access.actor import Actor
 from tracker.actions import status
 from tracker.actions.edits import check_version, input_values
@@ -13,7 +18,7 @@ from tracker.actions.writing import writing
 from tracker.method.board_data import NO_LESSON, CausalGraph, Remark, Verdict
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import boards as events
-from tracker.method.gate import quoted
+from tracker.method.wording import quoted
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
 from tracker.queries.gate import gate_of
@@ -22,8 +27,8 @@ from tracker.queries.investigations.cautions import level_rivals, verdict_cautio
 from tracker.queries.lookup import Id
 
 
-def _causes(board: HeldBoard, view: Board, new: inputs.NewVerdict) -> list[BoardRow]:
-    final = board.investigation.final_verdict
+def causes_named(board: HeldBoard, new: inputs.NewVerdict) -> list[BoardRow]:
+    view, final = board.view(), board.investigation.final_verdict
     earlier = final["cause_ids"] if final else []
     named = [board.explanation(each).key for each in new.cause_ids]
     supported = [row for row in view.rows if row.hypothesis.effective_status == Status.SUPPORTED]
@@ -94,11 +99,25 @@ def _amendments(causes: list[BoardRow]) -> list[str]:
     ]
 
 
+def _refutable(board: HeldBoard, view: Board, causes: list[BoardRow]) -> list[BoardRow]:
+    """Not found is never held, so what a review would have held back stays open instead."""
+    journal, concluder = board.journal, board.journal.actor.as_concluder
+    rows = [row for row in view.ruled_out if row.explanation.is_open_here]
+    opinions = opinions_by_id(row.hypothesis for row in rows)
+    is_held = bool(board.holds(causes, concluder))
+    kept_open = [row for row in rows if is_held or opinions[row.hypothesis.id].objections]
+    if kept_open:
+        labels = ", ".join(row.explanation.label for row in kept_open)
+        message = f"Ruled out, but not concluded as refuted until it has passed review: {labels}."
+        journal.warnings.append(Notice(code="left_open_for_review", message=message))
+    return [row for row in rows if row not in kept_open]
+
+
 def _conclude_all(
     board: HeldBoard, view: Board, causes: list[BoardRow], cautions_read: bool
 ) -> None:
     journal = board.journal
-    closing = [(row, Status.REFUTED) for row in view.ruled_out] + [
+    closing = [(row, Status.REFUTED) for row in _refutable(board, view, causes)] + [
         (row, Status.SUPPORTED) for row in causes
     ]
     closing = [(row, verdict) for row, verdict in closing if row.explanation.is_open_here]
@@ -116,6 +135,7 @@ def _conclude_all(
                 verdict,
                 reason=f"the verdict on {quoted(board.investigation.question)}",
                 acknowledged=None if is_read else (),
+                follows=True,
             )
 
 
@@ -124,62 +144,89 @@ def _check_not_found(
 ) -> None:
     if new.causal_graph:
         message = "Not found keeps no account of how it happened. Put that in the summary."
-        journal.object_to("causal_graph", Notice(code="graph_not_kept", message=message))
+        journal.flag_slip("causal_graph", Notice(code="graph_not_kept", message=message))
     for caution in () if cautions_read else cautions:
         message = f"{caution['message']} Not found closes the board for good."
-        journal.object_to("cautions_read", Notice(code=caution["code"], message=message))
+        journal.flag_slip("cautions_read", Notice(code=caution["code"], message=message))
+
+
+def put_verdict(board: HeldBoard, new: inputs.NewVerdict, *, cautions_read: bool) -> None:
+    journal = board.journal
+    board.require_open()
+    check_version(board.investigation.version, new.expected_version)
+    investigation, view = board.investigation, board.view()
+    causes = causes_named(board, new)
+    tie_approvals_to_verdict(journal, investigation, [row.key for row in causes])
+    missing = board.gaps(causes, journal.actor.as_concluder)
+    cautions = verdict_cautions(view, causes)
+    if not causes:
+        _check_not_found(journal, new, cautions, cautions_read)
+    if level := level_rivals(view, causes):
+        message = f"{quoted(level[0].hypothesis.statement)} still stands and fits as well."
+        journal.warnings.append(Notice(code="rival_still_stands", message=message))
+    done = [check for check in board.checks if check.result]
+    unreached = [f"{check.question}: {check.note}" for check in view.open_checks if check.note]
+    earlier = investigation.final_verdict
+    verdict: Verdict = {
+        **board.signature,
+        "result": new.result,
+        "provisional": bool(missing),
+        "summary": new.summary,
+        "cause_ids": [row.key for row in causes],
+        "causes": [row.hypothesis.statement for row in causes],
+        "causal_graph": _graph(board, new.causal_graph, causes),
+        "check_ids": [str(check.id) for check in done],
+        "checked": [check.finding for check in done],
+        "unreachable": [*new.unreachable, *(each for each in unreached if each not in new.unreachable)],
+        "missing": missing,
+        "cautions": cautions,
+        "by_person": journal.actor.is_person,
+        "amendments": _amendments(causes),
+        "leans_on_retracted": bool(earlier and earlier["leans_on_retracted"]),
+    }
+    if missing:
+        investigation.provisional_verdict = verdict
+        journal.warnings += [
+            Notice(code=gap["code"], message=gap["message"]) for gap in missing
+        ]
+    else:
+        _conclude_all(board, view, causes, cautions_read)
+        investigation.final_verdict, investigation.provisional_verdict = verdict, None
+    investigation.lapsed_verdict = None
+    if new.lesson:
+        _learn(board, new.lesson)
+    board.record(
+        events.VerdictGiven(result=new.result, provisional=bool(missing), content=new.summary)
+    )
 
 
 def give_verdict(
     actor: Actor, investigation_id: Id, new: inputs.NewVerdict, *, cautions_read: bool = False
 ) -> Written[Board]:
-    """Final if every cause passes the gate, in either gate mode. Otherwise provisional."""
+    """Final if every cause passes the gate and nothing holds it, in either mode. Else provisional."""
     with writing(actor) as journal:
         board = hold_board(journal, investigation_id)
-        board.require_open()
-        check_version(board.investigation.version, new.expected_version)
-        investigation, view = board.investigation, board.view()
-        causes = _causes(board, view, new)
-        missing = board.gaps(causes)
-        cautions = verdict_cautions(view, causes)
-        if not causes:
-            _check_not_found(journal, new, cautions, cautions_read)
-        if level := level_rivals(view, causes):
-            message = f"{quoted(level[0].hypothesis.statement)} still stands and fits as well."
-            journal.warnings.append(Notice(code="rival_still_stands", message=message))
-        done = [check for check in board.checks if check.result]
-        unreached = [f"{check.question}: {check.note}" for check in view.open_checks if check.note]
-        earlier = investigation.final_verdict
-        verdict: Verdict = {
-            **board.signature,
-            "result": new.result,
-            "provisional": bool(missing),
-            "summary": new.summary,
-            "cause_ids": [row.key for row in causes],
-            "causes": [row.hypothesis.statement for row in causes],
-            "causal_graph": _graph(board, new.causal_graph, causes),
-            "check_ids": [str(check.id) for check in done],
-            "checked": [check.finding for check in done],
-            "unreachable": [*new.unreachable, *unreached],
-            "missing": missing,
-            "cautions": cautions,
-            "amendments": _amendments(causes),
-            "leans_on_retracted": bool(earlier and earlier["leans_on_retracted"]),
-        }
-        if missing:
-            investigation.provisional_verdict = verdict
-            journal.warnings += [
-                Notice(code=gap["code"], message=gap["message"]) for gap in missing
-            ]
-        else:
-            _conclude_all(board, view, causes, cautions_read)
-            investigation.final_verdict, investigation.provisional_verdict = verdict, None
-        investigation.lapsed_verdict = None
-        if new.lesson:
-            _learn(board, new.lesson)
-        board.record(
-            events.VerdictGiven(result=new.result, provisional=bool(missing), content=new.summary)
-        )
+        put_verdict(board, new, cautions_read=cautions_read)
+        return finished(board)
+
+
+def void_verdict(actor: Actor, investigation_id: Id, why: Reason) -> Written[Board]:
+    """Its causes' conclusions go with it. A provisional verdict lapses, and the work goes on."""
+    with writing(actor, Power.ADMINISTER) as journal:
+        board = hold_board(journal, investigation_id)
+        investigation = board.investigation
+        if not investigation.verdict:
+            raise Conflict("Only a verdict can be voided, and this investigation has none.")
+        if investigation.voided_at:
+            raise Conflict("This verdict is already void.")
+        board.lapse_verdict(f"{actor.name} voided it: {why.reason}")
+        if final := investigation.final_verdict:
+            investigation.voided_at, investigation.void_reason = journal.now, why.reason
+            board.keep_signals_outside()
+            for cause in journal.lock_all(final["cause_ids"]):
+                if not cause.voided_at:
+                    void(journal, cause, why.reason)
+        board.record(events.VerdictVoided(reason=why.reason))
         return finished(board)
 
 

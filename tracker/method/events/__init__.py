@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any
 
-from tracker.method.events import access, boards, hypotheses, notes, signals
+from tracker.method.events import access, boards, comments, hypotheses, notes, reviews, signals
 from tracker.method.events.base import Payload
 
 
@@ -15,7 +15,7 @@ def _defined_in(*modules: Any) -> Iterator[type[Payload]]:
                 yield each
 
 
-RECORD_EVENTS = {each.event_type: each for each in _defined_in(hypotheses, signals, boards, notes)}
+RECORD_EVENTS = {each.event_type: each for each in _defined_in(hypotheses, comments, signals, boards, notes, reviews)}
 ACCESS_EVENTS = {each.event_type: each for each in _defined_in(access)}
 PAYLOADS = RECORD_EVENTS | ACCESS_EVENTS
 

@@ -22,6 +22,7 @@ class SettingsChanged(Payload):
 
     name: Change | None = None
     gate_mode: Change | None = None
+    require_review: Change | None = None
     time_zone: Change | None = None
     join_by_id: Change | None = None
 

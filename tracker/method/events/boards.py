@@ -115,6 +115,10 @@ class VerdictLapsed(BoardEvent, WithReason):
     wording = "made a change that ended the provisional verdict"
 
 
+class VerdictVoided(BoardEvent, WithReason):
+    event_type, icon, wording = "verdict_voided", "warning", "voided the verdict"
+
+
 class LessonUpdated(BoardEvent):
     event_type, icon, wording = "lesson_updated", "insight", "updated the lesson"
 
@@ -123,6 +127,10 @@ class BoardFollowed(BoardEvent):
     """An explanation changed as an ordinary hypothesis, and its board followed."""
 
     event_type, icon, wording = "board_followed", "trend", "changed an explanation"
+
+    def describe(self) -> str:
+        only_verdict = list(self.changes) == ["investigation"]
+        return "changed what the verdict waits for" if only_verdict else self.wording
 
 
 class RunStarted(Payload):

@@ -194,12 +194,6 @@ class Voided(WithReason):
     verdict: Status
 
 
-class CommentAdded(WithContent):
-    """The comment has the same id as this event."""
-
-    event_type, icon, wording = "comment_added", "comment", "commented"
-
-
 class LinkChanged(Payload):
     """Each end of the link gets one."""
 

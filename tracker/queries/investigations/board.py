@@ -14,11 +14,13 @@ from tracker.method import limits, ranking
 from tracker.method.confidence import EvidenceType, reading, rounded
 from tracker.method.fields import folded
 from tracker.method.findings import Finding
-from tracker.method.gate import quoted
+from tracker.method.wording import quoted
 from tracker.method.hints import Notice
 from tracker.method.standing import Standing, is_failure, standing_of
 from tracker.models import Check, Explanation, Hypothesis, Investigation, Workspace
 from tracker.queries.lookup import Id, find
+from tracker.method.distrust import Distrust
+from tracker.queries.recall import Lead, leads_of
 
 PHASES = ("recall", "propose", "test", "rule out", "converge")
 
@@ -137,6 +139,10 @@ class Board:
         self.ruled_out = [row for row in self.rows if row.ruled_out]
         self.open_checks = [check for check in checks if not check.result and check.outcomes]
 
+    @cached_property
+    def leads(self) -> list[Lead]:
+        return leads_of(self.investigation)
+
     @property
     def supported(self) -> list[BoardRow]:
         return [row for row in self.standing if row.hypothesis.verdict]
@@ -240,6 +246,10 @@ class Board:
         found = {}
         if (final := self.investigation.final_verdict) and final["leans_on_retracted"]:
             found["retracted_result"] = "The verdict leaned on a result that has been retracted."
+        if (distrust := self.investigation.distrust) and not (
+            found and distrust == Distrust.RETRACTED_EVIDENCE
+        ):
+            found[distrust] = self.investigation.distrust_in_words or ""
         if lapsed := self.investigation.lapsed_verdict:
             found["verdict_lapsed"] = (
                 f"The provisional verdict {quoted(lapsed['summary'])} has lapsed: "

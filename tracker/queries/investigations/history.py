@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 
+from tracker.models.subject import UNVERSIONED
 from tracker.method.errors import NotFound
 from tracker.method.events.boards import BoardEvent
 from tracker.models import Check, Event, Explanation, Hypothesis, Investigation
@@ -15,7 +16,7 @@ from tracker.queries.investigations.board import Board, board_of
 Row = TypeVar("Row", bound=Model)
 
 # Every other column of an investigation, an explanation or a check is logged when it changes.
-_NOT_LOGGED = ("id", "workspace_id", "investigation_id", "version", "updated_at")
+_NOT_LOGGED = ("id", "workspace_id", "investigation_id", "version", "updated_at", *UNVERSIONED)
 # A hypothesis has its own log. A past board has these as they were, and the rest as they are now.
 _OF_HYPOTHESIS = (
     *("statement", "status", "verdict", "confidence", "is_archived"),
@@ -65,9 +66,15 @@ def board_at(investigation: Investigation, moment: datetime) -> Board:
         return [_row(model, *row, workspace=investigation.workspace, **more) for row in rows]
 
     [past] = rebuilt(Investigation, version=len(events), updated_at=events[-1][0])
+    # Whoever reads an old verdict should know what has become of it.
+    vars(past).update({name: getattr(investigation, name) for name in UNVERSIONED})
+    if past.verdict_given_at != investigation.verdict_given_at:
+        past.review_status = past.distrust = None
     hypotheses = investigation.workspace.hypothesis_set.in_bulk(list(state["hypothesis"]))
     for then in rebuilt(Hypothesis):
         vars(hypotheses[then.id]).update({name: getattr(then, name) for name in _OF_HYPOTHESIS})
+        if not then.verdict:
+            hypotheses[then.id].distrust = None
     explanations = sorted(rebuilt(Explanation), key=lambda each: each.number)
     for explanation in explanations:
         explanation.hypothesis = hypotheses[explanation.hypothesis_id]

@@ -10,7 +10,7 @@ from tracker.forms.fields import Confidence, Day, Text, TextOrJson, Tick
 from tracker.method import gate, lifecycle
 from tracker.method.confidence import percent
 from tracker.method.errors import NotFound
-from tracker.method.gate import quoted
+from tracker.method.wording import quoted
 from tracker.method.lifecycle import Status
 from tracker.method.roles import Power
 from tracker.models import Hypothesis
@@ -148,7 +148,7 @@ class ConcludeForm(ChangeForm):
 
     def _what_follows_for(self, null: Hypothesis) -> str:
         [facts] = gate_facts([neighbourhood(null)]).values()
-        follows = gate.verdict_on_null(self.verdict, gate.evaluate(facts))
+        follows = gate.verdict_on_null(self.verdict, gate.evaluate(facts).obstacles(Status.SUPPORTED))
         cautions = " ".join(each.message for each in gate.evaluate(facts, follows).cautions)
         return (
             f"{quoted(null.statement)} is at {percent(null.confidence)}, with "

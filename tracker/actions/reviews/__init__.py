@@ -1,0 +1,1 @@
+"""Asking for a review, giving one, and what follows from it."""

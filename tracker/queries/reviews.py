@@ -1,0 +1,62 @@
+"""The reviews, requests and comments of a hypothesis or an investigation."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from tracker.method.review import Opinions, ReviewState, Stage, is_among
+from tracker.models import Comment, Review, ReviewRequest, Subject
+from tracker.queries.subjects import about_any
+
+_OLDEST_FIRST = ("created_at", "id")
+
+
+def comments_on(subject: Subject) -> QuerySet[Comment]:
+    return Comment.objects.filter(**subject.as_subject).order_by(*_OLDEST_FIRST)
+
+
+def reviews_of(subject: Subject) -> QuerySet[Review]:
+    return Review.objects.filter(**subject.as_subject).order_by(*_OLDEST_FIRST)
+
+
+def requests_of(subject: Subject) -> QuerySet[ReviewRequest]:
+    return ReviewRequest.objects.filter(**subject.as_subject).order_by(*_OLDEST_FIRST)
+
+
+def standing_reviews(subject: Subject) -> list[Review]:
+    standing = reviews_of(subject).filter(state=ReviewState.STANDING)
+    return list(standing) if subject.has_reviews else []
+
+
+def open_requests(subject: Subject) -> list[ReviewRequest]:
+    return list(requests_of(subject).filter(closed_at=None)) if subject.has_reviews else []
+
+
+def proposal_among(requests: Iterable[ReviewRequest]) -> ReviewRequest | None:
+    """Open requests never disagree on the verdict, since a new proposal closes any other."""
+    proposing = [each for each in requests if each.proposed and each.stage == Stage.CONCLUSION]
+    return proposing[-1] if proposing else None
+
+
+def opinions_of(subject: Subject) -> Opinions:
+    return opinions_by_id([subject])[subject.id]
+
+
+def opinions_by_id(subjects: Iterable[Subject]) -> dict[UUID, Opinions]:
+    found: dict[UUID, Opinions] = defaultdict(Opinions)
+    if reviewed := [each for each in subjects if each.has_reviews]:
+        standing = Review.objects.filter(about_any(reviewed), state=ReviewState.STANDING)
+        for review in standing.order_by(*_OLDEST_FIRST):
+            found[review.subject_id].reviews.append(review)
+    return found
+
+
+def why_not_review(name: str, subject: Subject, proposal: ReviewRequest | None = None) -> str | None:
+    """Nobody reviews their own work, or a conclusion that they gave or propose."""
+    if is_among(name, [subject.created_by, subject.owner]):
+        return f"This is {name}’s own work, so someone else has to review it."
+    if is_among(name, [subject.verdict_giver, proposal and proposal.created_by]):
+        return f"This is {name}’s own conclusion, so someone else has to review it."
+    return None
