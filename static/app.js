@@ -136,6 +136,16 @@
     }
   });
 
+  // Picking a name writes the mention where the cursor was.
+  on("change", ({ target }) => {
+    if (!target.matches("[data-mention]") || !target.value) return;
+    const box = target.form.querySelector("textarea");
+    const gap = /\S$/.test(box.value.slice(0, box.selectionStart)) ? " " : "";
+    box.setRangeText(`${gap}@${target.value} `, box.selectionStart, box.selectionEnd, "end");
+    target.value = "";
+    box.focus();
+  });
+
   // A preview speaks only for the file it was made from.
   on("change", ({ target }) => {
     if (!target.matches("[data-restarts]")) return;

@@ -44,10 +44,14 @@ def _replied_to(subject: Subject, reply_to: UUID) -> Comment | Review:
 def _check_topic(subject: Subject, new: NewComment) -> None:
     is_hypothesis = isinstance(subject, Hypothesis)
     if new.evidence_id and not (
-        is_hypothesis and Evidence.objects.filter(hypothesis=subject.id, id=new.evidence_id).exists()
+        is_hypothesis
+        and Evidence.objects.filter(hypothesis=subject.id, id=new.evidence_id).exists()
     ):
         raise InvalidField("evidence_id", f"This {subject.noun} has no such evidence.")
-    if new.check_id and not Check.objects.filter(investigation=subject.id, id=new.check_id).exists():
+    if (
+        new.check_id
+        and not Check.objects.filter(investigation=subject.id, id=new.check_id).exists()
+    ):
         raise InvalidField("check_id", f"This {subject.noun} has no such check.")
 
 
@@ -57,7 +61,9 @@ def add_comment(actor: Actor, wanted: SubjectId, new: NewComment) -> Written[Com
         subject = _lock(journal, wanted)
         _check_topic(subject, new)
         parent = _replied_to(subject, new.reply_to) if new.reply_to else None
-        topic = parent if isinstance(parent, Comment) and not (new.evidence_id or new.check_id) else new
+        topic = (
+            parent if isinstance(parent, Comment) and not (new.evidence_id or new.check_id) else new
+        )
         said = {
             "content": new.content,
             "reply_to": new.reply_to,

@@ -5,13 +5,12 @@ from typing import Any
 
 from django.db.models import F
 
-from tracker.actions.reviews.ending import answer_asks, outdate_approvals
-from tracker.method.review import Stage
 from tracker.access.actor import Actor
 from tracker.actions.confidence import fix_opening_forecast, move_confidence, state_confidence
 from tracker.actions.edits import input_values
 from tracker.actions.inputs import NewEvidence, Retraction
 from tracker.actions.journal import Journal, Written
+from tracker.actions.reviews.ending import answer_asks, outdate_approvals
 from tracker.actions.signals import (
     current_links,
     has_rival,
@@ -24,6 +23,7 @@ from tracker.method import hints, lifecycle
 from tracker.method.confidence import DEFAULT_STRENGTH, EvidenceType, UpdateMethod
 from tracker.method.errors import Conflict
 from tracker.method.events import hypotheses as events
+from tracker.method.review import Stage
 from tracker.method.times import as_instant
 from tracker.models import Evidence, Hypothesis
 from tracker.queries.lookup import Id, find

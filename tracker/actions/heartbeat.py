@@ -14,8 +14,8 @@ from tracker.method.events import notes
 from tracker.method.roles import Power
 from tracker.models import AcknowledgedFlag, Event, InboxItem
 from tracker.queries.heartbeat import STEPS, HeartbeatRow, HeartbeatScope, agent_heartbeat
-from tracker.queries.notifications import ACTION, of_actions, unread_by
 from tracker.queries.lookup import Id
+from tracker.queries.notifications import ACTION, of_actions, unread_by
 
 # A deadline can't be acknowledged: it has to be met or moved.
 AcknowledgeableStep = Literal["parents", "rivals", "audit", "lessons"]

@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from typing import Any
 
-from tracker.actions.reviews.ending import outdate_approvals
-from tracker.method.review import Stage
 from tracker.access.actor import Actor
 from tracker.actions import status
 from tracker.actions.confidence import state_confidence
@@ -16,6 +14,7 @@ from tracker.actions.inputs import (
     Reason,
 )
 from tracker.actions.journal import Journal, Written
+from tracker.actions.reviews.ending import outdate_approvals
 from tracker.actions.signals import signal_voiding
 from tracker.actions.writing import writing
 from tracker.method import hints, lifecycle
@@ -23,6 +22,7 @@ from tracker.method.confidence import UNSTATED, percent
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import hypotheses as events
 from tracker.method.lifecycle import ARCHIVED, VERDICTS
+from tracker.method.review import Stage
 from tracker.method.roles import Power
 from tracker.method.times import as_deadline
 from tracker.models import Hypothesis

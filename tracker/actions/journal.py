@@ -18,12 +18,12 @@ from tracker.method.errors import InvalidField, Unavailable
 from tracker.method.events.base import Payload
 from tracker.method.hints import Notice
 from tracker.models import Event, Evidence, Hypothesis, Investigation, Relationship, Subject
-from tracker.models.subject import UNVERSIONED
-from tracker.queries.subjects import SubjectId
 from tracker.models.locking import BUSY, current_action_id, lock_workspace
+from tracker.models.subject import UNVERSIONED
 from tracker.queries.history import facts_of
 from tracker.queries.hypotheses import hypotheses_in, lock_unless_on_board
 from tracker.queries.lookup import Id, as_uuid, find, not_found
+from tracker.queries.subjects import SubjectId
 
 Value = TypeVar("Value")
 

@@ -1,6 +1,7 @@
 """Keeping recall's index current. No trigger does it: SQLite loses those in a table rebuild."""
 
 from collections.abc import Collection
+from typing import Any
 from uuid import UUID
 
 from django.db import connection
@@ -14,7 +15,7 @@ from tracker.queries.recall import scope_of
 # A change to one of these changes what recall should say of a hypothesis, or an investigation.
 VERDICT_COLUMNS = ("verdict", "outcome", "channel")
 LESSON_COLUMNS = ("final_verdict", "provisional_verdict", "lesson", "question", "channel")
-_INDEX = "INSERT OR REPLACE INTO tracker_memory_index (rowid, text, scope) VALUES (%s, %s, %s)"
+INDEX_ROW = "INSERT OR REPLACE INTO tracker_memory_index (rowid, text, scope) VALUES (%s, %s, %s)"
 
 
 def forget(memories: QuerySet[Memory]) -> None:
@@ -30,7 +31,7 @@ def _replace(about: Collection[UUID], memories: list[Memory]) -> None:
     if connection.vendor == "sqlite" and memories:
         with connection.cursor() as cursor:
             cursor.executemany(
-                _INDEX,
+                INDEX_ROW,
                 [(each.id, each.text, scope_of(each.workspace_id)) for each in memories],
             )
 
@@ -43,32 +44,33 @@ def rebuild_index(database: BaseDatabaseWrapper) -> None:
     with database.cursor() as cursor:
         cursor.execute("DELETE FROM tracker_memory_index")
         for row_id, text, workspace_id in rows.iterator():
-            cursor.execute(_INDEX, [row_id, text, scope_of(workspace_id)])
+            cursor.execute(INDEX_ROW, [row_id, text, scope_of(workspace_id)])
 
 
 def _joined(*parts: object, by: str = " ") -> str:
     return by.join(part for part in parts if part and isinstance(part, str))
 
 
-def _of_verdict(hypothesis: Hypothesis) -> Memory:
+def verdict_as_remembered(hypothesis: Hypothesis) -> dict[str, Any]:
     outcome = (hypothesis.outcome or {}).get("text")
     said = _joined(
         f"{str(hypothesis.verdict).capitalize()}: {hypothesis.statement}", outcome, by=" — "
     )
-    return Memory(
-        workspace_id=hypothesis.workspace_id,
-        kind="verdict",
-        about=hypothesis.id,
-        channel=hypothesis.channel,
-        text=_joined(hypothesis.statement, outcome, hypothesis.context),
-        lead={"text": said, "statement": hypothesis.statement, "is_warning": False},
-        created_at=hypothesis.concluded_at or hypothesis.created_at,
-    )
+    return {
+        "workspace_id": hypothesis.workspace_id,
+        "kind": "verdict",
+        "about": hypothesis.id,
+        "channel": hypothesis.channel,
+        "text": _joined(hypothesis.statement, outcome, hypothesis.context),
+        "lead": {"text": said, "statement": hypothesis.statement, "is_warning": False},
+        "created_at": hypothesis.concluded_at or hypothesis.created_at,
+    }
 
 
 def remember_verdicts(hypotheses: Collection[Hypothesis]) -> None:
     if concluded := [each for each in hypotheses if each.verdict]:
-        _replace([each.id for each in concluded], [_of_verdict(each) for each in concluded])
+        memories = [Memory(**verdict_as_remembered(each)) for each in concluded]
+        _replace([each.id for each in concluded], memories)
 
 
 def remember_insight(insight: Insight) -> None:

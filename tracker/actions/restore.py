@@ -8,6 +8,7 @@ from django.db.models import Model
 
 from tracker.access.actor import Actor
 from tracker.actions.derived import summarise_afresh
+from tracker.actions.reviews.settling import spread_distrust
 from tracker.actions.writing import writing
 from tracker.method.errors import Conflict
 from tracker.method.roles import Power
@@ -15,6 +16,7 @@ from tracker.models import (
     AcknowledgedFlag,
     Channel,
     Event,
+    Follow,
     Hypothesis,
     InboxItem,
     Insight,
@@ -63,6 +65,11 @@ def _without_clashes(workspace: Workspace, model: type[Model], rows: list[Any]) 
     if model is Channel:
         defined = set(workspace.channel_set.values_list("name", flat=True))
         return [row for row in rows if row.name not in defined]
+    if model is Follow:
+        chosen = set(
+            workspace.follow_set.exclude(channel=None).values_list("channel", "created_by")
+        )
+        return [row for row in rows if (row.channel, row.created_by) not in chosen]
     if model is Hypothesis:
         taken = workspace.hypothesis_set.filter(import_id__in=[row.import_id for row in rows])
         ids = set(taken.values_list("import_id", flat=True))
@@ -90,4 +97,8 @@ def restore_summaries(actor: Actor, hypothesis_ids: list[UUID]) -> None:
     with writing(actor, Power.ADMINISTER, notifies=False) as journal:
         journal.lock_workspace()
         journal.versioned.update(hypothesis_ids)
-        summarise_afresh(journal.lock_all(hypothesis_ids))
+        hypotheses = journal.lock_all(hypothesis_ids)
+        summarise_afresh(hypotheses)
+        for held in journal.held_subjects():
+            if held.row.own_distrust or held.row.distrust:
+                spread_distrust(journal, held.row)

@@ -84,7 +84,9 @@ def signal_retraction(journal: Journal, sender: Hypothesis, evidence: Evidence) 
     news = _items_near(sender, links).filter(
         event__event_type__in=added, event__data__evidence_id=str(evidence.id)
     )
-    have_read = set(news.filter(is_own=True).exclude(read_at=None).values_list("hypothesis", flat=True))
+    have_read = set(
+        news.filter(is_own=True).exclude(read_at=None).values_list("hypothesis", flat=True)
+    )
     mark_read(journal, news)
     for receiver, signals, shared in _receivers(journal, sender, links):
         if receiver.id in have_read:

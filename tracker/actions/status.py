@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from typing import Any
 
-from tracker.method.review import Concluder
-from tracker.method.wording import quoted
 from tracker.actions.confidence import fix_opening_forecast, forecast, state_confidence
 from tracker.actions.journal import Journal
 from tracker.actions.signals import current_links, has_rival, signal_status
@@ -13,6 +11,8 @@ from tracker.method.confidence import rounded
 from tracker.method.errors import Conflict
 from tracker.method.events.hypotheses import StatusChanged
 from tracker.method.lifecycle import Status
+from tracker.method.review import Concluder
+from tracker.method.wording import quoted
 from tracker.models import Hypothesis
 from tracker.queries.gate import gate_facts
 from tracker.queries.relationships import neighbourhood
@@ -127,7 +127,9 @@ def conclude_null_rival(journal: Journal, null: Hypothesis, claim: Hypothesis) -
     if not null.is_open:
         raise Conflict(f"Its null rival is already {null.shown_status}, so conclude it alone.")
     reach_testing(journal, null, through_board=True)
-    unearned = journal.actor.policy.unearned(gate_now(journal, null, Status.SUPPORTED), Status.SUPPORTED)
+    unearned = journal.actor.policy.unearned(
+        gate_now(journal, null, Status.SUPPORTED), Status.SUPPORTED
+    )
     verdict = gate.verdict_on_null(claim.verdict, unearned)
     conclude(
         journal,

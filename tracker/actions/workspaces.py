@@ -6,7 +6,6 @@ from typing import Annotated
 from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, field_validator
 
-from tracker.method.review import RequireReview
 from tracker.access.actor import Actor
 from tracker.access.keys import join_by_id_is_on
 from tracker.actions.access_log import administering, log_access
@@ -19,6 +18,7 @@ from tracker.method.errors import Conflict, NotAllowed
 from tracker.method.events import access
 from tracker.method.events.base import Change
 from tracker.method.gate import GateMode
+from tracker.method.review import RequireReview
 from tracker.method.roles import Power, Role
 from tracker.method.times import find_zone
 from tracker.models import Membership, Memory, User, Workspace
@@ -47,7 +47,9 @@ class WorkspaceChanges(BaseModel):
     time_zone: ZoneName | None = None
     join_by_id: bool | None = None
 
-    _never_null = field_validator("name", "gate_mode", "require_review", "time_zone", "join_by_id")(never_null)
+    _never_null = field_validator("name", "gate_mode", "require_review", "time_zone", "join_by_id")(
+        never_null
+    )
 
 
 def _insert(new: NewWorkspace, **extra: object) -> Workspace:

@@ -28,7 +28,8 @@ class InvestigationAdmin(RecordAdmin):
     inlines = (CheckInline, RunInline)
     shown = (
         *("question", "context", "status", "channel", "exclusive"),
-        *("final_verdict", "provisional_verdict", "lesson", *AUTHORSHIP),
+        *("final_verdict", "provisional_verdict", "lesson"),
+        *("review_status", "distrust", "owner", *AUTHORSHIP),
     )
 
     def view_on_site(self, obj: Investigation) -> str:

@@ -62,7 +62,7 @@ class WorkspaceForm(RowForm):
 
     class Meta:
         model = Workspace
-        fields = ("name", "gate_mode", "time_zone")
+        fields = ("name", "gate_mode", "require_review", "time_zone")
 
     def prepare(self) -> None:
         self.initial["join_by_id"] = join_by_id_is_on(self.instance)

@@ -13,6 +13,7 @@ from tracker.admin.base import ReadOnlyInline, RecordAdmin, RowForm, actor_in, b
 from tracker.forms.fields import Channel, Tags
 from tracker.method.events import EventType
 from tracker.method.lifecycle import NEXT_STEPS, Status
+from tracker.method.review import Concluder
 from tracker.models import Event, Evidence, Hypothesis, Insight, Relationship
 from tracker.models.base import choices
 from tracker.queries.gate import gate_of
@@ -115,7 +116,17 @@ class HypothesisAdmin(RecordAdmin):
         fields=("workspace", "statement", "falsification_criteria", "channel"),
     )
     change_form = HypothesisForm
-    shown = ("status", "is_archived", "verdict", "gate", "parent", *AUTHORSHIP)
+    shown = (
+        "status",
+        "is_archived",
+        "verdict",
+        "review_status",
+        "distrust",
+        "gate",
+        "owner",
+        "parent",
+        *AUTHORSHIP,
+    )
 
     def view_on_site(self, obj: Hypothesis) -> str:
         return obj.page_path
@@ -125,8 +136,10 @@ class HypothesisAdmin(RecordAdmin):
         return found | queryset.filter(created_by=search_term.replace("\x00", "")), False
 
     def gate(self, hypothesis: Hypothesis) -> str:
-        checks = gate_of(hypothesis).checks
-        return "\n".join(f"{'Met' if c.passed else 'Not met'}: {c.detail}" for c in checks)
+        person = Concluder("", True, hypothesis.workspace.require_review)
+        found = gate_of(hypothesis, by=person)
+        checks = [f"{'Met' if c.passed else 'Not met'}: {c.detail}" for c in found.checks]
+        return "\n".join([*checks, *(f"Held: {hold.message}" for hold in found.holds)])
 
     def add(self, request: Any, form: forms.ModelForm) -> Hypothesis:
         actor = actor_in(request, form.cleaned_data["workspace"])

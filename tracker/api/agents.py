@@ -16,7 +16,7 @@ from tracker.method import fields, limits
 from tracker.method.roles import Power
 from tracker.method.times import OptionalMoment, as_instant
 from tracker.queries import agents, inbox, shapes
-from tracker.queries.heartbeat import HeartbeatScope, heartbeat
+from tracker.queries.heartbeat import HeartbeatScope, agent_heartbeat
 from tracker.queries.heartbeat.text import as_markdown
 from tracker.queries.insights import list_channels
 from tracker.queries.lookup import Paging
@@ -66,7 +66,7 @@ class Acknowledged(Warned):
 class WrittenEvent(Warned, shapes.Event): ...
 
 
-def _counted(written: Written[int]) -> Written[dict[str, int]]:
+def as_acknowledged(written: Written[int]) -> Written[dict[str, int]]:
     return Written({"acknowledged": written.value}, written.warnings)
 
 
@@ -85,8 +85,10 @@ def get_activity(request: Request, name: fields.Name, query: Query[ActivityQuery
 
 @routes.get("/agents/{path:name}/status", shapes.Heartbeat, openapi=MARKDOWN)
 def get_heartbeat(request: Request, name: fields.Name, query: Query[StatusQuery]) -> Any:
-    """All seven steps in one call. Markdown with `format=markdown` or that Accept header."""
-    found = heartbeat(HeartbeatScope(request.auth.workspace, name, query.channel, query.limit))
+    """The seven steps, then `asked`. Markdown with `format=markdown` or that Accept header."""
+    found = agent_heartbeat(
+        HeartbeatScope(request.auth.workspace, name, query.channel, query.limit)
+    )
     preferred = request.get_preferred_type(["application/json", "text/markdown"])
     if query.format == "markdown" or (query.format is None and preferred == "text/markdown"):
         return HttpResponse(as_markdown(found), "text/markdown; charset=utf-8")
@@ -105,7 +107,7 @@ def finish_heartbeat(
 def acknowledge_flag(request: Request, body: AcknowledgeFlag) -> Any:
     """Lets a heartbeat row stand. It comes back when the hypotheses behind it change."""
     actor = request.auth.named(body.created_by)
-    return _counted(actions.acknowledge_flag(actor, body.hypothesis_id, body.step))
+    return as_acknowledged(actions.acknowledge_flag(actor, body.hypothesis_id, body.step))
 
 
 @routes.get("/inbox", Inbox)
@@ -126,4 +128,6 @@ def get_inbox(request: Request, query: Query[InboxQuery]) -> Any:
 @routes.post("/inbox/ack", Acknowledged, status=200, needs=Power.COMMENT)
 def acknowledge_inbox(request: Request, body: AcknowledgeInbox) -> Any:
     """Answers with how many were cleared. Ids that aren't unread in this inbox are passed over."""
-    return _counted(actions.acknowledge_inbox(request.auth.named(body.agent), body.event_ids))
+    return as_acknowledged(
+        actions.acknowledge_inbox(request.auth.named(body.agent), body.event_ids)
+    )

@@ -6,8 +6,8 @@ from uuid import UUID
 from ninja import Query
 from pydantic import BaseModel, Field
 
-from tracker.actions import comments, inputs, revisions
 from tracker.actions import hypotheses as actions
+from tracker.actions import inputs, revisions
 from tracker.api.routing import By, ListOf, MaybeBy, Request, Routes, Warned
 from tracker.method import fields
 from tracker.method.events import EventType
@@ -32,9 +32,6 @@ class ReviseHypothesis(inputs.Revision, By): ...
 class VoidConclusion(inputs.Reason, MaybeBy): ...
 
 
-class AddComment(inputs.NewComment, By): ...
-
-
 class HypothesisQuery(queries.HypothesisFilter, Paging): ...
 
 
@@ -53,9 +50,6 @@ class GateQuery(BaseModel):
 
 
 class WrittenHypothesis(Warned, shapes.Hypothesis): ...
-
-
-class WrittenComment(Warned, shapes.Comment): ...
 
 
 class GateState(shapes.Shape, Gate): ...
@@ -78,6 +72,9 @@ class Stats(shapes.Shape):
     top_tags: list[TagCount]
     recent_count_7d: int
     total_evidence: int
+    distrusted: dict[str, int] = Field(
+        description="How many of the verdicts are in doubt, and why."
+    )
 
 
 @routes.post("/hypotheses", WrittenHypothesis)
@@ -148,17 +145,6 @@ def get_timeline(request: Request, id: str, query: Query[TimelineQuery]) -> Any:
 
 @routes.get("/hypotheses/{id}/gate", GateState)
 def get_gate(request: Request, id: str, query: Query[GateQuery]) -> Any:
-    """The five checks as they stand or, once concluded, as they stood then."""
-    return gate.gate_of(queries.get_hypothesis(request.auth.workspace, id), query.verdict)
-
-
-@routes.post("/hypotheses/{id}/comments", WrittenComment, needs=Power.COMMENT)
-def add_comment(request: Request, id: str, body: AddComment) -> Any:
-    """A comment reaches the inbox of the hypothesis's author."""
-    return comments.add_comment(request.auth.named(body.created_by), id, body)
-
-
-@routes.get("/hypotheses/{id}/comments", ListOf[shapes.Comment])
-def list_comments(request: Request, id: str, query: Query[Paging]) -> Any:
-    """Oldest first."""
-    return page_of(events.comments_on(queries.get_hypothesis(request.auth.workspace, id)), query)
+    """The five checks and the holds as they stand or, once concluded, as they stood then."""
+    hypothesis = queries.get_hypothesis(request.auth.workspace, id)
+    return gate.gate_of(hypothesis, query.verdict, by=request.auth.as_concluder)

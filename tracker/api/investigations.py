@@ -21,6 +21,7 @@ from tracker.actions.journal import Written
 from tracker.api.hypotheses import InChannel
 from tracker.api.routing import CSV, MARKDOWN, Brief, By, ListOf, MaybeBy, Request, Routes, Warned
 from tracker.method import fields, limits
+from tracker.method.roles import Power
 from tracker.method.times import OptionalMoment, as_instant
 from tracker.models import Check, InvestigationStatus
 from tracker.queries.investigations import history, report, shapes
@@ -235,8 +236,14 @@ def retract_result(
 
 @routes.post("/investigations/{id}/verdict", WrittenInvestigation)
 def give_verdict(request: Request, id: str, body: GiveVerdict, query: Query[Briefly]) -> Any:
-    """Final if every cause passes the gate. Otherwise provisional, with what is missing."""
+    """Final if every cause passes the gate and nothing holds it. Else provisional, with what is missing."""
     return _board(verdicts.give_verdict(request.auth.named(body.created_by), id, body), query)
+
+
+@routes.post("/investigations/{id}/void", WrittenInvestigation, status=200, needs=Power.ADMINISTER)
+def void_verdict(request: Request, id: str, body: WithReason, query: Query[Briefly]) -> Any:
+    """Voids its causes' conclusions too. Needs a key owned by an admin."""
+    return _board(verdicts.void_verdict(request.auth.named(body.created_by), id, body), query)
 
 
 @routes.patch("/investigations/{id}/lesson", WrittenInvestigation)
@@ -284,4 +291,4 @@ def recall(request: Request, query: Query[RecallQuery]) -> Any:
     """Up to 200 past verdicts, lessons and insights, most relevant first. None is evidence."""
     workspace = request.auth.workspace
     leads = recalled(workspace, query.q, query.channel, limits.PAGE_ROWS)
-    return page_of_list([shapes.describe_lead(workspace, dict(lead)) for lead in leads], query)
+    return page_of_list([shapes.describe_lead(workspace, lead) for lead in leads], query)

@@ -15,6 +15,7 @@ from tracker.actions.journal import Written
 from tracker.api.routing import ListOf, MaybeBy, Request, Routes, Warned
 from tracker.method.gate import GateMode
 from tracker.method.hints import Notice
+from tracker.method.review import RequireReview
 from tracker.method.roles import Power, Scope
 from tracker.queries.lookup import Paging, page_of
 from tracker.queries.people import list_keys as keys_of
@@ -51,6 +52,7 @@ class Workspace(Shape):
     slug: str
     name: str
     gate_mode: GateMode
+    require_review: RequireReview
     time_zone: str
     join_by_id: bool
     tenant_id: UUID | None = Field(description="Null for a key that can't write.")
@@ -62,7 +64,10 @@ class WrittenWorkspace(Warned, Workspace): ...
 
 def _workspace_for(actor: Actor, workspace: Any) -> dict[str, Any]:
     return {
-        **{name: getattr(workspace, name) for name in ("slug", "name", "gate_mode", "time_zone")},
+        **{
+            name: getattr(workspace, name)
+            for name in ("slug", "name", "gate_mode", "require_review", "time_zone")
+        },
         "join_by_id": join_by_id_is_on(workspace),
         "tenant_id": workspace.tenant_id if actor.can_write else None,
         "url": workspace.page_path,

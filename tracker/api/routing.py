@@ -167,8 +167,9 @@ def _endpoint(view: Endpoint, shape: type[Shape] | None, status: int, replays: b
 class Routes:
     """A view takes `body` and `query` models, and returns rows that `shape` then describes."""
 
-    def __init__(self, topic: str) -> None:
-        self.router = Router(tags=[topic])
+    def __init__(self, topic: str, name_suffix: str = "") -> None:
+        """The suffix keeps operations apart where the same views serve under two paths."""
+        self.router, self.name_suffix = Router(tags=[topic]), name_suffix
 
     def get(self, path: str, shape: type[Shape] | None, **options: Any) -> Endpoint:
         return self._route("GET", path, shape, **{"needs": Power.READ, **options})
@@ -199,15 +200,16 @@ class Routes:
 
         def register(view: Endpoint) -> Endpoint:
             answer = shape | Brief if shape and "brief" in _field_names(view, "query") else shape
+            name = view.__name__ + self.name_suffix
             self.router.add_api_operation(
                 path,
                 [method],
                 _endpoint(view, shape, status, replays),
                 auth=[ApiKey(needs), BearerKey()] if needs else None,
                 response={status: answer, **_ERRORS},
-                operation_id=view.__name__,
-                summary=view.__name__.replace("_", " ").capitalize(),
-                url_name=view.__name__,
+                operation_id=name,
+                summary=name.replace("_", " ").capitalize(),
+                url_name=name,
                 openapi_extra={**extra, **(openapi or {})},
             )
             return view

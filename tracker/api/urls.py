@@ -20,6 +20,8 @@ from tracker.api import (
     runs,
     service,
     skill,
+    subjects,
+    team,
 )
 from tracker.api.docs import ReferencePage
 from tracker.api.errors import answer_failure
@@ -47,20 +49,23 @@ api = Api(
 )
 for failure in (Exception, HttpError, ValidationError):
     api.add_exception_handler(failure, answer_failure)
-for module in (
-    hypotheses,
-    evidence,
-    relationships,
-    investigations,
-    runs,
-    calibration,
-    agents,
-    insights,
-    keys,
-    skill,
-    service,
+for routes in (
+    hypotheses.routes,
+    evidence.routes,
+    relationships.routes,
+    investigations.routes,
+    runs.routes,
+    subjects.on_hypotheses,
+    subjects.on_investigations,
+    team.routes,
+    calibration.routes,
+    agents.routes,
+    insights.routes,
+    keys.routes,
+    skill.routes,
+    service.routes,
 ):
-    api.add_router("", module.routes.router)
+    api.add_router("", routes.router)
 
 
 @csrf_exempt

@@ -6,12 +6,12 @@ from datetime import timedelta
 from django.utils import timezone
 
 from tracker.actions.workspaces import NewWorkspace, ensure_workspace
-from tracker.demo import forecasts, incidents, outage, research
+from tracker.demo import forecasts, incidents, outage, research, reviews
 from tracker.demo.stage import Stage
 from tracker.models import Workspace
 from tracker.models.locking import lock_workspace, write_transaction
 
-SCENES = (*research.SCENES, *forecasts.SCENES, *incidents.SCENES, *outage.SCENES)
+SCENES = (*research.SCENES, *forecasts.SCENES, *incidents.SCENES, *outage.SCENES, *reviews.SCENES)
 
 
 def build_demo() -> Workspace:

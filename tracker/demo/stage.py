@@ -15,11 +15,14 @@ from tracker.actions import (
     relationships,
     revisions,
 )
+from tracker.actions.reviews import decisions, requests
+from tracker.actions.reviews.inputs import HypothesisRequest, NewReview
 from tracker.method.policy import LENIENT, STRICT
 from tracker.method.roles import Power
-from tracker.models import Evidence, Hypothesis, User, Workspace
+from tracker.models import Comment, Evidence, Hypothesis, Review, Subject, User, Workspace
 from tracker.queries.gate import gate_of
 from tracker.queries.hypotheses import get_hypothesis
+from tracker.queries.subjects import SubjectId
 
 Scene = Iterator[float]
 
@@ -105,8 +108,17 @@ class Player:
         revision = inputs.Revision(statement=statement, rationale=rationale, **more)
         return revisions.revise_hypothesis(self.actor, claim.id, revision).value
 
-    def comment(self, claim: Hypothesis, content: str) -> None:
-        comments.add_comment(self.actor, claim.id, inputs.NewComment(content=content))
+    def comment(self, subject: Subject, content: str, **more: Any) -> Comment:
+        new = inputs.NewComment(content=content, **more)
+        return comments.add_comment(self.actor, SubjectId.of(subject), new).value
+
+    def ask_for_review(self, subject: Subject, stage: str, **more: Any) -> None:
+        new = HypothesisRequest.model_validate({"stage": stage, **more})
+        requests.request_review(self.actor, SubjectId.of(subject), new)
+
+    def review(self, subject: Subject, stage: str, decision: str, note: str = "") -> Review:
+        new = NewReview.model_validate({"stage": stage, "decision": decision, "note": note})
+        return decisions.give_review(self.actor, SubjectId.of(subject), new).value
 
     def learn(
         self, channel: str, kind: str, content: str, *about: Hypothesis, **metadata: Any

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any
@@ -11,6 +12,7 @@ from django import forms
 from django.utils import timezone
 
 from tracker.method import confidence
+from tracker.method.names import ParticipantKind
 from tracker.method.times import as_deadline, as_instant, parse_moment
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+%?")
@@ -182,3 +184,30 @@ class Choice(forms.ChoiceField):
 
 def Tick(label: str, **kwargs: Any) -> forms.BooleanField:
     return forms.BooleanField(label=label, required=False, **kwargs)
+
+
+class Participant(forms.ChoiceField):
+    """A person or an agent, from a list. The action judges the name, in any letter case."""
+
+    def __init__(self, label: str, nobody: str, *, required: bool = False) -> None:
+        super().__init__(label=label, required=required)
+        self.nobody = nobody
+
+    def offer(self, participants: Iterable[Any]) -> None:
+        groups = defaultdict(list)
+        for each in participants:
+            groups["People" if each.kind == ParticipantKind.PERSON else "Agents"].append(
+                (each.name, each.name)
+            )
+        self.choices = [("", self.nobody), *groups.items()]
+
+    def keep(self, name: str | None) -> None:
+        """Adds a name that is on record, though nobody here goes by it."""
+        if name and not super().valid_value(name):
+            self.choices = [*self.choices, (name, name)]  # type: ignore[misc]
+
+    def valid_value(self, value: Any) -> bool:
+        return True
+
+    def to_python(self, value: Any) -> Any:
+        return (super().to_python(value) or "").strip() or None

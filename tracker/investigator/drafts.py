@@ -8,11 +8,11 @@ from django.utils.text import Truncator
 from pydantic import BaseModel, Field
 
 from tracker.actions.investigations.inputs import Graph, LessonChanges, NewVerdict
-from tracker.actions.investigations.runs import AUTHOR
 from tracker.method import fields, limits, ranking
 from tracker.method.findings import Finding, FindingKind
-from tracker.method.wording import quoted
 from tracker.method.markdown import inline
+from tracker.method.names import RUN_AUTHOR
+from tracker.method.wording import quoted
 from tracker.models import Check, Survey
 from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.investigations.runs import vetoes_on
@@ -67,7 +67,11 @@ def earned_causes(board: Board) -> list[BoardRow]:
 
 def asks_for_missing_data(check: Check) -> bool:
     """The model planned it, and its worker found nothing to measure. The verdict lists it."""
-    return check.created_by == AUTHOR and not check.probe and (check.note or "").startswith(NO_DATA)
+    return (
+        check.created_by == RUN_AUTHOR
+        and not check.probe
+        and (check.note or "").startswith(NO_DATA)
+    )
 
 
 def confirmed_causes(board: Board) -> list[BoardRow]:

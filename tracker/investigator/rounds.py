@@ -8,6 +8,7 @@ from tracker.investigator.briefing import Briefing
 from tracker.investigator.model import Conversations, ModelFailed
 from tracker.investigator.work import Work, in_database
 from tracker.investigator.workers import Crew
+from tracker.method.names import RUN_AUTHOR
 from tracker.models import Check, Source
 from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.investigations.runs import open_probes
@@ -16,7 +17,7 @@ from tracker.queries.sources import sources_of
 
 
 def _is_planned(check: Check) -> bool:
-    return check.created_by == runs.AUTHOR and plans.threshold_of(check) is not None
+    return check.created_by == RUN_AUTHOR and plans.threshold_of(check) is not None
 
 
 def _assign_the_rest(board: Board, errands: plans.Errands, checks: list[Check]) -> None:

@@ -14,6 +14,7 @@ from tracker.investigator.looking import carry_out_survey, prepare_look
 from tracker.method import limits
 from tracker.method.deadline import Deadline
 from tracker.method.errors import CouldNotCheck, NotFound, Unavailable
+from tracker.method.names import RUN_AUTHOR
 from tracker.method.probes import LookQuery, Measurement, NewLook, Reading
 from tracker.models import Check, Investigation, Look, Run, Source, Survey
 from tracker.queries.investigations.board import Board, board_of
@@ -96,7 +97,7 @@ class Work:
         """A run that has resumed keeps the one that it made."""
         with runs.within_run(self.run) as board:
             own = surveys_of(board.investigation).filter(
-                created_by=runs.AUTHOR, created_at__gte=self.run.created_at
+                created_by=RUN_AUTHOR, created_at__gte=self.run.created_at
             )
             survey = own.first() or surveys.put_survey(board, surveys.NewSurvey())
         return survey if survey.ended_at else carry_out_survey(survey)

@@ -10,6 +10,7 @@ from tracker.actions.inputs import Reason
 from tracker.actions.investigations import checks, explanations, inputs, ratings, results, verdicts
 from tracker.actions.journal import Written
 from tracker.mcp.method import InChannel, PublicIds
+from tracker.mcp.reviews import discussion_of
 from tracker.mcp.shapes import PublicId, find_hypothesis
 from tracker.mcp.tool import Arguments, Json, Toolbox
 from tracker.method import fields, limits
@@ -102,7 +103,8 @@ def investigation_get(actor: Actor, arguments: Get) -> Json:
     if arguments.report:
         return {"report": report.as_markdown(board, None)}
     latest = runs_of(board.investigation).first()
-    return {**brief_board(board), "run": brief_run(latest)} if latest else brief_board(board)
+    told = {**brief_board(board), **discussion_of(board.investigation)}
+    return {**told, "run": brief_run(latest)} if latest else told
 
 
 class AddExplanation(Within):

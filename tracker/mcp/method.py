@@ -9,6 +9,7 @@ from tracker.access.actor import Actor
 from tracker.actions import evidence, heartbeat, inputs, insights, relationships, revisions
 from tracker.actions.journal import Written
 from tracker.mcp.compatible import About, as_h
+from tracker.mcp.reviews import discussion_of
 from tracker.mcp.shapes import CountedH, H, PublicId, find_hypothesis, known_as, public_id
 from tracker.mcp.tool import Arguments, Json, Toolbox
 from tracker.method import fields, limits
@@ -19,6 +20,7 @@ from tracker.models import Hypothesis, InsightType
 from tracker.models.locking import write_transaction
 from tracker.queries import heartbeat as heartbeats
 from tracker.queries.gate import gate_of
+from tracker.queries.notifications import Notification
 from tracker.queries.relationships import neighbourhood
 from tracker.queries.shapes import without_blanks
 
@@ -28,12 +30,12 @@ PublicIds = Annotated[list[PublicId], Field(max_length=limits.PAGE_ROWS)]
 
 
 def _brief(hypothesis: Hypothesis) -> Json:
-    return H.of(hypothesis).model_dump(include={"id", "title", "status", "confidence"})
+    return H.of(hypothesis).model_dump(include={"id", "title", "status", "confidence", "distrust"})
 
 
 @tools.add("reads")
 def hypothesis_get(actor: Actor, arguments: About) -> Json:
-    """One hypothesis with its links and its gate: the five checks that confirming needs."""
+    """One hypothesis with its links, reviews, comments and gate: what confirming needs."""
     hypothesis = find_hypothesis(actor.workspace, arguments.hypothesis_id)
     around = neighbourhood(hypothesis)
     extra = (
@@ -42,6 +44,7 @@ def hypothesis_get(actor: Actor, arguments: About) -> Json:
         "channel",
         "deadline",
         "created_by",
+        "owner",
     )
     links = {
         "rivals": around.rivals,
@@ -50,6 +53,7 @@ def hypothesis_get(actor: Actor, arguments: About) -> Json:
         "depends_on": around.premises,
         "needed_by": around.dependents,
     }
+    gate = gate_of(hypothesis, around=around, by=actor.as_concluder)
     successor = Hypothesis.objects.filter(parent=hypothesis).first()
     return without_blanks(
         {
@@ -61,7 +65,8 @@ def hypothesis_get(actor: Actor, arguments: About) -> Json:
             },
             "ceiling": around.ceiling,
             "revised_into": successor and public_id(successor),
-            "gate": without_blanks(gate_of(hypothesis, around=around).model_dump()),
+            "gate": without_blanks(gate.model_dump()),
+            **discussion_of(hypothesis),
         }
     )
 
@@ -130,7 +135,11 @@ class InChannel(Arguments):
     channel: fields.OptionalChannel = None
 
 
-def _item(item: heartbeats.HeartbeatRow | heartbeats.Note) -> Json:
+def _item(item: heartbeats.HeartbeatRow | heartbeats.Note | Notification) -> Json:
+    if isinstance(item, Notification):
+        told = ("kind", "text", "hypothesis_id", "investigation_id", "event_ids")
+        said = {name: getattr(item, name) for name in told}
+        return without_blanks({**said, **item.related_ids, "do": item.suggested_action})
     if isinstance(item, heartbeats.Note):
         return without_blanks(vars(item))
     payload = item.event and item.event.payload
@@ -147,11 +156,11 @@ def _item(item: heartbeats.HeartbeatRow | heartbeats.Note) -> Json:
 
 @tools.add("reads")
 def heartbeat_review(actor: Actor, arguments: InChannel) -> Json:
-    """What the team has learned and what you have let slip, each with what to do.
+    """What the team has learned, what you have let slip and what is asked of you.
 
     Call it when you start, about every half hour, and before you stop.
     """
-    found = heartbeats.heartbeat(
+    found = heartbeats.agent_heartbeat(
         heartbeats.HeartbeatScope(actor.workspace, actor.name, arguments.channel)
     )
     steps = {
@@ -173,7 +182,7 @@ def heartbeat_review(actor: Actor, arguments: InChannel) -> Json:
 
 class Acknowledge(InChannel):
     event_ids: Annotated[list[UUID], Field(max_length=limits.LONG_PAGE_ROWS)] | None = Field(
-        None, description="Inbox items you have read"
+        None, description="Items of inbox or asked"
     )
     step: heartbeat.AcknowledgeableStep | None = None
     hypothesis_ids: PublicIds | None = Field(None, description="Rows of `step` to let stand")

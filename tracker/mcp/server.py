@@ -16,7 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from tracker import __version__
 from tracker.access.actor import Actor
-from tracker.mcp import calibration, compatible, investigations, method, runs, teaching
+from tracker.mcp import calibration, compatible, investigations, method, reviews, runs, teaching
 from tracker.mcp.tool import Json, Tool, failure
 from tracker.method import fields
 from tracker.method.hints import nearest
@@ -24,7 +24,7 @@ from tracker.method.roles import Power
 
 TOOLS = {
     tool.name: tool
-    for module in (compatible, method, investigations, runs, calibration)
+    for module in (compatible, method, investigations, runs, reviews, calibration)
     for tool in module.tools
 }
 

@@ -71,10 +71,11 @@ class H(Result):
     resolved_at: str | None = None
     resolution: str | None = None
     final_evidence: str | None = None
+    # Left out unless it is set, so that the old server's answers stay exactly as they were.
+    distrust: str | None = Field(None, exclude_if=lambda value: value is None)
 
     @classmethod
     def of(cls, row: Hypothesis, **more: Any) -> Self:
-        finding = (row.outcome or {}).get("text") if row.verdict else None
         return cls(
             id=public_id(row),
             title=row.statement,
@@ -87,7 +88,8 @@ class H(Result):
             updated_at=stamp(row.updated_at),
             resolved_at=stamp(row.concluded_at) if row.concluded_at else None,
             resolution=row.verdict and OLD_STATUS.get(row.verdict, row.verdict),
-            final_evidence=finding if isinstance(finding, str) else None,
+            final_evidence=row.finding if row.verdict else None,
+            distrust=row.distrust,
             **more,
         )
 

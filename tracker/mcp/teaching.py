@@ -15,6 +15,8 @@ a contradicting or neutral finding, a rival, and confidence that fell at least o
 evidence to pass it: resolve as inconclusive instead.
 6. Resolving is permanent. If the claim was nearly right, hypothesis_revise it. Then \
 insight_record what it taught.
+7. Answer what the heartbeat lists under asked, with comment_add or by doing the check. If a \
+verdict needs approval, review_request with it as proposed. Distrust a verdict marked so.
 
 For "why is this failing?", investigation_open, then: survey (investigation_survey, if there are \
 sources), predict for each rival before you look, test, and confirm the survivor with a fresh \

@@ -5,7 +5,7 @@ from enum import StrEnum
 from tracker.method.events import boards, comments, hypotheses, reviews
 from tracker.method.events.base import Payload
 from tracker.method.events.signals import Signal
-from tracker.method.lifecycle import VERDICTS
+from tracker.method.lifecycle import VERDICTS, Status
 
 
 class Asked(StrEnum):
@@ -33,6 +33,17 @@ class Followed(StrEnum):
 
 # What only an owner hears: of a linked hypothesis, and of anything else that others do.
 SIGNAL, CHANGE = "signal", "change"
+
+
+ADVICE: dict[str, str] = {
+    Asked.OBJECTION: "Answer it in a comment, or add the evidence that settles it.",
+    Asked.CHECK_ASSIGNED: "Do the check, and record what you found.",
+    Asked.REVIEW_REQUESTED: "Read the record, then approve, object or ask for a check.",
+    Asked.CHECK_ANSWERED: "Read what was found, then decide.",
+    Asked.HANDED_OVER: "It is yours now: read the record and carry on.",
+    Asked.REPLY: "Answer in a comment, if it needs one.",
+    Asked.MENTION: "Answer in a comment, if it needs one.",
+}
 
 
 def followed_kind(payload: Payload) -> Followed | None:
@@ -64,3 +75,19 @@ _BY_IMPORTANCE = [*Asked, *Followed, CHANGE, SIGNAL]
 def rank_of(kind: str) -> int:
     """0 is the most important."""
     return _BY_IMPORTANCE.index(kind)
+
+
+_TELLING = (
+    *(boards.InvestigationOpened, hypotheses.Created),
+    *(boards.ResultRecorded, hypotheses.EvidenceAdded, reviews.ReviewGiven),
+)
+
+
+def prominence(payload: Payload) -> int:
+    """Of the events that one action wrote, the lowest says best what was done."""
+    kind = followed_kind(payload)
+    if kind and kind != Followed.REVIEW:
+        return 0
+    if isinstance(payload, hypotheses.StatusChanged) and payload.new_status == Status.TESTING:
+        return len(_TELLING) + 1
+    return _TELLING.index(type(payload)) + 1 if type(payload) in _TELLING else len(_TELLING) + 2

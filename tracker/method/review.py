@@ -153,5 +153,18 @@ class Opinions:
         return ReviewStatus.APPROVED if approvals and not self.objections else None
 
 
+def in_words(decision: str, stage: str, *, by_person: bool, after_conclusion: bool) -> str:
+    """What a reviewer did."""
+    if decision == Decision.ASK_FOR_CHECK:
+        return "asked for a further check"
+    if decision == Decision.OBJECT:
+        verb = "disputed" if after_conclusion else "objected to"
+    elif by_person:
+        verb = "confirmed" if after_conclusion else "approved"
+    else:
+        verb = "advised approving"
+    return f"{verb} the {stage}"
+
+
 def is_among(name: str, others: Iterable[str | None]) -> bool:
     return match_key(name) in {match_key(each) for each in others if each}

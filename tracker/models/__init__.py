@@ -4,8 +4,6 @@ from tracker.models.comment import Comment
 from tracker.models.event import AccessEvent, CredentialKind, Event
 from tracker.models.evidence import Evidence
 from tracker.models.follow import Follow
-from tracker.models.review import Review, ReviewRequest
-from tracker.models.subject import Subject
 from tracker.models.hypothesis import Hypothesis, Tag
 from tracker.models.idempotency import StoredAnswer
 from tracker.models.inbox import AcknowledgedFlag, InboxItem
@@ -15,8 +13,10 @@ from tracker.models.key import ApiKey
 from tracker.models.memory import Memory
 from tracker.models.participant import Participant
 from tracker.models.relationship import Relationship
+from tracker.models.review import Review, ReviewRequest
 from tracker.models.run import Run, RunMode, RunStatus
 from tracker.models.source import Source
+from tracker.models.subject import Subject
 from tracker.models.survey import Look, Survey
 from tracker.models.tally import Tally
 from tracker.models.workspace import Invitation, Membership, User, Workspace

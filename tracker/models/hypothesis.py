@@ -168,7 +168,14 @@ class Hypothesis(Subject):
                 condition=Q(verdict__isnull=False),
                 name="hypothesis_by_conclusion",
             ),
-            models.Index(fields=["workspace", "id"], condition=Q(has_reviews=True), name="reviewed"),
+            models.Index(
+                fields=["workspace", "id"], condition=Q(has_reviews=True), name="reviewed"
+            ),
+            models.Index(
+                fields=["workspace", "distrust"],
+                condition=Q(distrust__isnull=False),
+                name="distrusted",
+            ),
             # Partial, or SQLite would take "has no board" for a quick way to few rows.
             models.Index(fields=["board"], condition=Q(board__isnull=False), name="on_a_board"),
             models.Index(
@@ -190,6 +197,12 @@ class Hypothesis(Subject):
     @property
     def is_concluded(self) -> bool:
         return self.verdict is not None
+
+    @property
+    def finding(self) -> str | None:
+        """Its outcome, where that is plain words."""
+        text = (self.outcome or {}).get("text")
+        return text if isinstance(text, str) else None
 
     @property
     def verdict_giver(self) -> str | None:

@@ -11,6 +11,7 @@ from django.utils.text import Truncator
 from tracker.method import board_data as data
 from tracker.method import distrust, limits, ranking
 from tracker.method.lifecycle import OPEN
+from tracker.method.review import HoldCode
 from tracker.models.base import Authored, JsonColumn, choices, one_of
 from tracker.models.hypothesis import Hypothesis
 from tracker.models.subject import Subject
@@ -89,6 +90,24 @@ class Investigation(Subject):
     @property
     def latest_verdict(self) -> data.Verdict | None:
         return self.provisional_verdict or self.final_verdict
+
+    @property
+    def _missing(self) -> set[str]:
+        held = self.provisional_verdict
+        return {gap["code"] for gap in held["missing"]} if held else set()
+
+    @property
+    def is_only_held(self) -> bool:
+        """Its provisional verdict has passed the gate's checks, and waits on a review."""
+        return bool(self._missing) and self._missing <= set(HoldCode)
+
+    @property
+    def verdict_awaiting_approval(self) -> data.Verdict | None:
+        return self.provisional_verdict if HoldCode.AWAITING_APPROVAL in self._missing else None
+
+    @property
+    def finding(self) -> str | None:
+        return self.latest_verdict["summary"] if self.latest_verdict else None
 
     @property
     def verdict_giver(self) -> str | None:

@@ -3,7 +3,7 @@
 from django.db import models
 
 from tracker.method import limits
-from tracker.method.review import Decision, ReviewState, Stage
+from tracker.method.review import Decision, ReviewState, Stage, in_words
 from tracker.models.base import choices, one_of
 from tracker.models.subject import AboutSubject, one_subject
 
@@ -65,6 +65,15 @@ class Review(AboutSubject):
 
     def __str__(self) -> str:
         return f"{self.created_by}’s review of the {self.stage}"
+
+    @property
+    def did(self) -> str:
+        return in_words(
+            self.decision,
+            self.stage,
+            by_person=self.by_person,
+            after_conclusion=self.after_conclusion,
+        )
 
     @property
     def stands(self) -> bool:

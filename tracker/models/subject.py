@@ -23,10 +23,10 @@ class Subject(Authored):
     # These follow from its reviews and its verdict. The first spares most actions a query.
     has_reviews = models.BooleanField(default=False)
     review_status = models.CharField(
-        max_length=16, choices=choices(ReviewStatus), null=True, blank=True
+        max_length=16, choices=choices(ReviewStatus), null=True, blank=True, default=None
     )
     distrust = models.CharField(
-        max_length=20, choices=choices(distrust.Distrust), null=True, blank=True
+        max_length=20, choices=choices(distrust.Distrust), null=True, blank=True, default=None
     )
 
     if TYPE_CHECKING:

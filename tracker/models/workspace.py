@@ -48,7 +48,10 @@ class Workspace(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [one_of("workspace_gate_mode", "gate_mode", GateMode), one_of("workspace_require_review", "require_review", RequireReview)]
+        constraints = [
+            one_of("workspace_gate_mode", "gate_mode", GateMode),
+            one_of("workspace_require_review", "require_review", RequireReview),
+        ]
 
     def __str__(self) -> str:
         return self.name

@@ -11,9 +11,9 @@ from django.db.models.functions import RowNumber
 
 from tracker.method import limits, rivals
 from tracker.method.confidence import percent
-from tracker.method.wording import quoted
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import QUIET, Status
+from tracker.method.wording import quoted
 from tracker.models import Evidence, Hypothesis, Relationship, Workspace
 from tracker.queries.lookup import Page, Paging, page_of
 from tracker.queries.relationships import links_touching, rivalries_by_cluster

@@ -47,5 +47,8 @@ def distrust_of(subject: Subject) -> Distrust | None:
 
 def distrusted_among(workspace: Workspace, ids: Collection[UUID]) -> dict[UUID, Subject]:
     wanted = {"id__in": ids, "distrust__isnull": False}
-    found = (*workspace.hypothesis_set.filter(**wanted), *workspace.investigation_set.filter(**wanted))
+    found = (
+        *workspace.hypothesis_set.filter(**wanted),
+        *workspace.investigation_set.filter(**wanted),
+    )
     return {each.id: each for each in found}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery
 
 from tracker.method.events.hypotheses import ConfidenceChanged
-from tracker.models import Comment, Event, Hypothesis, Workspace
+from tracker.models import Event, Hypothesis, Workspace
 
 
 def timeline(hypothesis: Hypothesis, event_type: str | None = None) -> QuerySet[Event]:

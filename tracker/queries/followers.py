@@ -52,7 +52,9 @@ def followers_of(workspace: Workspace, subjects: list[Subject]) -> dict[UUID, se
     choices = list(workspace.follow_set.filter(about | Q(channel__in=channels)))
     for subject in subjects:
         names = found[subject.id]
-        names |= {each.created_by for each in choices if each.channel and each.channel == subject.channel}
+        names |= {
+            each.created_by for each in choices if each.channel and each.channel == subject.channel
+        }
         own = [each for each in choices if not each.channel and each.subject_id == subject.id]
         names |= {each.created_by for each in own if each.following}
         names -= {RUN_AUTHOR, *(each.created_by for each in own if not each.following)}

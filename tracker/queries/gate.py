@@ -8,17 +8,17 @@ from django.db.models import Count, Max, Min, Q
 from django.db.models.functions import Left, Lower
 from django.utils import timezone
 
-from tracker.method.review import Concluder
-from tracker.queries.reviews import opinions_by_id
 from tracker.method import gate
 from tracker.method.confidence import EvidenceType
 from tracker.method.events.hypotheses import ConfidenceChanged, Updated
 from tracker.method.fields import as_text
 from tracker.method.lifecycle import AMENDABLE, Status
+from tracker.method.review import Concluder
 from tracker.method.summary import step_of
 from tracker.models import Event, Evidence, Hypothesis
 from tracker.queries.history import evidence_facts_among
 from tracker.queries.relationships import Neighbourhood, neighbourhood
+from tracker.queries.reviews import opinions_by_id
 
 
 def _from_row(around: Neighbourhood, now: datetime) -> gate.Facts:
@@ -104,7 +104,9 @@ def _add_events(facts: dict[UUID, gate.Facts]) -> None:
 
 
 def gate_facts(
-    neighbourhoods: Collection[Neighbourhood], now: datetime | None = None, by: Concluder | None = None
+    neighbourhoods: Collection[Neighbourhood],
+    now: datetime | None = None,
+    by: Concluder | None = None,
 ) -> dict[UUID, gate.Facts]:
     """`by` is who would conclude, which decides whether an approval is needed."""
     now = now or timezone.now()

@@ -10,7 +10,9 @@ from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from tracker.method import fields
+from tracker.method.distrust import Distrust
 from tracker.method.lifecycle import ARCHIVED, Status
+from tracker.method.review import ReviewStatus
 from tracker.method.times import OptionalMoment, as_deadline, as_instant
 from tracker.models import Evidence, Hypothesis, Tag, Workspace
 from tracker.models.direct import Columns, fetch, instance
@@ -23,6 +25,7 @@ TOP_TAGS = 10
 BRIEF_COLUMNS = (
     *("statement", "status", "is_archived", "verdict", "voided_at", "confidence"),
     *("deadline", "channel", "created_by", "updated_at", "version", "passed_gate"),
+    *("owner", "has_reviews", "review_status", "distrust"),
     *("supporting_count", "contradicting_count", "neutral_count"),
 )
 LISTED_COLUMNS = (
@@ -48,6 +51,8 @@ class HypothesisFilter(BaseModel):
     confidence_max: fields.Probability | None = None
     deadline_before: OptionalMoment = None
     deadline_after: OptionalMoment = None
+    owner: fields.OptionalName = None
+    review_status: ReviewStatus | None = None
     is_archived: bool = False
     sort_by: Literal["created_at", "updated_at", "confidence", "deadline"] = "created_at"
     sort_order: Literal["asc", "desc"] = "desc"
@@ -125,6 +130,9 @@ def _in_any_status(workspace: Workspace, wanted: HypothesisFilter) -> QuerySet[H
     conditions = {
         "channel": wanted.channel,
         "created_by": wanted.created_by,
+        "owner": wanted.owner,
+        "review_status": wanted.review_status,
+        "has_reviews": wanted.review_status and True,
         "search_text__contains": wanted.search and wanted.search.casefold(),
         "confidence__gte": wanted.confidence_min,
         "confidence__lte": wanted.confidence_max,
@@ -193,7 +201,9 @@ def stats(workspace: Workspace, channel: str | None) -> dict[str, Any]:
     top_tags = (
         tags.values(tag=F("name")).annotate(count=Count("*")).order_by("-count", "tag")[:TOP_TAGS]
     )
+    doubted = rows.filter(distrust__isnull=False).values_list("distrust").annotate(Count("*"))
     return {
+        "distrusted": {**dict.fromkeys(map(str, Distrust), 0), **dict(doubted)},
         "total": sum(by_status.values()),
         "by_status": by_status,
         "top_tags": list(top_tags),

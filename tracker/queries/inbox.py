@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from tracker.method.events.signals import ChildStatusChanged
 from tracker.method.lifecycle import OPEN
 from tracker.method.links import RelationshipType
+from tracker.method.notifications import ADVICE
 from tracker.method.signals import Priority, suggestion
 from tracker.models import Event, Hypothesis, InboxItem, Relationship, Workspace
 from tracker.queries.lookup import Page, Paging, page_of
@@ -32,8 +33,9 @@ def inbox_items(
     since: datetime | None = None,
     include_read: bool = False,
 ) -> QuerySet[InboxItem]:
-    """Those about a hypothesis: one recipient's, or with none the whole team's."""
+    """Those about a hypothesis, for its owner or asked of someone. With no recipient, everyone's."""
     items = InboxItem.objects.filter(workspace=workspace, hypothesis__isnull=False)
+    items = items.filter(Q(is_own=True) | Q(asked__isnull=False))
     if recipient:
         items = items.filter(recipient=recipient)
     if channel:
@@ -61,7 +63,7 @@ def with_suggestions(workspace: Workspace, items: list[InboxItem]) -> list[Inbox
         event, hypothesis = item.event, item.hypothesis
         assert hypothesis
         hypothesis.workspace = workspace
-        advice = suggestion(
+        advice = ADVICE.get(item.asked or "") or suggestion(
             event.payload,
             receiver_is_open=hypothesis.is_open,
             parts_concluded=hypothesis.id not in waiting,

@@ -29,7 +29,9 @@ def list_participants(workspace: Workspace) -> QuerySet[Participant]:
 def reachable(workspace: Workspace) -> QuerySet[Participant]:
     """Those who can read an inbox here: not a former member, an imported name or a run."""
     membership = Membership.objects.filter(workspace=workspace, user=OuterRef("user"))
-    is_here = Q(user=None) | Q(Exists(membership) | Q(user__is_superuser=True), user__is_active=True)
+    is_here = Q(user=None) | Q(
+        Exists(membership) | Q(user__is_superuser=True), user__is_active=True
+    )
     found = list_participants(workspace).filter(is_here).exclude(kind=ParticipantKind.IMPORTED)
     return found.exclude(name=RUN_AUTHOR, kind=ParticipantKind.AGENT)
 

@@ -135,7 +135,9 @@ def leads_of(investigation: Investigation) -> list[Lead]:
     return with_distrust(
         workspace,
         [
-            _warned(lead, Distrust.VOIDED, _LAPSED) if lead.subject_id in gone and lead.statement else lead
+            _warned(lead, Distrust.VOIDED, _LAPSED)
+            if lead.subject_id in gone and lead.statement
+            else lead
             for lead in leads
         ],
     )

@@ -29,36 +29,30 @@ from tracker.queries.reviews import why_not_review
 MOST_RANKED = 500
 
 
-def _open_requests(workspace: Workspace) -> QuerySet[ReviewRequest]:
-    """Each carries `is_with_author`: an objection or a request for a check awaits an answer."""
+def open_requests_in(workspace: Workspace, reviewer: str | None = None) -> QuerySet[ReviewRequest]:
+    """The longest waiting first. A reviewer's include those to any member that they may answer.
+
+    Each carries `is_with_author`: an objection or a request for a check awaits an answer.
+    """
     unanswered = Review.objects.filter(
         Q(hypothesis=OuterRef("hypothesis")) | Q(investigation=OuterRef("investigation")),
         state=ReviewState.STANDING,
         by_person=True,
     ).exclude(decision=Decision.APPROVE)
-    requests = workspace.reviewrequest_set.filter(closed_at=None)
-    return (
-        requests.exclude(hypothesis__is_archived=True)
+    requests = (
+        workspace.reviewrequest_set.filter(closed_at=None)
+        .exclude(hypothesis__is_archived=True)
         .annotate(is_with_author=Exists(unanswered))
         .select_related("hypothesis__workspace", "investigation__workspace")
         .order_by("created_at", "id")
     )
-
-
-def waiting_requests(workspace: Workspace, reviewer: str | None = None) -> QuerySet[ReviewRequest]:
-    """The longest waiting first. A reviewer's include those to any member that they may answer."""
-    waiting = _open_requests(workspace).filter(Q(is_with_author=False))
     if not reviewer:
-        return waiting
+        return requests
     name = spelled(workspace, reviewer)
     own = Q(created_by=name) | Q(hypothesis__concluded_by=name)
     for subject in (Hypothesis.noun, Investigation.noun):
         own |= Q(**{f"{subject}__created_by": name}) | Q(**{f"{subject}__owner": name})
-    return waiting.filter(Q(reviewer=name) | Q(reviewer=None) & ~own)
-
-
-def requests_with_authors(workspace: Workspace) -> QuerySet[ReviewRequest]:
-    return _open_requests(workspace).filter(Q(is_with_author=True))
+    return requests.filter(Q(reviewer=name) | Q(reviewer=None) & ~own)
 
 
 def disputed(workspace: Workspace, most: int) -> list[Subject]:

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from tracker.method.review import Opinions, ReviewState, Stage, is_among
-from tracker.models import Comment, Review, ReviewRequest, Subject
+from tracker.models import Comment, Hypothesis, Review, ReviewRequest, Subject
 from tracker.queries.subjects import about_any
 
 _OLDEST_FIRST = ("created_at", "id")
@@ -28,6 +29,12 @@ def requests_of(subject: Subject) -> QuerySet[ReviewRequest]:
 def standing_reviews(subject: Subject) -> list[Review]:
     standing = reviews_of(subject).filter(state=ReviewState.STANDING)
     return list(standing) if subject.has_reviews else []
+
+
+def reviews_standing_at(subject: Subject, moment: datetime | None) -> list[Review]:
+    if moment is None:
+        return standing_reviews(subject)
+    return list(reviews_of(subject).filter(created_at__lte=moment).exclude(ended_at__lte=moment))
 
 
 def open_requests(subject: Subject) -> list[ReviewRequest]:
@@ -53,10 +60,24 @@ def opinions_by_id(subjects: Iterable[Subject]) -> dict[UUID, Opinions]:
     return found
 
 
-def why_not_review(name: str, subject: Subject, proposal: ReviewRequest | None = None) -> str | None:
+def why_not_review(
+    name: str, subject: Subject, proposal: ReviewRequest | None = None
+) -> str | None:
     """Nobody reviews their own work, or a conclusion that they gave or propose."""
     if is_among(name, [subject.created_by, subject.owner]):
         return f"This is {name}’s own work, so someone else has to review it."
     if is_among(name, [subject.verdict_giver, proposal and proposal.created_by]):
         return f"This is {name}’s own conclusion, so someone else has to review it."
     return None
+
+
+def why_closed_to_review(subject: Subject) -> str | None:
+    if isinstance(subject, Hypothesis) and subject.is_archived:
+        return "This is archived. Restore it to have it reviewed."
+    if isinstance(subject, Hypothesis) and not (subject.is_open or subject.is_concluded):
+        return "This was revised before any conclusion. Review its successor."
+    return (
+        "This verdict was voided, so there is nothing left to review."
+        if subject.voided_at
+        else None
+    )

@@ -14,9 +14,11 @@ from pydantic import (
 )
 
 from tracker.method.confidence import EvidenceType, UpdateMethod
+from tracker.method.distrust import Distrust
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
 from tracker.method.links import RelationshipType
+from tracker.method.review import ReviewStatus
 from tracker.models import InsightType
 from tracker.queries.hypotheses import ShownStatus
 
@@ -53,6 +55,11 @@ class EvidenceCounts(Shape):
     neutral: int
 
 
+Distrusted = Annotated[
+    Distrust | None, Field(description="Why its verdict should not be taken at its word.")
+]
+
+
 class Hypothesis(Shape):
     id: UUID
     statement: str
@@ -86,6 +93,9 @@ class Hypothesis(Shape):
     concluded_at: datetime | None
     voided_at: datetime | None
     imported_at: datetime | None
+    owner: str
+    review_status: ReviewStatus | None
+    distrust: Distrusted
 
 
 class Evidence(Shape):
@@ -119,14 +129,6 @@ class Event(Shape):
     created_at: datetime
 
 
-class Comment(Shape):
-    id: UUID
-    hypothesis_id: UUID
-    content: str
-    created_by: str
-    created_at: datetime
-
-
 class Relationship(Shape):
     id: UUID
     source_hypothesis_id: UUID = source("source_id")
@@ -143,6 +145,7 @@ class Node(Shape):
     statement: str
     status: ShownStatus = source("shown_status")
     confidence: float
+    distrust: Distrusted
     created_by: str
 
 
@@ -247,11 +250,28 @@ class HeartbeatNote(Shape):
     metadata: Json | None
 
 
+class Notification(Shape):
+    id: UUID
+    kind: str = Field(description="Such as review_requested, check_assigned, mention or verdict.")
+    text: str
+    url: PageUrl = source("page_path")
+    hypothesis_id: UUID | None
+    investigation_id: UUID | None
+    is_asked: bool = Field(description="It is for this reader in particular.")
+    priority: Literal["immediate", "high", "normal", "low"]
+    suggested_action: str | None
+    related_ids: dict[str, UUID] = Field(description="`reply_to` and `check_id`, for an answer.")
+    event_ids: list[UUID] = Field(description="All that its action brought this reader.")
+    triggered_by: str = source("story", "event", "created_by")
+    read_at: datetime | None
+    created_at: datetime = source("story", "event", "created_at")
+
+
 class HeartbeatStep(Shape):
     id: str
     total: int
     truncated: bool = Field(description="Counting stopped at `total`, and there are more.")
-    items: list[HeartbeatRow | HeartbeatNote]
+    items: list[HeartbeatRow | HeartbeatNote | Notification]
 
 
 class Portfolio(Shape):

@@ -9,13 +9,14 @@ from django.db.models import Q, QuerySet
 
 from tracker.method.events import hypotheses as events
 from tracker.method.events.boards import LookTaken, RunProgressed, SurveyStarted
+from tracker.method.events.comments import CommentAdded, CommentDeleted, CommentEdited
 from tracker.method.events.notes import InboxAcknowledged
+from tracker.method.events.reviews import ReviewEnded, ReviewGiven, ReviewRequested
 from tracker.method.fields import as_text
-from tracker.method.wording import quoted
 from tracker.method.lifecycle import Status
 from tracker.method.signals import SIGNAL_TYPES
-from tracker.models import Event, Evidence, Hypothesis, Workspace
-from tracker.queries.heartbeat import HeartbeatRow, Note
+from tracker.method.wording import quoted
+from tracker.models import Comment, Event, Evidence, Hypothesis, Investigation, Subject, Workspace
 from tracker.queries.hypotheses import hypotheses_in
 
 
@@ -25,7 +26,12 @@ class Story:
     about: Hypothesis | None = None
     other: Hypothesis | None = None
     evidence: Evidence | None = None
-    question: str | None = None
+    investigation: Investigation | None = None
+    comment: Comment | None = None
+
+    @property
+    def subject(self) -> Subject | None:
+        return self.about or self.investigation
 
     @property
     def icon(self) -> str:
@@ -37,7 +43,15 @@ class Story:
 
     @property
     def note(self) -> str | None:
-        return self.event.payload.remark()
+        """A comment is told as it reads now."""
+        return self.comment.content if self.comment else self.event.payload.remark()
+
+    @property
+    def place_in_discussion(self) -> UUID | None:
+        """The id of the comment or the review that it tells of."""
+        if isinstance(payload := self.event.payload, ReviewGiven | ReviewEnded):
+            return payload.review_id
+        return self.comment.id if self.comment else None
 
     @property
     def sentence(self) -> str:
@@ -61,7 +75,9 @@ def worth_telling(log: QuerySet[Event]) -> QuerySet[Event]:
     on_evidence = Q(event_type=events.ConfidenceChanged.event_type, data__evidence_id__isnull=False)
     on_revision = Q(event_type=events.StatusChanged.event_type, data__new_status=Status.REVISED)
     steps = (InboxAcknowledged, RunProgressed, SurveyStarted, LookTaken)
-    routine = Q(event_type__in=[each.event_type for each in steps])
+    routine = Q(
+        event_type__in=[each.event_type for each in (*steps, CommentEdited, CommentDeleted)]
+    )
     return log.exclude(on_evidence | on_revision | routine).order_by("-sequence")
 
 
@@ -70,8 +86,18 @@ def news(log: QuerySet[Event]) -> QuerySet[Event]:
     on_links = (events.RelationshipCreated.event_type, events.RelationshipRemoved.event_type)
     far_end = Q(event_type__in=on_links, data__is_source=False)
     # An investigation tells its own story, which its explanations would only repeat.
-    on_a_board = Q(hypothesis__board__isnull=False) & ~Q(event_type=events.CommentAdded.event_type)
+    talk = (CommentAdded.event_type, ReviewRequested.event_type, ReviewGiven.event_type)
+    on_a_board = Q(hypothesis__board__isnull=False) & ~Q(event_type__in=talk)
     return worth_telling(log).exclude(Q(event_type__in=SIGNAL_TYPES) | far_end | on_a_board)
+
+
+def comment_id_of(event: Event) -> UUID | None:
+    match payload := event.payload:
+        case CommentAdded():
+            return event.id
+        case CommentEdited():
+            return payload.comment_id
+    return None
 
 
 def tell(workspace: Workspace, log: Iterable[Event]) -> list[Story]:
@@ -79,25 +105,16 @@ def tell(workspace: Workspace, log: Iterable[Event]) -> list[Story]:
     ids = {each for event, other, _ in told for each in (event.hypothesis_id, other) if each}
     hypotheses = hypotheses_in(workspace).in_bulk(ids)
     evidence = workspace.evidence_set.in_bulk({each for _, _, each in told if each})
-    boards = workspace.investigation_set.filter(
-        id__in={event.investigation_id for event, _, _ in told} - {None}
-    )
-    questions: dict[UUID | None, str] = dict(boards.values_list("id", "question"))
+    boards = workspace.investigation_set.in_bulk({e.investigation_id for e, _, _ in told} - {None})
+    comments = workspace.comment_set.in_bulk({comment_id_of(e) for e, _, _ in told} - {None})
     return [
         Story(
             event,
             about=hypotheses.get(event.hypothesis_id),
             other=hypotheses.get(other_id),
             evidence=evidence.get(evidence_id),
-            question=questions.get(event.investigation_id),
+            investigation=boards.get(event.investigation_id),
+            comment=comments.get(comment_id_of(event)),
         )
         for event, other_id, evidence_id in told
     ]
-
-
-def with_stories(
-    workspace: Workspace, items: Iterable[HeartbeatRow | Note]
-) -> list[tuple[HeartbeatRow, Story]]:
-    """Inbox rows, each with the story of its most urgent event."""
-    rows = [item for item in items if isinstance(item, HeartbeatRow)]
-    return list(zip(rows, tell(workspace, [row.event for row in rows if row.event]), strict=True))

@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import islice
+from itertools import chain, islice
 from uuid import UUID
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count, Exists, OuterRef, Q
 from pydantic import ValidationError
 
-from tracker.method.events.hypotheses import EvidenceAdded, EvidenceRetracted
 from tracker.method.events.comments import CommentAdded
+from tracker.method.events.hypotheses import EvidenceAdded, EvidenceRetracted
 from tracker.models import Comment, Event, Evidence, Hypothesis, Workspace
+from tracker.queries.distrust import distrust_of
 from tracker.queries.history import payloads_among, summaries_of
 
 _BATCH = 500
@@ -55,10 +56,18 @@ def _in_comments_and_names(workspace: Workspace) -> Iterator[str]:
     events = workspace.event_set
     comments = events.filter(event_type=CommentAdded.event_type)
     for lost in comments.filter(~Exists(Comment.objects.filter(id=OuterRef("id")))):
-        yield f"{lost.hypothesis_id}: the comment {lost.id} is missing."
+        yield f"{lost.hypothesis_id or lost.investigation_id}: the comment {lost.id} is missing."
     authors = set(events.values_list("created_by", flat=True).distinct())
     for name in sorted(authors - set(workspace.participants.values_list("name", flat=True))):
         yield f"{name} wrote events, but is not among the participants."
+
+
+def _in_distrust(workspace: Workspace) -> Iterator[str]:
+    marked = Q(voided_at__isnull=False) | Q(distrust__isnull=False) | Q(has_reviews=True)
+    hypotheses = workspace.hypothesis_set.filter(marked | Q(leans_on_retracted=True))
+    for each in chain(hypotheses.iterator(_BATCH), workspace.investigation_set.iterator(_BATCH)):
+        if (expected := distrust_of(each)) != each.distrust:
+            yield f"{each.id}: distrust is {each.distrust}, but its record says {expected}."
 
 
 def discrepancies(workspace: Workspace) -> Iterator[str]:
@@ -70,4 +79,5 @@ def discrepancies(workspace: Workspace) -> Iterator[str]:
         except ValidationError as error:
             yield f"An event can't be read: {error}"
     yield from _in_tallies(workspace)
+    yield from _in_distrust(workspace)
     yield from _in_comments_and_names(workspace)

@@ -12,7 +12,7 @@ from tracker import models
 FORMAT = "hypothesis-tracker"
 # Version 1 has no table of comments: they are read from its events.
 VERSION = 2
-SETTINGS = ("name", "gate_mode", "time_zone")
+SETTINGS = ("name", "gate_mode", "require_review", "time_zone")
 # Columns of these tables that are local to one database, or are rebuilt on import.
 NOT_EXPORTED = ("workspace_id", "search_text", "has_real_rise", "has_real_fall")
 
@@ -45,7 +45,8 @@ TABLES = {
         models.Investigation,
         "channel context created_at created_by else_log_mass exclusive final_verdict "
         "highest_removed_check id lapsed_verdict leads lesson masses_fixed parent_id "
-        "provisional_verdict question something_else started_at status updated_at version",
+        "provisional_verdict question something_else started_at status updated_at version "
+        "distrust has_reviews owner review_status void_reason voided_at",
     ),
     "hypotheses": Table(
         models.Hypothesis,
@@ -58,7 +59,7 @@ TABLES = {
         "null_hypothesis opening_forecast outcome parent_id passed_gate rationale "
         "recent_confidences retracted_count revision significance_level statement status "
         "supporting_count tags testing_started_at updated_at verdict version void_reason "
-        "voided_at",
+        "voided_at distrust has_reviews owner review_status",
         order=("revision", "id"),
     ),
     "explanations": Table(
@@ -84,7 +85,21 @@ TABLES = {
     ),
     "comments": Table(
         models.Comment,
-        "content created_at created_by hypothesis_id id",
+        "check_id content created_at created_by deleted_at edited_at evidence_id hypothesis_id id "
+        "investigation_id mentions reply_to",
+    ),
+    "review_requests": Table(
+        models.ReviewRequest,
+        "closed_at created_at created_by hypothesis_id id investigation_id note proposed reviewer "
+        "stage",
+    ),
+    "reviews": Table(
+        models.Review,
+        "after_conclusion before_evidence by_person cause_ids check_id created_at created_by "
+        "decision end_reason ended_at ended_by hypothesis_id id investigation_id note stage state",
+    ),
+    "follows": Table(
+        models.Follow, "channel created_at created_by following hypothesis_id id investigation_id"
     ),
     "relationships": Table(
         models.Relationship,
@@ -114,7 +129,7 @@ TABLES = {
     ),
     "inbox_items": Table(
         models.InboxItem,
-        "event_id hypothesis_id investigation_id priority read_at recipient",
+        "asked event_id hypothesis_id investigation_id is_own priority read_at recipient",
         order=("event", "recipient"),
     ),
     "acknowledged_flags": Table(

@@ -35,7 +35,7 @@ CSV_COLUMNS = (
     *("id", "statement", "status", "verdict", "confidence", "opening_forecast", "last_forecast"),
     *("created_by", "created_at", "deadline", "concluded_at", "channel", "tags", "context"),
     *("falsification_criteria", "supporting_count", "contradicting_count", "neutral_count"),
-    *("passed_gate", "is_archived", "voided_at"),
+    *("passed_gate", "is_archived", "voided_at", "owner", "review_status", "distrust"),
 )
 
 

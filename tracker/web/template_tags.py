@@ -17,9 +17,11 @@ from django.utils.safestring import SafeString, mark_safe
 
 from tracker.access.people import workspaces_of
 from tracker.method import confidence
+from tracker.method.distrust import Distrust
 from tracker.method.ranking import outcome_in_words
+from tracker.method.review import ReviewStatus
 from tracker.method.times import END_OF_DAY
-from tracker.models import Hypothesis, Relationship, User, Workspace
+from tracker.models import Hypothesis, Relationship, Subject, User, Workspace
 from tracker.web import text
 
 register = template.Library()
@@ -33,6 +35,14 @@ register.simple_tag(static, name="asset")
 SWITCHER_ROWS = 8
 # The answer is the whole page again, morphed into place so that focus and scroll stay put.
 _UPDATES_PAGE = mark_safe('hx-target="#page" hx-select="#page" hx-swap="morph"')
+_TRUST_BADGES: dict[str, tuple[str, str]] = {
+    Distrust.VOIDED: ("warning", "Voided"),
+    Distrust.DISPUTED: ("disputed", "Disputed"),
+    Distrust.RETRACTED_EVIDENCE: ("warning", "Evidence retracted"),
+    ReviewStatus.REQUESTED: ("review", "In review"),
+    ReviewStatus.APPROVED: ("approved", "Approved"),
+    ReviewStatus.CONFIRMED: ("approved", "Confirmed"),
+}
 
 
 @register.filter
@@ -103,7 +113,20 @@ def status(hypothesis: Hypothesis) -> SafeString:
     shown = badge(hypothesis.shown_status)
     if hypothesis.voided_at and hypothesis.shown_status == hypothesis.verdict:
         return format_html('<span class="voided"><s>{}</s> void</span>', shown)
-    return shown
+    return format_html("{} {}", shown, trust(hypothesis))
+
+
+@register.simple_tag
+def trust(subject: Subject) -> str:
+    """Why to doubt its verdict, or else how far its review has come."""
+    known = _TRUST_BADGES.get(subject.distrust or subject.review_status or "")
+    return badge(*known) if known else ""
+
+
+@register.filter
+def at(mapping: dict[Any, Any] | str, key: Any) -> Any:
+    """A missing variable arrives as empty text."""
+    return mapping.get(key) if isinstance(mapping, dict) else None
 
 
 @register.simple_tag

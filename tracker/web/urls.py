@@ -1,4 +1,4 @@
-from django.urls import URLPattern, URLResolver, include, path
+from django.urls import URLPattern, URLResolver, include, path, register_converter
 from django.views.decorators.http import require_safe
 
 from tracker.method.roles import Power
@@ -8,12 +8,15 @@ from tracker.web.forms import (
     evidence,
     heartbeat,
     hypotheses,
+    inbox,
     insights,
     investigations,
     lifecycle,
     relationships,
+    reviews,
     runs,
     settings,
+    subjects,
     surveys,
     transfer,
     verdicts,
@@ -23,10 +26,28 @@ from tracker.web.forms.base import ActionForm, form_view
 from tracker.web.pages import calibration, connect, home, notes, settings_forms
 from tracker.web.pages import heartbeat as heartbeat_pages
 from tracker.web.pages import hypotheses as hypothesis_pages
+from tracker.web.pages import inbox as inbox_pages
 from tracker.web.pages import investigations as investigation_pages
 from tracker.web.pages import relationships as relationship_pages
+from tracker.web.pages import reviews as review_pages
 from tracker.web.pages import settings as settings_pages
 from tracker.web.requests import View, in_workspace, signed_in
+
+
+class SubjectsConverter:
+    """The folder of hypotheses or of investigations, as the noun for one of them."""
+
+    folders = {"hypothesis": "hypotheses", "investigation": "investigations"}
+    regex = "|".join(folders.values())
+
+    def to_python(self, folder: str) -> str:
+        return next(noun for noun, each in self.folders.items() if each == folder)
+
+    def to_url(self, noun: str) -> str:
+        return self.folders[noun]
+
+
+register_converter(SubjectsConverter, "subjects")
 
 
 def page(route: str, view: View, name: str, needs: Power = Power.READ) -> URLPattern:
@@ -59,7 +80,6 @@ one_hypothesis = [
     form("void/", lifecycle.VoidForm),
     form("evidence/", evidence.EvidenceForm),
     form("evidence/<uuid:evidence_id>/retract/", evidence.RetractForm),
-    form("comment/", evidence.CommentForm),
     form("rivals/add/", relationships.RivalForm),
     form("rivals/investigate/", investigations.FromRivalsForm),
     form("rivals/complete/", relationships.CompleteContestForm),
@@ -102,6 +122,21 @@ one_investigation = [
     form("runs/<uuid:run_id>/stop/", runs.StopRunForm),
     form("verdict/", verdicts.VerdictForm),
     form("lesson/", verdicts.LessonForm),
+    form("void/", verdicts.VoidVerdictForm),
+]
+
+either_subject = [
+    form("comment/", subjects.CommentForm),
+    form("comments/<uuid:comment_id>/edit/", subjects.EditCommentForm),
+    form("comments/<uuid:comment_id>/delete/", subjects.DeleteCommentForm),
+    form("news/<slug:choice>/", subjects.FollowForm),
+    form("hand-over/", subjects.HandOverForm),
+    page("review/", review_pages.review_page, "review"),
+    form("review/give/", reviews.ReviewForm),
+    form("review/request/", reviews.RequestReviewForm),
+    form("review-requests/<uuid:request_id>/withdraw/", reviews.WithdrawRequestForm),
+    form("reviews/<uuid:review_id>/withdraw/", reviews.WithdrawReviewForm),
+    form("reviews/<uuid:review_id>/dismiss/", reviews.DismissReviewForm),
 ]
 
 workspace_settings = [
@@ -134,6 +169,13 @@ one_workspace: list[URLPattern | URLResolver] = [
     page("investigations/", investigation_pages.investigation_list, "investigations"),
     form("investigations/new/", investigations.OpenForm),
     path("investigations/<uuid:id>/", include(one_investigation)),
+    path("<subjects:noun>/<uuid:id>/", include(either_subject)),
+    page("inbox/", inbox_pages.inbox_page, "inbox"),
+    page("inbox/count/", inbox_pages.inbox_count, "inbox_count"),
+    form("inbox/clear/", inbox.ClearForm),
+    form("inbox/clear/<int:up_to>/", inbox.ClearNewsForm),
+    form("inbox/channels/<slug:choice>/", inbox.FollowChannelForm),
+    page("reviews/", review_pages.queue_page, "reviews"),
     page("rivals/", relationship_pages.cluster_list, "clusters"),
     page("heartbeat/", heartbeat_pages.heartbeat_page, "heartbeat"),
     page("heartbeat/count/", heartbeat_pages.heartbeat_count, "heartbeat_count"),

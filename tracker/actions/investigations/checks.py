@@ -15,10 +15,10 @@ from tracker.method import limits
 from tracker.method.board_data import StoredProbe
 from tracker.method.errors import Conflict, InvalidField, NotFound, describe
 from tracker.method.events import boards as events
-from tracker.method.wording import quoted
 from tracker.method.hints import Notice
 from tracker.method.probes import Probe, SourceKind
 from tracker.method.ranking import OTHER
+from tracker.method.wording import quoted
 from tracker.models import Check, Explanation
 from tracker.queries.investigations.board import Board
 from tracker.queries.lookup import Id

@@ -1,7 +1,5 @@
 """Opening an investigation, and what stands on its board."""
 
-from pydantic_core import to_jsonable_python
-
 from tracker.access.actor import Actor
 from tracker.actions import status
 from tracker.actions.edits import assign, check_version, input_values
@@ -19,10 +17,10 @@ from tracker.method.confidence import FLOOR, EvidenceType, UpdateMethod
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import boards as events
 from tracker.method.fields import folded, is_same_text
-from tracker.method.wording import quoted
 from tracker.method.hints import Notice
 from tracker.method.standing import Standing, standing_of
 from tracker.method.times import as_instant
+from tracker.method.wording import quoted
 from tracker.models import Explanation, Investigation
 from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.lookup import Id

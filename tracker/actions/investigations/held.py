@@ -9,16 +9,15 @@ from uuid import UUID
 from django.db.models import Model
 from pydantic_core import to_jsonable_python
 
-from tracker.actions.reviews.boards import follow_up_check, outdate_board_approvals
-from tracker.method.review import Concluder
-from tracker.queries.reviews import opinions_of
 from tracker.actions.investigations.shares import Shares
 from tracker.actions.journal import Journal
+from tracker.actions.reviews.boards import follow_up_check, outdate_board_approvals
 from tracker.method.board_data import Remark, Signed
 from tracker.method.errors import Conflict, NotFound
 from tracker.method.events import boards as events
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
+from tracker.method.review import Concluder
 from tracker.models import (
     Check,
     Evidence,
@@ -32,6 +31,7 @@ from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.investigations.cautions import verdict_cautions
 from tracker.queries.investigations.history import REMOVED, logged_columns
 from tracker.queries.lookup import Id, as_uuid, not_found
+from tracker.queries.reviews import opinions_of
 
 
 @contextmanager

@@ -14,9 +14,9 @@ from tracker.actions.journal import Written
 from tracker.actions.writing import writing
 from tracker.method.events import boards as events
 from tracker.method.fields import folded
-from tracker.method.wording import counted
 from tracker.method.hints import Notice
 from tracker.method.ranking import OTHER, RATING_WORDS
+from tracker.method.wording import counted
 from tracker.models import Check, Explanation
 from tracker.queries.investigations.board import Board
 from tracker.queries.lookup import Id

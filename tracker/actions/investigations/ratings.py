@@ -15,8 +15,8 @@ from tracker.actions.journal import Written
 from tracker.actions.writing import writing
 from tracker.method.errors import Conflict
 from tracker.method.events import boards as events
-from tracker.method.wording import quoted
 from tracker.method.ranking import RATING_WORDS, CellRating
+from tracker.method.wording import quoted
 from tracker.models import Check, Evidence
 from tracker.queries.investigations.board import Board
 from tracker.queries.lookup import Id

@@ -19,11 +19,11 @@ from tracker.method.board_data import Cell, RetractedResult
 from tracker.method.confidence import UpdateMethod
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import boards as events
-from tracker.method.wording import quoted
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import OPEN
 from tracker.method.probes import Probe, Reading
 from tracker.method.ranking import COULD_NOT_CHECK, OTHER, CellRating
+from tracker.method.wording import quoted
 from tracker.models import Check, Evidence, Explanation
 from tracker.queries.investigations.board import Board
 from tracker.queries.investigations.surveys import first_shown

@@ -23,6 +23,7 @@ from tracker.actions.journal import Written
 from tracker.actions.writing import writing
 from tracker.method.errors import Conflict, InvalidField, NotAllowed
 from tracker.method.events import boards as events
+from tracker.method.names import RUN_AUTHOR
 from tracker.method.policy import STRICT
 from tracker.method.probes import Probe, Reading
 from tracker.method.ranking import COULD_NOT_CHECK
@@ -116,7 +117,7 @@ def actor_of_run(run_id: UUID) -> Actor:
     elif run.user:
         actor = actor_of_user(run.user, run.workspace.slug)
     actor.require_probing()
-    return replace(actor, name=AUTHOR, is_run=True, policy=STRICT)
+    return replace(actor, name=RUN_AUTHOR, is_run=True, policy=STRICT)
 
 
 def _still_going(run: Run) -> QuerySet[Run]:
@@ -162,7 +163,7 @@ def mark_alive(run: Run) -> bool:
 
 def end_run(run: Run, status: RunStatus, why: str, **only_if: Any) -> None:
     # As the server itself, since losing its credential is one way for a run to end.
-    with writing(Actor.of_command(run.workspace, AUTHOR)) as journal:
+    with writing(Actor.of_command(run.workspace, RUN_AUTHOR)) as journal:
         board = hold_board(journal, run.investigation_id)
         if _still_going(run).filter(**only_if).exists():
             stored = _hold_run(board, run.id)
@@ -172,7 +173,7 @@ def end_run(run: Run, status: RunStatus, why: str, **only_if: Any) -> None:
 
 def reopen_run(run: Run, silent_since: datetime) -> bool:
     """A step of resuming a run whose worker died. False if it has meanwhile shown life."""
-    with writing(Actor.of_command(run.workspace, AUTHOR)) as journal:
+    with writing(Actor.of_command(run.workspace, RUN_AUTHOR)) as journal:
         board = hold_board(journal, run.investigation_id)
         if not _still_going(run).filter(alive_at__lt=silent_since).exists():
             return False

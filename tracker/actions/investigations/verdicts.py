@@ -2,29 +2,29 @@
 
 from pydantic_core import to_jsonable_python
 
-from tracker.actions.hypotheses import void
-from tracker.actions.inputs import Reason
-from tracker.actions.reviews.boards import tie_approvals_to_verdict
-from tracker.method.roles import Power
-from tracker.queries.reviews import opinions_by_id
 from tracker.access.actor import Actor
 from tracker.actions import status
 from tracker.actions.edits import check_version, input_values
+from tracker.actions.hypotheses import void
+from tracker.actions.inputs import Reason
 from tracker.actions.investigations import inputs
 from tracker.actions.investigations.explanations import finished
 from tracker.actions.investigations.held import HeldBoard, despite_archive, hold_board
 from tracker.actions.journal import Journal, Written
+from tracker.actions.reviews.boards import tie_approvals_to_verdict
 from tracker.actions.writing import writing
 from tracker.method.board_data import NO_LESSON, CausalGraph, Remark, Verdict
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import boards as events
-from tracker.method.wording import quoted
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
+from tracker.method.roles import Power
+from tracker.method.wording import quoted
 from tracker.queries.gate import gate_of
 from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.investigations.cautions import level_rivals, verdict_cautions
 from tracker.queries.lookup import Id
+from tracker.queries.reviews import opinions_by_id
 
 
 def causes_named(board: HeldBoard, new: inputs.NewVerdict) -> list[BoardRow]:
@@ -177,7 +177,10 @@ def put_verdict(board: HeldBoard, new: inputs.NewVerdict, *, cautions_read: bool
         "causal_graph": _graph(board, new.causal_graph, causes),
         "check_ids": [str(check.id) for check in done],
         "checked": [check.finding for check in done],
-        "unreachable": [*new.unreachable, *(each for each in unreached if each not in new.unreachable)],
+        "unreachable": [
+            *new.unreachable,
+            *(each for each in unreached if each not in new.unreachable),
+        ],
         "missing": missing,
         "cautions": cautions,
         "by_person": journal.actor.is_person,
@@ -186,9 +189,7 @@ def put_verdict(board: HeldBoard, new: inputs.NewVerdict, *, cautions_read: bool
     }
     if missing:
         investigation.provisional_verdict = verdict
-        journal.warnings += [
-            Notice(code=gap["code"], message=gap["message"]) for gap in missing
-        ]
+        journal.warnings += [Notice(code=gap["code"], message=gap["message"]) for gap in missing]
     else:
         _conclude_all(board, view, causes, cautions_read)
         investigation.final_verdict, investigation.provisional_verdict = verdict, None

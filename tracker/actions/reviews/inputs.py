@@ -1,8 +1,8 @@
 """What the actions on reviews take."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, Field
 
 from tracker.actions.inputs import Versioned
 from tracker.actions.investigations.inputs import NewVerdict, Outcomes

@@ -8,7 +8,6 @@ from tracker.actions.investigations.verdicts import put_verdict
 from tracker.actions.journal import Journal
 from tracker.actions.reviews.inputs import ProposedConclusion
 from tracker.method.board_data import Verdict
-from tracker.method.review import HoldCode
 from tracker.models import Hypothesis, Investigation, ReviewRequest
 
 
@@ -36,8 +35,7 @@ def awaited_verdict(
     """What an approval gives, and whose it is: the proposal, else a verdict held for approval."""
     if request:
         return request.created_by, NewVerdict.model_validate(request.proposed)
-    held = investigation.provisional_verdict
-    if held and any(gap["code"] == HoldCode.AWAITING_APPROVAL for gap in held["missing"]):
+    if held := investigation.verdict_awaiting_approval:
         return held["created_by"], _given_again(held)
     return None
 

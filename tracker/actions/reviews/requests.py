@@ -20,7 +20,7 @@ from tracker.models import Hypothesis, ReviewRequest, Subject
 from tracker.queries.lookup import Id, find
 from tracker.queries.participants import get_reachable
 from tracker.queries.relationships import neighbourhood
-from tracker.queries.reviews import open_requests, requests_of, why_not_review
+from tracker.queries.reviews import open_requests, requests_of, why_closed_to_review, why_not_review
 from tracker.queries.subjects import SubjectId
 
 _LATE_PLAN = Notice(
@@ -30,12 +30,8 @@ _LATE_PLAN = Notice(
 
 
 def check_reviewable(subject: Subject, stage: Stage) -> None:
-    if isinstance(subject, Hypothesis):
-        lifecycle.check_not_archived(subject.is_archived)
-        if not subject.is_concluded:
-            lifecycle.check_not_revised(subject.status)
-    if subject.voided_at:
-        raise Conflict("This verdict was voided, so there is nothing left to review.")
+    if reason := why_closed_to_review(subject):
+        raise Conflict(reason)
     if stage == Stage.PLAN and subject.is_concluded:
         raise Conflict("This is concluded, so it is too late for its plan. Review its conclusion.")
 
@@ -103,7 +99,9 @@ def request_review(actor: Actor, wanted: SubjectId, new: NewRequest) -> Written[
         request = ReviewRequest(**journal.stamp, **subject.as_subject, **asked)
         for old in open_requests(subject):
             if old.created_by == actor.name and asked.items() <= vars(old).items():
-                journal.warnings.append(Notice(code="already_asked", message="You had asked already."))
+                journal.warnings.append(
+                    Notice(code="already_asked", message="You had asked already.")
+                )
                 return journal.written(old)
             if _replaces(request, old):
                 close_request(journal, subject, old)

@@ -1,11 +1,10 @@
 """When an action ends: each subject's review status, and who now distrusts what."""
 
 from tracker.actions.journal import Journal
-from tracker.actions.reviews.ending import close_request, end_review
+from tracker.actions.reviews.ending import close_request
 from tracker.actions.rows import Held
-from tracker.method import distrust
 from tracker.method.lifecycle import Status
-from tracker.method.review import Decision, Opinions, ReviewState, Stage, is_among
+from tracker.method.review import Decision, Opinions, Stage, is_among
 from tracker.models import Hypothesis, ReviewRequest, Subject
 from tracker.queries.distrust import distrust_of, resting_on
 from tracker.queries.reviews import open_requests, standing_reviews
@@ -61,7 +60,9 @@ def spread_distrust(journal: Journal, subject: Subject) -> None:
 
 def _may_change_distrust(held: Held) -> bool:
     subject, before = held.row, held.original
-    if before is None or all(before.get(name) == vars(subject).get(name) for name in _BEHIND_DISTRUST):
+    if before is None or all(
+        before.get(name) == vars(subject).get(name) for name in _BEHIND_DISTRUST
+    ):
         return False
     # Only a board can take a verdict that others have already cast doubt on.
     return bool(subject.own_distrust or subject.distrust or not isinstance(subject, Hypothesis))

@@ -15,7 +15,10 @@ def _defined_in(*modules: Any) -> Iterator[type[Payload]]:
                 yield each
 
 
-RECORD_EVENTS = {each.event_type: each for each in _defined_in(hypotheses, comments, signals, boards, notes, reviews)}
+RECORD_EVENTS = {
+    each.event_type: each
+    for each in _defined_in(hypotheses, comments, signals, boards, notes, reviews)
+}
 ACCESS_EVENTS = {each.event_type: each for each in _defined_in(access)}
 PAYLOADS = RECORD_EVENTS | ACCESS_EVENTS
 

@@ -5,7 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from tracker.method.confidence import EvidenceType, percent
-from tracker.method.events.base import AboutEvidence, Change, Payload, WithContent, WithReason
+from tracker.method.events.base import AboutEvidence, Change, Payload, WithReason
 from tracker.method.lifecycle import VERDICTS, Status
 from tracker.method.links import SOURCE_NOUNS, TARGET_NOUNS, RelationshipType
 from tracker.method.moves import Cause

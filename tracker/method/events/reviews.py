@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from tracker.method.events.base import Payload, WithContent, WithReason
-from tracker.method.review import Decision, Stage
+from tracker.method.review import Decision, Stage, in_words
 
 _NOUNS = {
     Decision.APPROVE: "approval",
@@ -50,17 +50,14 @@ class ReviewGiven(WithNote):
     gives: str | None = None
 
     def describe(self) -> str:
-        if self.decision == Decision.ASK_FOR_CHECK:
-            return "asked for a further check"
         if self.gives:
             return f"approved the verdict: {self.gives.replace('_', ' ')}"
-        if self.decision == Decision.OBJECT:
-            verb = "disputed" if self.after_conclusion else "objected to"
-        elif self.by_person:
-            verb = "confirmed" if self.after_conclusion else "approved"
-        else:
-            verb = "advised approving"
-        return f"{verb} the {self.stage}"
+        return in_words(
+            self.decision,
+            self.stage,
+            by_person=self.by_person,
+            after_conclusion=self.after_conclusion,
+        )
 
     def symbol(self) -> str:
         icons = {Decision.APPROVE: "approved", Decision.OBJECT: "disputed"}

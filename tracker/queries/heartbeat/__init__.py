@@ -6,10 +6,20 @@ from typing import Any
 
 from tracker.queries.agents import portfolio
 from tracker.queries.heartbeat.alone import audit, deadlines, inbox, insights, lessons
+from tracker.queries.heartbeat.asked import asked
 from tracker.queries.heartbeat.related import parents, rivals
 from tracker.queries.heartbeat.step import HeartbeatRow, HeartbeatScope, Note, Step
 
-__all__ = ["STEPS", "Heartbeat", "HeartbeatRow", "HeartbeatScope", "Note", "Step", "heartbeat"]
+__all__ = [
+    "STEPS",
+    "Heartbeat",
+    "HeartbeatRow",
+    "HeartbeatScope",
+    "Note",
+    "Step",
+    "agent_heartbeat",
+    "heartbeat",
+]
 
 STEPS = {
     "insights": insights,
@@ -42,3 +52,8 @@ class Heartbeat:
 
 def heartbeat(scope: HeartbeatScope) -> Heartbeat:
     return Heartbeat(scope, [step(scope) for step in STEPS.values()])
+
+
+def agent_heartbeat(scope: HeartbeatScope) -> Heartbeat:
+    """With a last step in place of the Inbox page, which an agent doesn't have."""
+    return Heartbeat(scope, [*heartbeat(scope).steps, asked(scope)])

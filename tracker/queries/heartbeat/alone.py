@@ -73,6 +73,7 @@ def insights(scope: HeartbeatScope) -> Step:
 def inbox(scope: HeartbeatScope) -> Step:
     """One row for each hypothesis, led by its most urgent item."""
     unread = inbox_items(scope.workspace, scope.author, channel=scope.channel)
+    unread = unread.filter(is_own=True)
     urgent = unread.order_by(*URGENT_FIRST).values_list("hypothesis", "id")
     leading: dict[UUID, int] = {}
     with snapshot():
@@ -82,7 +83,8 @@ def inbox(scope: HeartbeatScope) -> Step:
                 break
     shown = list(leading)[: scope.limit]
     event_ids, newest = defaultdict(list), defaultdict[UUID, int](int)
-    items = InboxItem.objects.filter(hypothesis__in=shown, read_at=None).order_by(*URGENT_FIRST)
+    items = InboxItem.objects.filter(hypothesis__in=shown, read_at=None, is_own=True)
+    items = items.order_by(*URGENT_FIRST)
     for hypothesis_id, sequence, event_id in items.values_list("hypothesis", "event", "event__id"):
         event_ids[hypothesis_id].append(event_id)
         newest[hypothesis_id] = max(newest[hypothesis_id], sequence)

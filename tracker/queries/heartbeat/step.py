@@ -16,6 +16,7 @@ from tracker.method.lifecycle import OPEN
 from tracker.models import Event, Hypothesis, Workspace
 from tracker.models.hypothesis import OPEN_OR_IN_DOUBT
 from tracker.queries.hypotheses import hypotheses_in
+from tracker.queries.notifications import Notification
 
 Item = TypeVar("Item")
 
@@ -35,7 +36,7 @@ class HeartbeatScope:
 
     @cached_property
     def _filters(self) -> dict[str, Any]:
-        wanted = {"created_by": self.author, "channel": self.channel, "id": self.only}
+        wanted = {"owner": self.author, "channel": self.channel, "id": self.only}
         return {"is_archived": False, **{name: value for name, value in wanted.items() if value}}
 
     def covers(self, hypothesis: Hypothesis) -> bool:
@@ -100,7 +101,7 @@ class Note:
 class Step:
     id: str
     total: int
-    items: Sequence[HeartbeatRow | Note]
+    items: Sequence[HeartbeatRow | Note | Notification]
     # How many of the total are only for reading.
     optional: int = 0
     # There are more than `total`.

@@ -4,9 +4,24 @@ from tracker.method.confidence import percent
 from tracker.method.events.signals import Signal
 from tracker.method.markdown import inline
 from tracker.queries.heartbeat import Heartbeat, HeartbeatRow, Note
+from tracker.queries.notifications import Notification
 
 
-def _lines(item: HeartbeatRow | Note) -> list[str]:
+def _notification(item: Notification) -> list[str]:
+    where = f"{item.subject.noun} `{item.subject.id}`"
+    ids = ", ".join(f"{name} `{row_id}`" for name, row_id in item.related_ids.items())
+    return [
+        f"- **{item.kind}** ({where}{ids and f', {ids}'}): {inline(item.text)}",
+        *([f"  - {item.suggested_action}"] if item.suggested_action else []),
+        f"  - Notification id to acknowledge: `{item.id}`",
+    ]
+
+
+def _lines(item: HeartbeatRow | Note | Notification) -> list[str]:
+    if isinstance(item, Notification):
+        return _notification(item)
+    if isinstance(item, Note) and item.kind == "investigation":
+        return [f"- Your open investigation `{item.id}`: {inline(item.content)}"]
     if isinstance(item, Note):
         return [f"- **{item.kind}** ({inline(item.channel or 'any')}): {inline(item.content)}"]
     hypothesis = item.hypothesis

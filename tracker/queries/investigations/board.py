@@ -12,14 +12,14 @@ from django.db.models import Count, QuerySet
 
 from tracker.method import limits, ranking
 from tracker.method.confidence import EvidenceType, reading, rounded
+from tracker.method.distrust import Distrust
 from tracker.method.fields import folded
 from tracker.method.findings import Finding
-from tracker.method.wording import quoted
 from tracker.method.hints import Notice
 from tracker.method.standing import Standing, is_failure, standing_of
+from tracker.method.wording import quoted
 from tracker.models import Check, Explanation, Hypothesis, Investigation, Workspace
 from tracker.queries.lookup import Id, find
-from tracker.method.distrust import Distrust
 from tracker.queries.recall import Lead, leads_of
 
 PHASES = ("recall", "propose", "test", "rule out", "converge")

@@ -20,6 +20,7 @@ def brief_explanation(row: BoardRow) -> dict[str, Any]:
             "state": report.state_in_words(row).lower(),
             "confidence": round(row.hypothesis.confidence, 3),
             "rank": row.rank,
+            "distrust": row.hypothesis.distrust,
             "ruled_out_by": [ground["reason"] for ground in row.ruled_out_by],
         }
     )
@@ -40,11 +41,11 @@ def brief_board(board: Board) -> dict[str, Any]:
             "id": investigation.id,
             "question": investigation.question,
             "status": investigation.status,
-            "leads": [
-                {name: value for name, value in lead.items() if name in BRIEF_LEAD}
-                for lead in investigation.leads
-                if not board.checks
-            ],
+            "review_status": investigation.review_status,
+            "distrust": investigation.distrust,
+            "leads": []
+            if board.checks
+            else [each.model_dump(include=BRIEF_LEAD) for each in board.leads],
             "explanations": [brief_explanation(row) for row in board.rows],
             "something_else": rest and round(rest, 3),
             "open_checks": [

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 
-from tracker.models.subject import UNVERSIONED
 from tracker.method.errors import NotFound
 from tracker.method.events.boards import BoardEvent
 from tracker.models import Check, Event, Explanation, Hypothesis, Investigation
+from tracker.models.subject import UNVERSIONED
 from tracker.queries.investigations.board import Board, board_of
 
 Row = TypeVar("Row", bound=Model)

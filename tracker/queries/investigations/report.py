@@ -4,12 +4,14 @@ from datetime import UTC, datetime
 
 from tracker.method.board_data import NO_LESSON, CausalGraph, StoredProbe
 from tracker.method.confidence import percent
+from tracker.method.distrust import Distrust
 from tracker.method.markdown import block, inline
 from tracker.method.probes import Probe, Query
 from tracker.method.ranking import rating_in_words
-from tracker.models import Check
+from tracker.models import Check, Investigation
 from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.investigations.cautions import recorded_cautions
+from tracker.queries.reviews import reviews_standing_at
 
 FIX_WORKED = {True: "it worked", False: "it did not work", None: "not yet known to work"}
 
@@ -23,7 +25,10 @@ def state_in_words(row: BoardRow) -> str:
     if row.ruled_out:
         return "Ruled out, thinly" if row.thin else "Ruled out"
     if not row.hypothesis.is_open:
-        return row.hypothesis.shown_status.capitalize()
+        doubt = row.hypothesis.distrust
+        return row.hypothesis.shown_status.capitalize() + (
+            f", {doubt.replace('_', ' ')}" if doubt else ""
+        )
     return "Untested" if row.untested else "Standing"
 
 
@@ -41,6 +46,22 @@ def _section(title: str, lines: list[str]) -> list[str]:
     return ["", f"## {title}", "", *lines] if lines else []
 
 
+def _distrust(investigation: Investigation) -> list[str]:
+    if investigation.distrust == investigation.own_distrust == Distrust.RETRACTED_EVIDENCE:
+        return []
+    why = f" The reason: {inline(investigation.void_reason)}" if investigation.void_reason else ""
+    return [f"- {investigation.distrust_in_words}{why}"] if investigation.distrust else []
+
+
+def _reviews(board: Board) -> list[str]:
+    lines = [
+        f"- {inline(each.created_by)} {each.did}, {_when(each.created_at)}"
+        + (f": {inline(each.note)}" if each.note else ".")
+        for each in reviews_standing_at(board.investigation, board.as_of)
+    ]
+    return _section("Reviews", lines)
+
+
 def _verdict(board: Board) -> list[str]:
     verdict = board.investigation.verdict
     if verdict is None:
@@ -49,13 +70,18 @@ def _verdict(board: Board) -> list[str]:
     answer = "Found" if verdict["result"] == "found" else "Not found"
     summary = block(verdict["summary"])
     is_one_line = summary == inline(verdict["summary"])
-    lead = f"**{answer}{' (provisional)' * verdict['provisional']}.**"
+    doubt = board.investigation.distrust
+    qualifiers = ["provisional"] * verdict["provisional"] + (
+        [doubt.replace("_", " ")] if doubt else []
+    )
+    lead = f"**{answer}{''.join(f' ({each})' for each in qualifiers)}.**"
     lines = [f"{lead} {summary}", ""] if is_one_line else [lead, "", summary, "", "On record:", ""]
     lines += [f"- Cause: {inline(cause)}" for cause in verdict["causes"]]
     lines += [f"- Still missing: {inline(gap['message'])}" for gap in verdict["missing"]]
     lines += [f"- Caution: {inline(each['message'])}" for each in recorded_cautions(board)]
     lines += [f"- {inline(each)}" for each in verdict["amendments"]]
     lines += ["- It leaned on a result that was later retracted."] * verdict["leans_on_retracted"]
+    lines += _distrust(board.investigation)
     lines += [f"- Given by {inline(verdict['created_by'])}, {_when(verdict['created_at'])}."]
     steps = causal_steps(board, verdict["causal_graph"]) if verdict["causal_graph"] else []
     return [
@@ -152,6 +178,7 @@ def as_markdown(board: Board, url: str | None) -> str:
         + (f" The full record: <{url}>" if url else ""),
         *(["", block(investigation.context)] if investigation.context else []),
         *_verdict(board),
+        *_reviews(board),
         *_section("Lesson", learned),
         *_explanations(board),
         *_section("Ruled out", ruled_out),

@@ -1,6 +1,5 @@
 """Investigations as programs see them."""
 
-from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
@@ -11,10 +10,12 @@ from tracker import models
 from tracker.method import findings, probes
 from tracker.method.hints import Notice
 from tracker.method.ranking import CellRating, Level
+from tracker.method.review import ReviewStatus
+from tracker.queries import recall
 from tracker.queries.hypotheses import ShownStatus
 from tracker.queries.investigations.board import Board
 from tracker.queries.investigations.cautions import recorded_cautions
-from tracker.queries.shapes import PageUrl, Shape, source
+from tracker.queries.shapes import Distrusted, PageUrl, Shape, source
 
 
 class Lead(Shape):
@@ -23,6 +24,7 @@ class Lead(Shape):
     statement: str | None = Field(description="What it suggests as an explanation to test.")
     url: PageUrl = source("page_path")
     is_warning: bool
+    distrust: Distrusted
     created_at: datetime
 
 
@@ -46,6 +48,7 @@ class Explanation(Shape):
     ruled_out: bool
     ruled_out_by: list[Ground]
     thin: bool
+    distrust: Distrusted = source("hypothesis", "distrust")
 
 
 class ProbeThreshold(Shape, probes.Threshold): ...
@@ -162,6 +165,10 @@ class Summary(Shape):
     exclusive: bool
     parent_id: UUID | None
     verdict: Verdict | None
+    voided_at: datetime | None
+    owner: str
+    review_status: ReviewStatus | None
+    distrust: Distrusted
     version: int
     url: PageUrl = source("page_path")
     started_at: datetime
@@ -250,8 +257,8 @@ class Look(Shape, probes.LookQuery):
     created_at: datetime
 
 
-def describe_lead(workspace: models.Workspace, lead: Mapping[str, Any]) -> dict[str, Any]:
-    return {**lead, "page_path": workspace.page_path + lead["page"]}
+def describe_lead(workspace: models.Workspace, lead: recall.Lead) -> dict[str, Any]:
+    return {**dict(lead), "page_path": workspace.page_path + lead.page}
 
 
 def describe_look(look: models.Look) -> dict[str, Any]:
@@ -281,7 +288,7 @@ def describe(board: Board) -> dict[str, Any]:
     return {
         **summarise(investigation),
         "phase": board.phase,
-        "leads": [describe_lead(investigation.workspace, lead) for lead in investigation.leads],
+        "leads": [describe_lead(investigation.workspace, lead) for lead in board.leads],
         "explanations": board.rows,
         "checks": [describe_check(check) for check in board.checks],
         "next_check_id": board.next_check and board.next_check.id,

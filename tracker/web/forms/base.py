@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, TypeVar, cast
 from urllib.parse import urlsplit
@@ -21,12 +21,14 @@ from pydantic import BaseModel, ValidationError
 from tracker.access.actor import Actor
 from tracker.actions.journal import Written
 from tracker.actions.writing import holding
+from tracker.forms.fields import Participant
 from tracker.forms.stale import StaleAwareForm
 from tracker.method.errors import Conflict, InvalidField, Refusal, plain_message
 from tracker.method.roles import Power
 from tracker.models import Hypothesis
 from tracker.queries.hypotheses import get_hypothesis
 from tracker.queries.lookup import Id
+from tracker.queries.participants import MOST_OFFERED, reachable
 from tracker.web.requests import Request, View
 
 Input = TypeVar("Input", bound=BaseModel)
@@ -144,6 +146,11 @@ class ActionForm(StaleAwareForm):
 
     def offer(self, name: str, choices: Iterable[tuple[Any, str]]) -> None:
         cast(forms.ChoiceField, self.fields[name]).choices = list(choices)
+
+    def offer_people(self, name: str, wanted: Callable[[Any], object] | None = None) -> None:
+        field = cast(Participant, self.fields[name])
+        field.offer(filter(wanted, reachable(self.actor.workspace)[:MOST_OFFERED]))
+        field.keep(self.initial.get(name))
 
     def suggest(self, **values: Any) -> None:
         """Fill fields in with values that are not stored, so that they stand as the user's own."""

@@ -6,7 +6,7 @@ from django import forms
 
 from tracker.actions.inputs import Reason
 from tracker.actions.investigations import checks, inputs, ratings, results
-from tracker.forms.fields import Choice, Line, Text, Tick, listed
+from tracker.forms.fields import Choice, Line, Participant, Text, Tick, listed
 from tracker.method.errors import NotFound, Refusal
 from tracker.method.ranking import COULD_NOT_CHECK, OTHER, RATING_WORDS, Level, outcome_in_words
 from tracker.models import Check
@@ -76,7 +76,7 @@ class NewCheckForm(MatrixForm):
     outcomes = Text(
         "Possible outcomes, one on each line", help_text="Those predicted above are added for you."
     )
-    assignee = Line("Who will look?")
+    assignee = Participant("Who will look?", "Anyone")
     field_for = {"predictions": "outcomes"}
     known: list[str] = []
 
@@ -84,6 +84,7 @@ class NewCheckForm(MatrixForm):
         self.add_rows(
             [row for row in self.live_rows() if row.stands], self.prediction_field, "question"
         )
+        self.offer_people("assignee")
 
     def prediction_field(self, label: str) -> Line:
         field = Line(label, hint="It expects…")
@@ -139,6 +140,7 @@ class PredictForm(NewCheckForm):
             outcomes="\n".join(check.outcomes),
             assignee=check.assignee,
         )
+        self.offer_people("assignee")
 
     def rests_on(self) -> dict[str, str]:
         return {**super().rests_on(), str(self["question"].label): self.check.question}

@@ -1,13 +1,12 @@
-"""Evidence and comments."""
+"""Adding and retracting evidence."""
 
 from typing import Any
 
 from django import forms
 
-from tracker.actions import comments, evidence, inputs
+from tracker.actions import evidence, inputs
 from tracker.forms.fields import Choice, Confidence, Line, Number, Text, Tick
 from tracker.method.confidence import DEFAULT_STRENGTH, EvidenceType, percent
-from tracker.method.roles import Power
 from tracker.queries.lookup import find
 from tracker.web.forms.base import HypothesisForm
 
@@ -113,16 +112,3 @@ class RetractForm(HypothesisForm):
         return evidence.retract_evidence(
             self.actor, self.hypothesis.id, self.evidence.id, retraction
         )
-
-
-class CommentForm(HypothesisForm):
-    route = "comment"
-    needs = Power.COMMENT
-    title = submit_label = "Comment"
-    content = Text("Comment", required=True, hint="A question or a remark. It isn’t evidence.")
-
-    def rests_on(self) -> dict[str, str]:
-        return {}
-
-    def submit(self) -> Any:
-        return comments.add_comment(self.actor, self.hypothesis.id, self.build(inputs.NewComment))

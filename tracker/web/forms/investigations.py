@@ -130,7 +130,7 @@ class ExplanationForm(BoardForm):
 
     def prepare(self) -> None:
         lead = self.request.GET.get("lead", "")
-        suggested = {str(n): each["statement"] for n, each in enumerate(self.investigation.leads)}
+        suggested = {str(n): each.statement for n, each in enumerate(self.board.leads)}
         self.suggest(statement=suggested.get(lead))
 
     def matches(self) -> list[Any]:

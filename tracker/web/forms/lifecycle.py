@@ -10,12 +10,14 @@ from tracker.forms.fields import Confidence, Day, Text, TextOrJson, Tick
 from tracker.method import gate, lifecycle
 from tracker.method.confidence import percent
 from tracker.method.errors import NotFound
-from tracker.method.wording import quoted
 from tracker.method.lifecycle import Status
+from tracker.method.review import Stage
 from tracker.method.roles import Power
+from tracker.method.wording import quoted
 from tracker.models import Hypothesis
 from tracker.queries.gate import gate_facts, gate_of
 from tracker.queries.relationships import neighbourhood
+from tracker.queries.reviews import opinions_of
 from tracker.web.forms.base import UNCHANGED, HypothesisForm
 from tracker.web.forms.hypotheses import ChangeForm, criteria_field
 
@@ -81,7 +83,8 @@ class StartTestingForm(ChangeForm):
         known = {
             "falsification_criteria": hypothesis.falsification_criteria,
             "sureness": hypothesis.confidence_stated,
-            "deadline": hypothesis.deadline,
+            # Adding one would make an approval of the plan stale.
+            "deadline": hypothesis.deadline or opinions_of(hypothesis).approvals(Stage.PLAN),
         }
         for name, value in known.items():
             if value and not self.data.get(name):
@@ -148,7 +151,9 @@ class ConcludeForm(ChangeForm):
 
     def _what_follows_for(self, null: Hypothesis) -> str:
         [facts] = gate_facts([neighbourhood(null)]).values()
-        follows = gate.verdict_on_null(self.verdict, gate.evaluate(facts).obstacles(Status.SUPPORTED))
+        follows = gate.verdict_on_null(
+            self.verdict, gate.evaluate(facts).obstacles(Status.SUPPORTED)
+        )
         cautions = " ".join(each.message for each in gate.evaluate(facts, follows).cautions)
         return (
             f"{quoted(null.statement)} is at {percent(null.confidence)}, with "

@@ -9,8 +9,8 @@ from tracker.forms.fields import Choice, Confidence, Number, Text, Tick, listed
 from tracker.method import limits
 from tracker.method.errors import InvalidField
 from tracker.method.fields import is_same_text
-from tracker.method.wording import quoted
 from tracker.method.links import RelationshipType
+from tracker.method.wording import quoted
 from tracker.models import Hypothesis
 from tracker.queries.hypotheses import link_candidates
 from tracker.queries.lookup import find

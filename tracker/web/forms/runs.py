@@ -11,9 +11,9 @@ from tracker.investigator import sources
 from tracker.investigator.looking import take_look
 from tracker.investigator.queue import start_run
 from tracker.method.errors import InvalidField
-from tracker.method.wording import quoted
 from tracker.method.probes import Measurement, NewLook, Probe
 from tracker.method.ranking import OTHER, outcome_in_words
+from tracker.method.wording import quoted
 from tracker.models import RunMode
 from tracker.queries.sources import sources_of
 from tracker.web.forms.base import ShowAgain

@@ -11,6 +11,7 @@ from django.urls import reverse
 from tracker.actions import keys, people, workspaces
 from tracker.forms.fields import Choice, Day, Line, Tick
 from tracker.method.gate import GateMode
+from tracker.method.review import RequireReview
 from tracker.method.roles import Power, Role, Scope
 from tracker.models import ApiKey
 from tracker.queries.lookup import find
@@ -65,13 +66,22 @@ class GeneralForm(AdminForm):
             "In the browser the gate always binds."
         ),
     )
+    require_review = Choice(
+        "Whose verdicts need a person’s approval",
+        [
+            (RequireReview.OFF.value, "Nobody’s"),
+            (RequireReview.AGENTS.value, "Agents’"),
+            (RequireReview.ALL.value, "Everyone’s"),
+        ],
+        help_text="Inconclusive and Not found never need it.",
+    )
 
     def prepare(self) -> None:
         workspace = self.actor.workspace
         if self.is_bound:
             # The request's copy was read before the lock was taken.
             workspace.refresh_from_db()
-        names = ("name", "time_zone", "gate_mode")
+        names = ("name", "time_zone", "gate_mode", "require_review")
         self.initial.update({name: getattr(workspace, name) for name in names})
 
     def submit(self) -> Any:

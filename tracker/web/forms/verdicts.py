@@ -7,11 +7,15 @@ from uuid import UUID
 
 from django import forms
 
+from tracker.actions.inputs import Reason
 from tracker.actions.investigations import inputs, verdicts
 from tracker.actions.journal import Written
 from tracker.forms.fields import Choice, Text, Tick, listed
 from tracker.method.board_data import NO_LESSON
 from tracker.method.errors import InvalidField
+from tracker.method.review import HoldCode
+from tracker.method.roles import Power
+from tracker.queries.investigations.board import BoardRow
 from tracker.queries.investigations.cautions import (
     gate_cautions,
     not_found_cautions,
@@ -19,6 +23,7 @@ from tracker.queries.investigations.cautions import (
 )
 from tracker.queries.investigations.report import causal_steps, state_in_words, views_on
 from tracker.queries.investigations.runs import runs_of
+from tracker.queries.reviews import opinions_of
 from tracker.web.forms.investigations import BoardForm, labelled
 
 _ARROW = re.compile(r"\s*(?:-+>|=>|→)\s*")
@@ -112,13 +117,7 @@ class VerdictForm(LessonForm):
             self._start_from(earlier)
         still_open = [row for row in eligible if row.hypothesis.is_open]
         if still_open:
-            passing = passing_the_gate(self.board, still_open)
-            self.fields["cause_ids"].help_text = " ".join(
-                f"Naming {row.explanation.label} is final."
-                if row in passing
-                else f"Naming {row.explanation.label} is provisional: it hasn’t passed the gate."
-                for row in still_open
-            )
+            self.fields["cause_ids"].help_text = self._what_naming_gives(still_open)
         self.cautions = {
             "cautions_read": [each["message"] for each in gate_cautions(self.board, still_open)],
             "close_anyway": [each["message"] for each in not_found_cautions(self.board)],
@@ -126,6 +125,20 @@ class VerdictForm(LessonForm):
         for name, messages in self.cautions.items():
             if not messages:
                 del self.fields[name]
+
+    def _what_naming_gives(self, rows: list[BoardRow]) -> str:
+        passing, opinions = passing_the_gate(self.board, rows), opinions_of(self.investigation)
+
+        def follows(row: BoardRow) -> str:
+            if row not in passing:
+                return "provisional: it hasn’t passed the gate"
+            if opinions.objections:
+                return "provisional while an objection stands"
+            if opinions.awaits_approval(self.actor.as_concluder, [row.key]):
+                return "provisional until a colleague approves it"
+            return "final"
+
+        return " ".join(f"Naming {row.explanation.label} is {follows(row)}." for row in rows)
 
     def level_leaders(self) -> str:
         leaders = self.board.leaders if self.investigation.exclusive else []
@@ -204,4 +217,29 @@ class VerdictForm(LessonForm):
             self.actor, self.investigation.id, new, cautions_read=bool(typed.get(tick))
         )
         # What the gate lacks shows in the verdict itself.
-        return Written(None, [each for each in warnings if not each.code.startswith("gate_")])
+        return Written(
+            None, [each for each in warnings if not each.code.startswith(("gate_", *HoldCode))]
+        )
+
+
+class VoidVerdictForm(BoardForm):
+    route = "void_verdict"
+    needs = Power.ADMINISTER
+    title = submit_label = "Void this verdict"
+    is_destructive = True
+    reason = Text("Reason", required=True)
+
+    def prepare(self) -> None:
+        self.intro = (
+            "For a verdict given in error. It stays visible, its causes’ conclusions are voided "
+            "with it, and recall warns against it."
+            if self.investigation.final_verdict
+            else "The provisional verdict lapses, and the work goes on."
+        )
+
+    def rests_on(self) -> dict[str, str]:
+        verdict = self.investigation.latest_verdict
+        return {"Verdict": f"{verdict['summary']} ({self.investigation.status})" if verdict else ""}
+
+    def submit(self) -> Any:
+        return verdicts.void_verdict(self.actor, self.investigation.id, self.build(Reason))

@@ -5,9 +5,10 @@ from django.shortcuts import render
 from pydantic import BaseModel
 
 from tracker.method import fields
+from tracker.models import Workspace
 from tracker.queries import stories
 from tracker.queries.agents import last_heartbeat
-from tracker.queries.heartbeat import HeartbeatScope, heartbeat
+from tracker.queries.heartbeat import HeartbeatRow, HeartbeatScope, Step, heartbeat
 from tracker.queries.insights import channel_names
 from tracker.web.requests import Request, read_query
 
@@ -28,6 +29,13 @@ class HeartbeatQuery(BaseModel):
     channel: fields.OptionalChannel = None
 
 
+def _with_stories(workspace: Workspace, inbox: Step) -> list[tuple[HeartbeatRow, stories.Story]]:
+    """Each row with the story of its most urgent event."""
+    rows = [item for item in inbox.items if isinstance(item, HeartbeatRow)]
+    told = stories.tell(workspace, [row.event for row in rows if row.event])
+    return list(zip(rows, told, strict=True))
+
+
 def heartbeat_page(request: Request) -> HttpResponse:
     actor, workspace = request.actor, request.actor.workspace
     query = read_query(request, HeartbeatQuery)
@@ -41,7 +49,7 @@ def heartbeat_page(request: Request) -> HttpResponse:
         "query": query,
         "heartbeat": found,
         "steps": [(step, *STEP_WORDS[step.id]) for step in found.steps],
-        "inbox_rows": stories.with_stories(workspace, steps["inbox"].items),
+        "inbox_rows": _with_stories(workspace, steps["inbox"]),
         "channels": channel_names(workspace),
         "last_finished": last_heartbeat(workspace, actor.name),
     }

@@ -4,16 +4,16 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from tracker.access.people import workspaces_of
-from tracker.queries import heartbeat, stories
+from tracker.queries import activity, heartbeat, notifications
 from tracker.queries.investigations.board import list_investigations
-from tracker.queries.lookup import page_of
+from tracker.queries.lookup import Paging, page_of
 from tracker.server.requests import base_url
 from tracker.web.forms.hypotheses import CaptureForm
 from tracker.web.requests import Request, paging
 
 LAST_WORKSPACE_COOKIE = "tracker_workspace"
 ROWS = 5
-RECENT_EVENTS = 12
+RECENT_SUBJECTS = 8
 
 
 def root(request: Request) -> HttpResponse:
@@ -33,17 +33,21 @@ def home(request: Request) -> HttpResponse:
     mine = heartbeat.HeartbeatScope(workspace, actor.name, limit=ROWS)
     team = heartbeat.HeartbeatScope(workspace, limit=ROWS)
     my_open = list(mine.open[:ROWS])
-    inbox = heartbeat.STEPS["inbox"](mine)
+    unread = notifications.unread_by(workspace, actor.name)
+    asked = notifications.page_of_notifications(
+        workspace, unread.filter(asked__isnull=False), Paging(limit=ROWS)
+    )
     context = {
         "capture": CaptureForm(request),
         "is_empty": not workspace.hypothesis_set.exists(),
         "deadlines": heartbeat.STEPS["deadlines"](team),
         "investigations": list_investigations(workspace, ("open", "provisional"))[:ROWS],
-        "inbox": inbox,
-        "inbox_rows": stories.with_stories(workspace, inbox.items),
+        "asked": asked,
+        "asked_rows": notifications.by_subject(asked.items),
+        "concluded": activity.concluded_lately(workspace, ROWS),
         "open": my_open or list(team.open[:ROWS]),
         "open_are_mine": bool(my_open),
-        "recent": stories.tell(workspace, stories.news(workspace.event_set.all())[:RECENT_EVENTS]),
+        "activity": activity.recent_activity(workspace, RECENT_SUBJECTS),
         "base_url": base_url(request),
     }
     response = render(request, "workspaces/home.html", context)

@@ -9,11 +9,13 @@ from pydantic import BaseModel, ValidationError
 from tracker.forms.fields import Channel
 from tracker.method import confidence, fields
 from tracker.method.errors import plain_message
+from tracker.method.gate import Gate
 from tracker.method.lifecycle import ARCHIVED, VERDICTS
 from tracker.models import Hypothesis
 from tracker.queries import hypotheses as queries
 from tracker.queries import stories
 from tracker.queries.calibration import record_near
+from tracker.queries.discussion import Discussion
 from tracker.queries.events import confidence_history
 from tracker.queries.gate import gate_of
 from tracker.queries.insights import channel_names, newest_prior
@@ -34,6 +36,8 @@ SORTS = {
 # Filters with no control of their own, which a search must not drop.
 _LINK_ONLY_FILTERS = (
     "status",
+    "owner",
+    "review_status",
     "confidence_min",
     "confidence_max",
     "deadline_before",
@@ -86,16 +90,18 @@ def list_file(request: Request) -> HttpResponseBase:
     return download(hypotheses_csv(rows), "hypotheses.csv")
 
 
-def _gate_context(request: Request, hypothesis: Hypothesis) -> dict[str, Any]:
+def gate_context(
+    request: Request, hypothesis: Hypothesis, gate: Gate | None = None
+) -> dict[str, Any]:
     around = neighbourhood(hypothesis)
-    gate = gate_of(hypothesis, around=around)
+    gate = gate or gate_of(hypothesis, around=around, by=request.actor.as_concluder)
     return {
         "hypothesis": hypothesis,
         "around": around,
         "gate": gate,
         "checks": [(check, CHECK_TITLES[check.id]) for check in gate.checks],
         "checks_passed": sum(check.passed for check in gate.checks),
-        "verdicts": list(zip(VERDICTS, (gate.can_support, gate.can_refute, True), strict=True)),
+        "verdicts": [(verdict, not gate.obstacles(verdict)) for verdict in VERDICTS],
         "can_work": request.actor.can_write and hypothesis.is_open,
     }
 
@@ -107,7 +113,9 @@ def hypothesis_page(request: Request, id: Id) -> HttpResponse:
     successor = queries.hypotheses_in(workspace).filter(parent=hypothesis).first()
     can_change = request.actor.can_write and not hypothesis.is_archived
     context = {
-        **_gate_context(request, hypothesis),
+        **gate_context(request, hypothesis),
+        "subject": hypothesis,
+        "discussion": Discussion(hypothesis, request.actor.name),
         "successor": successor,
         "chart": confidence_chart(hypothesis, confidence_history(hypothesis)),
         "evidence_form": EvidenceForm(request, id=hypothesis),
@@ -122,7 +130,7 @@ def hypothesis_page(request: Request, id: Id) -> HttpResponse:
 
 def gate_panel(request: Request, id: Id) -> HttpResponse:
     hypothesis = queries.get_hypothesis(request.actor.workspace, id)
-    context = {**_gate_context(request, hypothesis), "in_row": True}
+    context = {**gate_context(request, hypothesis), "in_row": True}
     return render(request, "hypotheses/gate.html", context)
 
 

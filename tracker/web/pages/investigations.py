@@ -8,16 +8,18 @@ from django.shortcuts import render
 from django.utils import timezone
 from pydantic import BaseModel
 
-from tracker.actions.investigations.runs import AUTHOR
+from tracker.method.names import RUN_AUTHOR
 from tracker.method.times import OptionalMoment, as_instant
 from tracker.models import Check, Investigation, InvestigationStatus
 from tracker.queries import stories
+from tracker.queries.discussion import Discussion
 from tracker.queries.investigations import board as boards
 from tracker.queries.investigations import history, report, runs
 from tracker.queries.investigations.cautions import recorded_cautions
 from tracker.queries.investigations.surveys import looks_of, surveys_of
 from tracker.queries.lookup import Id, page_of, page_of_list
 from tracker.queries.recall import recall
+from tracker.queries.reviews import reviews_standing_at
 from tracker.queries.sources import sources_of
 from tracker.server.requests import base_url, download
 from tracker.transfer.matrix import matrix_csv
@@ -112,7 +114,9 @@ def _in_reading_order(board: boards.Board) -> list[Check]:
     waiting = set(board.open_checks)
     done = [check for check in board.checks[::-1] if check not in waiting]
     done.sort(
-        key=lambda check: check.created_by == AUTHOR and check.is_observation and not check.cells
+        key=lambda check: (
+            check.created_by == RUN_AUTHOR and check.is_observation and not check.cells
+        )
     )
     return [*board.open_checks, *done]
 
@@ -133,6 +137,8 @@ def investigation_page(request: Request, id: Id) -> HttpResponse:
     run = runs.runs_of(investigation).first()
     context = {
         **_about(board),
+        "subject": investigation,
+        "discussion": None if at else Discussion(investigation, request.actor.name),
         "run": run,
         "draft": run and run.current_draft,
         "vetoes": _vetoes(board) if run and not at else [],
@@ -164,13 +170,20 @@ def looks_page(request: Request, id: Id) -> HttpResponse:
     )
 
 
+def report_context(board: boards.Board) -> dict[str, Any]:
+    return {
+        **_about(board),
+        "rows": [(row, report.state_in_words(row)) for row in board.rows],
+        "checks": [(check, report.views_on(board, check)) for check in board.checks],
+    }
+
+
 def report_page(request: Request, id: Id) -> HttpResponse:
     board = _board_asked_for(request, boards.get_investigation(request.actor.workspace, id))
     markdown = report.as_markdown(board, base_url(request) + board.investigation.page_path)
     context = {
-        **_about(board),
-        "rows": [(row, report.state_in_words(row)) for row in board.rows],
-        "checks": [(check, report.views_on(board, check)) for check in board.checks],
+        **report_context(board),
+        "reviews": reviews_standing_at(board.investigation, board.as_of),
         "markdown": markdown,
         # Paper has nothing to unfold.
         "unfolded": True,

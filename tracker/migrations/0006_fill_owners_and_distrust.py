@@ -1,0 +1,54 @@
+"""Gives stored work its owner, marks the verdicts in doubt, and puts voided ones back in recall."""
+
+from django.db import migrations
+from django.db.models import F, Q
+
+from tracker.actions.memory import INDEX_ROW, verdict_as_remembered
+from tracker.method import distrust
+from tracker.queries.recall import scope_of
+
+
+def _table(apps, editor, name):
+    return apps.get_model("tracker", name).objects.using(editor.connection.alias)
+
+
+def fill_owners(apps, editor):
+    for name in ("Hypothesis", "Investigation"):
+        _table(apps, editor, name).update(owner=F("created_by"))
+
+
+def fill_distrust(apps, editor):
+    """Release 1.0.0 has no disputes, and never concludes a null hypothesis with its claim."""
+    hypotheses = _table(apps, editor, "Hypothesis").filter(verdict__isnull=False)
+    doubted = hypotheses.filter(Q(voided_at__isnull=False) | Q(leans_on_retracted=True))
+    own = {str(row.id): distrust.of_hypothesis(row) for row in doubted.iterator()}
+    found = dict(own)
+    investigations = _table(apps, editor, "Investigation")
+    for row in investigations.exclude(status="open").iterator():
+        causes = (row.provisional_verdict or row.final_verdict)["cause_ids"]
+        of_board = distrust.of_investigation(row)
+        if reason := distrust.gravest([of_board, *map(own.get, causes)]):
+            investigations.filter(id=row.id).update(distrust=reason.value)
+        for cause in causes if of_board else ():
+            found[cause] = distrust.gravest([of_board, found.get(cause)])
+    for hypothesis_id, reason in found.items():
+        hypotheses.filter(id=hypothesis_id).update(distrust=reason.value)
+
+
+def remember_voided_verdicts(apps, editor):
+    memories = _table(apps, editor, "Memory")
+    voided = _table(apps, editor, "Hypothesis").filter(voided_at__isnull=False)
+    for row in voided.exclude(id__in=memories.values("about")):
+        memory = memories.create(**verdict_as_remembered(row))
+        if editor.connection.vendor == "sqlite":
+            editor.execute(INDEX_ROW, [memory.id, memory.text, scope_of(memory.workspace_id)])
+
+
+class Migration(migrations.Migration):
+    dependencies = [("tracker", "0005_review_tables")]
+
+    operations = [
+        migrations.RunPython(fill_owners),
+        migrations.RunPython(fill_distrust),
+        migrations.RunPython(remember_voided_verdicts),
+    ]

@@ -1,0 +1,78 @@
+"""What a reviewer judges, in words, so that a form can tell what changed while they read."""
+
+from tracker.method.fields import as_text
+from tracker.method.lifecycle import AMENDABLE
+from tracker.models import Hypothesis, Investigation, ReviewRequest, Subject
+from tracker.queries.investigations.board import board_of
+from tracker.queries.investigations.report import state_in_words, views_on
+
+_SHOWN_CHARS = 200
+
+
+def plan_in_words(subject: Subject) -> dict[str, str]:
+    if isinstance(subject, Hypothesis):
+        return {
+            name.replace("_", " ").capitalize(): as_text(getattr(subject, name)) or ""
+            for name in AMENDABLE
+        }
+    assert isinstance(subject, Investigation)
+    return {
+        "Question": subject.question,
+        "Several may be true": "No" if subject.exclusive else "Yes",
+    }
+
+
+def _evidence(hypothesis: Hypothesis) -> dict[str, str]:
+    counts = {**hypothesis.evidence_counts, "retracted": hypothesis.retracted_count}
+    latest = hypothesis.evidence.order_by("number").last()
+    return {
+        "Evidence": ", ".join(f"{count} {kind}" for kind, count in counts.items()),
+        "Latest evidence": latest.content[:_SHOWN_CHARS] if latest else "",
+        "Verdict": hypothesis.verdict or "",
+    }
+
+
+def _board(investigation: Investigation) -> dict[str, str]:
+    board, verdict = board_of(investigation), investigation.latest_verdict
+    return {
+        **{
+            row.explanation.label: f"{row.hypothesis.statement} ({state_in_words(row).lower()})"
+            for row in board.rows
+        },
+        **{
+            f"Check {check.number}": "; ".join(
+                [
+                    check.finding,
+                    *(f"{row.explanation.label}: {said}" for row, said in views_on(board, check)),
+                ]
+            )
+            for check in board.checks
+        },
+        "Verdict": "; ".join([*verdict["causes"], verdict["summary"]]) if verdict else "",
+    }
+
+
+def findings_in_words(subject: Subject) -> dict[str, str]:
+    if isinstance(subject, Hypothesis):
+        return _evidence(subject)
+    assert isinstance(subject, Investigation)
+    return _board(subject)
+
+
+def awaited_in_words(subject: Subject, proposal: ReviewRequest | None) -> str:
+    """The verdict that approving the conclusion would give, if any."""
+    if isinstance(subject, Hypothesis):
+        if not (proposal and (proposed := proposal.proposed)):
+            return ""
+        outcome = as_text(proposed.get("outcome"))
+        null = ", and its null hypothesis with it" if proposed.get("with_null_rival") else ""
+        return f"{proposed['verdict'].capitalize()}{null}{f': {outcome}' if outcome else '.'}"
+    assert isinstance(subject, Investigation)
+    awaited = (proposal and proposal.proposed) or subject.verdict_awaiting_approval
+    if not awaited:
+        return ""
+    causes = subject.explanations.filter(hypothesis__in=awaited.get("cause_ids", ()))
+    named = "; ".join(
+        f"{each.label}, {each.hypothesis.statement}" for each in causes.select_related("hypothesis")
+    )
+    return f"{f'Found ({named})' if named else 'Not found'}: {awaited['summary']}"
