@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 from django.db import transaction
+from django.db.models import Q
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -17,12 +18,13 @@ from hypothesis.stateful import (
 )
 from pydantic import TypeAdapter
 
-from tests.conftest import configure, make_workspace
+from tests.conftest import configure, make_member, make_workspace
 from tests.support.snapshot import everything_stored
 from tracker.access.actor import Actor
 from tracker.actions import (
     comments,
     evidence,
+    following,
     heartbeat,
     hypotheses,
     inputs,
@@ -31,12 +33,16 @@ from tracker.actions import (
 )
 from tracker.actions.investigations import checks, explanations, results, verdicts
 from tracker.actions.investigations import inputs as board_inputs
+from tracker.actions.reviews import decisions, requests
+from tracker.actions.reviews.inputs import Handover, HypothesisRequest, NewReview, Withdrawal
 from tracker.actions.revisions import revise_hypothesis
 from tracker.method import board_data
 from tracker.method.errors import Refusal
-from tracker.method.lifecycle import VERDICTS, Status
+from tracker.method.lifecycle import OPEN, VERDICTS, Status
 from tracker.method.links import RelationshipType
+from tracker.method.review import Decision, Stage
 from tracker.method.rivals import clusters
+from tracker.method.roles import Power
 from tracker.models import (
     Check,
     Event,
@@ -45,8 +51,10 @@ from tracker.models import (
     Hypothesis,
     Investigation,
     Relationship,
+    Review,
     Tag,
 )
+from tracker.queries.subjects import SubjectId
 from tracker.queries.verification import discrepancies
 
 authors = st.sampled_from(["one", "two"])
@@ -88,7 +96,9 @@ class Record(RuleBasedStateMachine):
         self.transaction = transaction.atomic()
         self.transaction.__enter__()
         self.workspace = make_workspace("team")
+        self.person = make_member(self.workspace, "person", "admin")
         self.conclusions = {}
+        self.settled = set()
         self.history = []
 
     def teardown(self):
@@ -97,8 +107,11 @@ class Record(RuleBasedStateMachine):
 
     def attempt(self, action, author, *arguments):
         before = everything_stored()
+        actor = Actor.of_command(self.workspace, author)
+        if author == "person":
+            actor = Actor.of_person(self.workspace, self.person, Power.ADMINISTER)
         try:
-            written = action(Actor.of_command(self.workspace, author), *arguments)
+            written = action(actor, *arguments)
         except Refusal:
             assert everything_stored() == before
             return multiple()
@@ -256,7 +269,9 @@ class Record(RuleBasedStateMachine):
 
     @rule(author=authors, claim=claims)
     def take_note(self, author, claim):
-        self.attempt(comments.add_comment, author, claim.id, inputs.NewComment(content="x"))
+        self.attempt(
+            comments.add_comment, author, SubjectId.of(claim), inputs.NewComment(content="x")
+        )
         self.attempt(heartbeat.acknowledge_flag, author, claim.id, "audit")
         self.attempt(heartbeat.acknowledge_hypothesis, author, claim.id, 2**62)
         note = inputs.NewInsight(
@@ -269,6 +284,72 @@ class Record(RuleBasedStateMachine):
     def set_gate(self, mode):
         configure(self.workspace, gate_mode=mode)
         self.workspace.refresh_from_db()
+
+    @rule(needed=st.sampled_from(["off", "off", "agents"]))
+    def require_review(self, needed):
+        configure(self.workspace, require_review=needed)
+        self.workspace.refresh_from_db()
+
+    @rule(claim=claims, verdict=st.none() | st.sampled_from(VERDICTS), is_approved=st.booleans())
+    def propose(self, claim, verdict, is_approved):
+        new = HypothesisRequest(stage="conclusion", proposed=verdict and verdict.value)
+        self.attempt(requests.request_review, "one", SubjectId.of(claim), new)
+        if is_approved:
+            self.review(claim, "person", "conclusion", "approve", is_withdrawn=False)
+
+    @rule(
+        subject=claims | boards,
+        reviewer=st.sampled_from(["person", "person", "three"]),
+        stage=st.sampled_from(Stage),
+        decision=st.sampled_from(Decision),
+        is_withdrawn=st.booleans(),
+    )
+    def review(self, subject, reviewer, stage, decision, is_withdrawn):
+        wanted = SubjectId.of(getattr(subject, "investigation", subject))
+        new = NewReview(stage=stage, decision=decision, note="x")
+        review = self.attempt(decisions.give_review, reviewer, wanted, new)
+        if isinstance(review, Review) and is_withdrawn:
+            self.attempt(decisions.withdraw_review, reviewer, wanted, review.id, Withdrawal())
+
+    @rule(subject=claims | boards, owner=st.sampled_from(["one", "person"]))
+    def hand_over(self, subject, owner):
+        wanted = SubjectId.of(getattr(subject, "investigation", subject))
+        self.attempt(following.hand_over, "two", wanted, Handover(owner=owner))
+
+    @rule(board=boards)
+    def void_board(self, board):
+        self.attempt(
+            verdicts.void_verdict, "one", board.investigation.id, inputs.Reason(reason="x")
+        )
+
+    @invariant()
+    def a_verdict_is_disputed_just_while_an_objection_stands(self):
+        objections = Review.objects.filter(decision="object", state="standing")
+        objected_to = {each.subject_id for each in objections}
+        for each in (*Hypothesis.objects.all(), *Investigation.objects.all()):
+            is_disputed = bool(each.verdict) and each.id in objected_to
+            assert (each.review_status == "disputed") == is_disputed
+            assert each.distrust or not is_disputed
+
+    @invariant()
+    def no_approval_of_a_conclusion_stands_over_evidence_that_it_didnt_see(self):
+        approvals = Review.objects.filter(
+            decision="approve", stage="conclusion", state="standing", hypothesis__status__in=OPEN
+        )
+        for each in approvals:
+            later = Q(created_at__gt=each.created_at) | Q(retracted_at__gt=each.created_at)
+            assert not each.hypothesis.evidence.filter(later).exists()
+
+    @invariant()
+    def under_required_review_no_agent_concludes_unapproved(self):
+        settled = Hypothesis.objects.filter(verdict__in=("supported", "refuted"))
+        fresh = set(settled.values_list("id", flat=True)) - self.settled
+        self.settled |= fresh
+        if self.workspace.require_review == "agents":
+            approved = Review.objects.filter(decision="approve", by_person=True, state="standing")
+            for each in settled.filter(id__in=fresh):
+                own_or_boards = Q(hypothesis=each) | Q(investigation__explanations__hypothesis=each)
+                assert approved.filter(own_or_boards, stage="conclusion").exists()
 
     @invariant()
     def no_conclusion_ever_changes(self):
@@ -329,8 +410,9 @@ class Record(RuleBasedStateMachine):
 @pytest.mark.slow
 def test_the_record_stays_consistent():
     quick = settings(
-        max_examples=20, stateful_step_count=30, suppress_health_check=list(HealthCheck)
+        max_examples=25, stateful_step_count=30, suppress_health_check=list(HealthCheck)
     )
     run_state_machine_as_test(Record, settings=quick)
     # Were nearly every action refused, the invariants would hold for nothing.
-    assert len(Record.seen) >= 15, Record.seen
+    assert len(Record.seen) >= 18, Record.seen
+    assert Record.seen["give_review"] >= 10, Record.seen

@@ -34,14 +34,17 @@ NOT_OFFERED = {
     "api": {
         *("acknowledge_hypothesis", "complete_contest", "link_new_hypotheses", "start_testing"),
         *("record_observation", "create_rival", "resolve_hypothesis", "adopt_finding"),
+        "clear_news",
     },
     # Each tool costs every agent tokens, so MCP has only what daily work needs.
     "mcp": {
         *("acknowledge_hypothesis", "complete_contest", "link_new_hypotheses", "start_testing"),
-        *("add_comment", "apply_ceiling", "create_hypothesis", "rival_from_null"),
+        *("apply_ceiling", "create_hypothesis", "rival_from_null"),
         *("create_channel", "update_channel", "delete_channel", "update_insight", "delete_insight"),
         *("import_matrix", "remove_check", "update_investigation"),
         *("unlink_hypotheses", "void_conclusion", "adopt_finding"),
+        *("edit_comment", "delete_comment", "withdraw_request", "dismiss_review", "void_verdict"),
+        *("follow_subject", "follow_channel", "hand_over", "clear_notifications", "clear_news"),
     },
     "web": {"acknowledge_inbox", "create_rival", "resolve_hypothesis"},
 }
@@ -102,8 +105,8 @@ def test_the_skill_files_name_every_route_that_writes():
         for method, path, _ in api_operations()
         if method != "GET"
     }
-    assert {ending for ending in endings if f"/{ending}" not in skill} == {"void"}, (
-        "Name the new route in templates/skill/. Only voiding, which is for admins, is left out."
+    assert {ending for ending in endings if f"/{ending}" not in skill} == {"void", "dismiss"}, (
+        "Name the new route in templates/skill/. Only what is for admins is left out."
     )
 
 

@@ -90,6 +90,15 @@ class Agent:
     def inbox(self, **params):
         return self.get("/inbox", agent=self.name, **params)["items"]
 
+    def notifications(self, **params):
+        return self.get("/notifications", agent=self.name, **params)["items"]
+
+    def ask_for_review(self, path, stage="conclusion", **fields):
+        return self.post(f"{path}/review-requests", stage=stage, **fields)
+
+    def review(self, path, decision, note=None, stage="conclusion", **fields):
+        return self.post(f"{path}/reviews", stage=stage, decision=decision, note=note, **fields)
+
     def step(self, step_id, **params):
         steps = self.get(f"/agents/{self.name}/status", **params)["steps"]
         return next(step for step in steps if step["id"] == step_id)["items"]

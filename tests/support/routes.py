@@ -19,6 +19,7 @@ from tracker.method.findings import Finding, SourceSurvey
 from tracker.method.probes import LookQuery
 
 SECRET = "Classified"
+SUBJECTS = ("hypotheses", "investigations")
 _PARAMETER = re.compile(r"[<{](?:\w+:)?(\w+)[>}]")
 
 
@@ -27,6 +28,8 @@ def page_routes(patterns=None, prefix="/"):
         route = prefix + str(pattern.pattern)
         if isinstance(pattern, URLResolver):
             yield from page_routes(pattern.url_patterns, route)
+        elif "<subjects:noun>" in route:
+            yield from (route.replace("<subjects:noun>", folder) for folder in SUBJECTS)
         elif not route.startswith("/api/"):
             yield route
 
@@ -112,7 +115,14 @@ class SampleRecord:
         surveys.finish_survey(survey, [surveyed, SourceSurvey(name="down", could_not_check=text)])
         looked = LookQuery(source=source.name, query=text, exclude=text, count_by=text[:255])
         surveys.keep_look(operator, board.id, looked, text)
+        self.by_subject = {
+            "hypotheses": self._discuss(self.path, text, evidence_id=evidence["id"]),
+            "investigations": self._discuss(board.path, text, check_id=check),
+        }
+        api.post("/follow-channel", 200, channel=text[:100])
         self.by_collection = {
+            "news": "follow",
+            "clear": 1,
             "surveys": survey.id,
             "findings": 1,
             "investigations": board.id,
@@ -139,11 +149,25 @@ class SampleRecord:
             "references": "HEARTBEAT.md",
         }
 
+    def _discuss(self, path, text, **about):
+        api, other = self.api, self.api.named(f"{text[:200]} reviewer")
+        comment = api.post(f"{path}/comments", content=text, **about)
+        other.post(f"{path}/comments", content=text, reply_to=comment["id"])
+        asked = api.post(f"{path}/review-requests", stage="conclusion", note=text)
+        objection = other.post(f"{path}/reviews", stage="plan", decision="object", note=text)
+        other.post(f"{path}/reviews/{objection['id']}/withdraw", 200, note=text)
+        advice = other.post(f"{path}/reviews", stage="conclusion", decision="approve", note=text)
+        api.post(f"{path}/follow", 200)
+        return {"comments": comment["id"], "review-requests": asked["id"], "reviews": advice["id"]}
+
     def ids_for(self, route):
         """Each parameter is known by the part of the route that comes before it."""
         parts = route.split("/")
+        subject = "investigations" if "investigations" in parts else "hypotheses"
+        known = {**self.by_collection, **self.by_subject[subject]}
+        known |= {"channels": "follow"} if "inbox" in parts else {}
         return {
-            found[1]: str(self.by_collection[parts[index - 1]])
+            found[1]: str(known[parts[index - 1]])
             for index, part in enumerate(parts)
             if (found := _PARAMETER.fullmatch(part))
         }

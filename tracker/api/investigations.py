@@ -236,7 +236,7 @@ def retract_result(
 
 @routes.post("/investigations/{id}/verdict", WrittenInvestigation)
 def give_verdict(request: Request, id: str, body: GiveVerdict, query: Query[Briefly]) -> Any:
-    """Final if every cause passes the gate and nothing holds it. Else provisional, with what is missing."""
+    """Final if every cause passes the gate unheld. Else provisional, with what is missing."""
     return _board(verdicts.give_verdict(request.auth.named(body.created_by), id, body), query)
 
 

@@ -65,7 +65,7 @@ def as_following(written: Written[bool]) -> Written[dict[str, bool]]:
 
 
 def _comment_routes(routes: Routes, path: str, noun: str, shape: Any) -> None:
-    written = create_model(f"Written{shape.__name__}", __base__=(Warned, shape))
+    written: Any = create_model(f"Written{shape.__name__}", __base__=(Warned, shape))
 
     @routes.post(f"{path}/comments", written, needs=Power.COMMENT)
     def add_comment(request: Request, id: str, body: AddComment) -> Any:
@@ -95,7 +95,7 @@ def _request_routes(routes: Routes, path: str, noun: str, asked: Any) -> None:
     @routes.post(f"{path}/review-requests", WrittenRequest)
     def request_review(request: Request, id: str, body: asked) -> Any:
         """With `proposed`, a person's approval gives that verdict."""
-        actor = request.auth.named(body.created_by)  # type: ignore[attr-defined]
+        actor = request.auth.named(body.created_by)
         return requests.request_review(actor, SubjectId(noun, id), body)
 
     @routes.get(f"{path}/review-requests", ListOf[shapes.ReviewRequest])

@@ -73,7 +73,7 @@ def list_notifications(request: Request, query: Query[NotificationQuery]) -> Any
 
 @routes.post("/notifications/ack", Acknowledged, status=200, needs=Power.COMMENT)
 def clear_notifications(request: Request, body: ClearNotifications) -> Any:
-    """Answers with how many were cleared. Ids that aren't unread for this reader are passed over."""
+    """Answers with how many were cleared. Any other id is passed over."""
     reader = request.auth.named(participants.spelled(request.auth.workspace, body.agent))
     return as_acknowledged(heartbeat.clear_notifications(reader, body.ids))
 

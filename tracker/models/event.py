@@ -62,10 +62,6 @@ class Event(LogEntry):
         db_index=False,
     )
 
-    @property
-    def subject(self) -> Subject | None:
-        return self.hypothesis or self.investigation
-
     class Meta:
         indexes = [
             models.Index(
@@ -86,6 +82,10 @@ class Event(LogEntry):
                 name="event_about_no_hypothesis",
             ),
         ]
+
+    @property
+    def subject(self) -> Subject | None:
+        return self.hypothesis or self.investigation
 
 
 class AccessEvent(LogEntry):

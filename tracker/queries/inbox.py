@@ -33,7 +33,7 @@ def inbox_items(
     since: datetime | None = None,
     include_read: bool = False,
 ) -> QuerySet[InboxItem]:
-    """Those about a hypothesis, for its owner or asked of someone. With no recipient, everyone's."""
+    """Those for a hypothesis's owner, or that ask something. With no recipient, everyone's."""
     items = InboxItem.objects.filter(workspace=workspace, hypothesis__isnull=False)
     items = items.filter(Q(is_own=True) | Q(asked__isnull=False))
     if recipient:

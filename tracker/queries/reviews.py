@@ -66,7 +66,7 @@ def why_not_review(
     """Nobody reviews their own work, or a conclusion that they gave or propose."""
     if is_among(name, [subject.created_by, subject.owner]):
         return f"This is {name}’s own work, so someone else has to review it."
-    if is_among(name, [subject.verdict_giver, proposal and proposal.created_by]):
+    if is_among(name, [subject.verdict_giver, proposal.created_by if proposal else None]):
         return f"This is {name}’s own conclusion, so someone else has to review it."
     return None
 

@@ -204,7 +204,7 @@ def put_verdict(board: HeldBoard, new: inputs.NewVerdict, *, cautions_read: bool
 def give_verdict(
     actor: Actor, investigation_id: Id, new: inputs.NewVerdict, *, cautions_read: bool = False
 ) -> Written[Board]:
-    """Final if every cause passes the gate and nothing holds it, in either mode. Else provisional."""
+    """In either mode: final if every cause passes the gate unheld, else provisional."""
     with writing(actor) as journal:
         board = hold_board(journal, investigation_id)
         put_verdict(board, new, cautions_read=cautions_read)
