@@ -1,4 +1,6 @@
+from tests.conftest import signed_in
 from tests.investigator.conftest import carry_out
+from tests.support.forms import text_of
 from tests.support.snapshot import everything_stored
 from tracker.access.actor import Actor
 from tracker.actions.investigations.runs import NewRun
@@ -19,6 +21,18 @@ def test_the_demo_fills_every_step_and_is_safe_to_build_twice(db):
     assert not User.objects.exists()
     times = list(workspace.event_set.order_by("sequence").values_list("created_at", flat=True))
     assert times == sorted(times)
+
+
+def test_the_demo_has_reviews_and_one_waits_for_whoever_first_signs_in(superuser):
+    workspace = build_demo()
+    reviewed = workspace.hypothesis_set.exclude(review_status=None)
+    assert sorted(reviewed.values_list("review_status", "passed_gate")) == [
+        ("confirmed", True),
+        ("disputed", True),
+        ("requested", None),
+    ]
+    home = text_of(signed_in(superuser).get("/w/demo/"))
+    assert "Invitations sent on a Friday" in home.partition("Concluded lately")[0]
 
 
 def test_a_newcomer_can_survey_the_demo_and_run_its_probes(transactional_db):

@@ -1,5 +1,7 @@
 """Walks every route as those who must not get in, or must not write."""
 
+import re
+
 import pytest
 from django.db import transaction
 from django.test import Client
@@ -12,7 +14,9 @@ from tests.support.snapshot import everything_stored
 OPEN_ROUTES = ("/health", "/SKILL.md", "/references/", "/skill/version")
 OPEN_API = tuple(f"/api/v1{route}" for route in OPEN_ROUTES)
 OPEN_PAGES = ("/accounts/", "/^accounts/", "/setup/", "/join/", "/^mcp", *OPEN_ROUTES)
-VIEWER_MAY_POST = ("/comment/", "/heartbeat/finish/")
+VIEWER_MAY_POST = re.compile(r"/comment/|/heartbeat/finish/|/news/|/inbox/|/review/give/")
+# A viewer has these forms, but the sample's comment and review are someone else's.
+AUTHORS_OWN = re.compile(r"/comments/.|/reviews/.*/withdraw")
 GUARDED = [
     (method, path, operation)
     for method, path, operation in api_operations()
@@ -41,7 +45,8 @@ def test_the_walk_reaches_the_rules(sample, admin_api):
         with transaction.atomic():
             status = sample.request(admin_api, method, path, operation).status_code
             transaction.set_rollback(True)
-        assert status < 300 or status == 409 or "/keys/" in path, (method, path, status)
+        is_anothers = "/keys/" in path or AUTHORS_OWN.search(path)
+        assert status < 300 or status == 409 or is_anothers, (method, path, status)
 
 
 def test_no_key_or_a_revoked_one_opens_nothing(sample, team):
@@ -116,10 +121,9 @@ def test_a_viewer_reads_and_comments_and_nothing_else(sample, viewer, team):
         page = client.get(url, sample.page_query(route))
         assert page.status_code in (200, 403), url
         assert str(team.tenant_id) not in page.getvalue().decode()
-        if not route.endswith(VIEWER_MAY_POST):
-            assert client.post(url, FORM).status_code == (
-                405 if page.status_code == 200 else 403
-            ), url
+        if not VIEWER_MAY_POST.search(route):
+            is_page = page.status_code == 200 and not AUTHORS_OWN.search(route)
+            assert client.post(url, FORM).status_code == (405 if is_page else 403), url
     assert everything_stored() == before
 
 
@@ -128,7 +132,7 @@ def test_settings_are_for_admins_and_the_server_admin_for_superusers(sample, mem
     for route in workspace_routes():
         url, query = sample.fill(route), sample.page_query(route)
         assert as_admin.get(url, query).status_code == 200, url
-        restricted = "/settings/" in route or route.endswith("/void/")
+        restricted = "/settings/" in route or route.endswith(("/void/", "/dismiss/"))
         assert as_member.get(url, query).status_code == (403 if restricted else 200), url
     admin.is_staff = True
     admin.save()

@@ -59,6 +59,6 @@ def test_verify_notices_any_wrong_summary(api, team, column):
 
 def test_verify_notices_a_lost_comment_or_participant(api, team):
     SampleRecord(api, team)
-    team.comment_set.all().delete()
+    team.comment_set.first().delete()
     team.participants.filter(name="agent").delete()
     assert len(list(discrepancies(team))) == 2

@@ -21,8 +21,9 @@ def test_the_inbox_holds_others_acts_and_all_signals_most_urgent_first(api):
     items = api.inbox()
     assert [(item["event_type"], item["priority"], item["triggered_by"]) for item in items] == [
         ("competing_status_changed", "immediate", "agent"),
-        ("competing_evidence_added", "high", "other"),
         ("comment_added", "low", "other"),
+        # This one went to the rival, which is closed.
+        ("competing_evidence_added", "low", "other"),
         ("evidence_added", "low", "other"),
     ]
     assert "refute yours" in items[0]["suggested_action"]
@@ -64,6 +65,7 @@ def test_a_new_name_gets_the_insights_and_empty_steps(api):
     assert {step["id"]: step["total"] for step in steps} == {
         "insights": 2,
         **dict.fromkeys(["inbox", "deadlines", "parents", "rivals", "audit", "lessons"], 0),
+        "asked": 0,
     }
     text = api.send("GET", "/agents/agent/status", headers={"Accept": "text/markdown"}).text
     assert text == api.send("GET", "/agents/agent/status", params={"format": "markdown"}).text

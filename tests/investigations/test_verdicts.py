@@ -233,7 +233,8 @@ def test_recall_follows_edits_voids_and_deletions(api, admin_api):
     assert (recalled("resolver"), len(recalled("printer"))) == ([], 1)
     admin_api.post(f"{path}/void", 200, reason="Wrong row")
     api.delete(note)
-    assert recalled("cache printer") == []
+    [warning] = api.get("/recall", q="cache printer")["items"]
+    assert (warning["is_warning"], warning["distrust"]) == (True, "voided")
 
 
 def test_a_provisional_verdict_follows_the_board_and_its_failed_fix_outlives_it(api):

@@ -183,7 +183,7 @@ def test_the_tool_list_is_small_and_every_tool_is_described(mcp):
     listing = json.dumps(
         [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools], separators=(",", ":")
     )
-    assert len(tools) <= 26
+    assert len(tools) <= 30
     # Compact JSON schema runs to about four characters a token.
     assert len(listing) <= 30_000
     assert all(tool.description and tool.annotations.read_only_hint is not None for tool in tools)

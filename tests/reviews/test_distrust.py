@@ -91,8 +91,8 @@ def test_voiding_a_board_is_for_admins_and_happens_once(api, admin_api):
 def test_reinvestigating_does_not_put_the_old_confidence_in_a_new_mouth(api):
     board = settled_board(api)
     board.verdict(board.cause)
-    sequel = api.named("other").post(f"{board.path}/reinvestigate", explanation_ids=[board.cause])
-    [again] = sequel["explanations"]
-    fresh = api.get(f"/hypotheses/{again['id']}")
-    assert (fresh["created_by"], fresh["confidence_stated"]) == ("other", False)
-    assert fresh["confidence"] <= 0.5 < api.get(f"/hypotheses/{board.cause}")["confidence"]
+    carried = [board.cause, board.other]
+    sequel = api.named("other").post(f"{board.path}/reinvestigate", explanation_ids=carried)
+    one, other = (api.get(f"/hypotheses/{each['id']}") for each in sequel["explanations"])
+    assert (one["created_by"], one["confidence_stated"]) == ("other", False)
+    assert one["confidence"] == other["confidence"]

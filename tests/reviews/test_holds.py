@@ -95,7 +95,7 @@ def test_an_agents_junk_waits_for_a_person(api, team, researcher):
         {"text": "It was the cache"},
     )
     assert api.get("/review-requests")["total"] == 0
-    assert "verdict" in {each["kind"] for each in api.notifications()}
+    assert api.notifications()[0]["text"].startswith("researcher approved the verdict: supported")
 
 
 def test_a_key_of_a_person_is_still_a_key(api, admin_api, team, lead):

@@ -121,6 +121,7 @@ class SampleRecord:
         }
         api.post("/follow-channel", 200, channel=text[:100])
         self.by_collection = {
+            "hosts": host.username,
             "news": "follow",
             "clear": 1,
             "surveys": survey.id,
@@ -217,5 +218,6 @@ class SampleRecord:
             "/explanations": {"statement": "walker"},
             "/result": {"outcome": "no"},
             "/verdict": {"result": "not_found"},
+            "/hand-over": {"owner": self.by_collection["hosts"]},
             "/matrix": "evidence,walker\nseen,C",
         }

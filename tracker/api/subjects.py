@@ -3,7 +3,6 @@
 from typing import Any
 
 from ninja import Query
-from pydantic import create_model
 
 from tracker.actions import comments, following
 from tracker.actions.inputs import CommentChanges, NewComment, Reason
@@ -54,6 +53,12 @@ class Owned(Warned):
     owner: str
 
 
+class WrittenComment(Warned, shapes.Comment): ...
+
+
+class WrittenInvestigationComment(Warned, shapes.InvestigationComment): ...
+
+
 class WrittenRequest(Warned, shapes.ReviewRequest): ...
 
 
@@ -64,9 +69,7 @@ def as_following(written: Written[bool]) -> Written[dict[str, bool]]:
     return Written({"following": written.value}, written.warnings)
 
 
-def _comment_routes(routes: Routes, path: str, noun: str, shape: Any) -> None:
-    written: Any = create_model(f"Written{shape.__name__}", __base__=(Warned, shape))
-
+def _comment_routes(routes: Routes, path: str, noun: str, shape: Any, written: Any) -> None:
     @routes.post(f"{path}/comments", written, needs=Power.COMMENT)
     def add_comment(request: Request, id: str, body: AddComment) -> Any:
         """It reaches the followers, anyone mentioned, and the author of what it replies to."""
@@ -155,9 +158,11 @@ def _people_routes(routes: Routes, path: str, noun: str) -> None:
         return following.hand_over(request.auth.named(body.created_by), SubjectId(noun, id), body)
 
 
-def _routes(path: str, noun: str, comment: Any, asked: Any, name_suffix: str = "") -> Routes:
+def _routes(
+    path: str, noun: str, comment: tuple[Any, Any], asked: Any, name_suffix: str = ""
+) -> Routes:
     routes = Routes("Comments and reviews", name_suffix)
-    _comment_routes(routes, path, noun, comment)
+    _comment_routes(routes, path, noun, *comment)
     _request_routes(routes, path, noun, asked)
     _review_routes(routes, path, noun)
     _people_routes(routes, path, noun)
@@ -165,12 +170,12 @@ def _routes(path: str, noun: str, comment: Any, asked: Any, name_suffix: str = "
 
 
 on_hypotheses = _routes(
-    "/hypotheses/{id}", Hypothesis.noun, shapes.Comment, RequestHypothesisReview
+    "/hypotheses/{id}", Hypothesis.noun, (shapes.Comment, WrittenComment), RequestHypothesisReview
 )
 on_investigations = _routes(
     "/investigations/{id}",
     Investigation.noun,
-    shapes.InvestigationComment,
+    (shapes.InvestigationComment, WrittenInvestigationComment),
     RequestInvestigationReview,
     "_on_investigation",
 )

@@ -201,7 +201,7 @@ def stats(workspace: Workspace, channel: str | None) -> dict[str, Any]:
     top_tags = (
         tags.values(tag=F("name")).annotate(count=Count("*")).order_by("-count", "tag")[:TOP_TAGS]
     )
-    doubted = rows.filter(distrust__isnull=False).values_list("distrust").annotate(Count("*"))
+    doubted = rows.filter(distrust__isnull=False).values_list("distrust").annotate(n=Count("*"))
     return {
         "distrusted": {**dict.fromkeys(map(str, Distrust), 0), **dict(doubted)},
         "total": sum(by_status.values()),

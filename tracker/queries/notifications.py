@@ -91,6 +91,11 @@ def count_actions(items: QuerySet[InboxItem], most: int | None = None) -> int:
     return items.values(action=ACTION).distinct()[:most].count()
 
 
+def requests_told_of(items: QuerySet[InboxItem]) -> list[str]:
+    asks = items.filter(asked=Asked.REVIEW_REQUESTED)
+    return [data["request_id"] for data in asks.values_list("event__data", flat=True)]
+
+
 def _kind(item: InboxItem) -> str:
     return kind_of(item.event.payload, item.asked)
 

@@ -55,6 +55,10 @@ def open_requests_in(workspace: Workspace, reviewer: str | None = None) -> Query
     return requests.filter(Q(reviewer=name) | Q(reviewer=None) & ~own)
 
 
+def waiting_for(workspace: Workspace, reviewer: str) -> QuerySet[ReviewRequest]:
+    return open_requests_in(workspace, reviewer).filter(Q(is_with_author=False))
+
+
 def disputed(workspace: Workspace, most: int) -> list[Subject]:
     in_dispute = {"review_status": ReviewStatus.DISPUTED, "voided_at": None}
     hypotheses = workspace.hypothesis_set.filter(has_reviews=True, is_archived=False, **in_dispute)

@@ -14,7 +14,6 @@ from tracker.web.requests import read_query
 
 class ReadInboxForm(HypothesisForm):
     route = "read_inbox"
-    needs = Power.COMMENT
     title = submit_label = "Acknowledge"
 
     def submit(self) -> Any:

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from tracker.access.people import workspaces_of
-from tracker.queries import activity, heartbeat, notifications
+from tracker.queries import activity, heartbeat, notifications, review_queue
 from tracker.queries.investigations.board import list_investigations
 from tracker.queries.lookup import Paging, page_of
 from tracker.server.requests import base_url
@@ -37,13 +37,18 @@ def home(request: Request) -> HttpResponse:
     asked = notifications.page_of_notifications(
         workspace, unread.filter(asked__isnull=False), Paging(limit=ROWS)
     )
+    # A request still waits for someone who cleared its notification, or joined after it was sent.
+    waiting = review_queue.waiting_for(workspace, actor.name).exclude(
+        id__in=notifications.requests_told_of(unread)
+    )
     context = {
         "capture": CaptureForm(request),
         "is_empty": not workspace.hypothesis_set.exists(),
         "deadlines": heartbeat.STEPS["deadlines"](team),
         "investigations": list_investigations(workspace, ("open", "provisional"))[:ROWS],
-        "asked": asked,
+        "asked_total": asked.total + waiting.count(),
         "asked_rows": notifications.by_subject(asked.items),
+        "waiting": waiting[:ROWS],
         "concluded": activity.concluded_lately(workspace, ROWS),
         "open": my_open or list(team.open[:ROWS]),
         "open_are_mine": bool(my_open),

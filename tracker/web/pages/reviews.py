@@ -31,7 +31,7 @@ EVIDENCE_SHOWN = 100
 
 def queue_page(request: Request) -> HttpResponse:
     workspace, name = request.actor.workspace, request.actor.name
-    mine = review_queue.open_requests_in(workspace, name).filter(is_with_author=False)  # type: ignore[misc]
+    mine = review_queue.waiting_for(workspace, name)
     others = review_queue.open_requests_in(workspace).exclude(id__in=mine.values("id"))
     verdicts = review_queue.unreviewed_verdicts(workspace)
     context = {
