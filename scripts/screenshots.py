@@ -16,6 +16,7 @@ from tests.support.server import ROOT, Installation
 
 IN_DOCS = (
     "hypothesis",
+    "review",
     "lineage",
     "board",
     "heartbeat",
@@ -59,8 +60,11 @@ def demo_pages(page, base):
     flaky = find("hypotheses/?search=fixture", "share a database")
     roblox = find("investigations/", "Roblox")
     outage = find("investigations/", "sign-ups failing")
+    waiting = find("hypotheses/?search=Friday", "sent on a Friday")
     in_demo = {
         "home": "",
+        "inbox": "inbox/",
+        "reviews": "reviews/",
         "list": "hypotheses/",
         "new": "hypotheses/new/",
         "calibration": "calibration/",
@@ -82,6 +86,11 @@ def demo_pages(page, base):
         **{name: f"/w/demo/{path}" for name, path in in_demo.items()},
         "hypothesis": flaky,
         "study": study,
+        "waiting": waiting,
+        "review": f"{waiting}review/",
+        "confirmed": find("hypotheses/?search=reminder", "brings stalled teams back"),
+        "disputed": find("hypotheses/?search=image", "made the build slower"),
+        "board-review": f"{roblox}review/",
         "investigations": "/w/demo/investigations/",
         "investigation": find("investigations/", "exports timing out"),
         "investigator": outage,

@@ -140,6 +140,7 @@ def test_the_same_job_with_scripts_off(visit, member):
     expect(page.get_by_role("button", name="Supported")).to_be_disabled()
     press(page, "Add a rival")
     fill_in(page, "Add a rival", "Add rival", statement=INDEX)
+    add_evidence(page, "Supporting", "The list grew a hundredfold")
     conclude(page, "Supported")
     press(page, "Hypotheses")
     page.get_by_role("searchbox").fill("datastore")

@@ -28,7 +28,7 @@ def test_an_invited_colleague_comments(visit, admin, admin_api):
     expect(guest.get_by_role("form", name="Add evidence")).to_have_count(0)
     press(guest, "Comment")
     fill_in(guest, "Comment", "Comment", content="Which cache?")
-    expect(guest.locator("#timeline")).to_contain_text("Which cache?")
+    expect(guest.locator("#discussion")).to_contain_text("Which cache?")
     press(host, "Home")
     expect(host.locator("#inbox")).to_contain_text("colleague commented")
     expect(host.locator("#to-do")).to_have_text("1")
@@ -190,7 +190,7 @@ def test_retract_void_archive_and_restore(visit, admin, api):
     fill_in(page, "Void this conclusion", "Void this conclusion", reason="Entered in error")
     expect(page.locator("#status s")).to_have_text("Supported")
     press(page, "Archive")
-    expect(page.locator("#status")).to_have_text("Archived")
+    expect(page.locator("#status")).to_have_text("Archived Voided")
     press(page, "Restore")
     expect(page.locator("#status s")).to_have_text("Supported")
 

@@ -2,10 +2,11 @@
 
 import pytest
 
-from tests.conftest import page_of
+from tests.conftest import make_member, page_of, signed_in
 from tests.reviews.conftest import kinds, settled_board
 from tests.support.agent import codes, id_of
 from tests.support.board import Board
+from tests.support.forms import text_of
 from tracker.method.mentions import mentions_in
 
 
@@ -198,3 +199,10 @@ def test_clearing_all_news_keeps_what_is_asked_and_what_came_later(api, research
         True,
         True,
     ]
+
+
+def test_a_request_to_any_member_waits_in_a_newcomers_inbox(api, team):
+    api.post(f"{api.claim('Fridays are slow')}/review-requests", stage="plan")
+    newcomer = signed_in(make_member(team, "newcomer", "member"))
+    assert "Fridays are slow" in text_of(newcomer.get("/w/team/inbox/"))
+    assert newcomer.get("/w/team/inbox/count/").text == "1"

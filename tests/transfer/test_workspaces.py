@@ -37,7 +37,8 @@ def test_every_table_of_the_record_is_exported_and_nothing_of_access(exported, a
         *("Workspace", "User", "Membership", "Invitation", "ApiKey", "AccessEvent", "StoredAnswer"),
         *("Tag", "Tally", "Memory", "Run", "Source", "Participant", "Subject"),
     }
-    assert not any(secret in text for secret in (str(team.tenant_id), api.key, "host-"))
+    passwords = models.User.objects.values_list("password", flat=True)
+    assert not any(secret in text for secret in (str(team.tenant_id), api.key, *passwords))
 
 
 @pytest.mark.parametrize("name", TABLES)

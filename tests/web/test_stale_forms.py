@@ -136,6 +136,8 @@ def test_no_page_form_erases_a_colleagues_change(sample, admin, team):
     me, colleague = signed_in(admin), signed_in(make_member(team, "colleague", "admin"))
     Membership.objects.update(can_probe=True)
     urls = [sample.fill(route) for route in workspace_routes()]
+    # Only its author can edit a comment, so no colleague races for it.
+    urls = [url for url in urls if "/comments/" not in url]
     check = sample.by_collection["checks"]
     urls = [url.replace(f"{check}/rate/", f"{sample.observation}/rate/") for url in urls]
     with_forms = [url for url in urls if 'name="seen"' in me.get(url).getvalue().decode()]

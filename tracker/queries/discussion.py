@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from tracker.method.review import ReviewState, Stage, is_among
+from tracker.method.review import Decision, ReviewState, Stage, is_among
 from tracker.models import (
     Check,
     Comment,
@@ -89,6 +89,10 @@ class Discussion:
         last = {(each.created_by, each.stage): each for each in self.reviews}.values()
         stale = [each for each in last if each.state == ReviewState.STALE]
         return [each for each in self.reviews if each.stands or each in stale]
+
+    @property
+    def objections(self) -> list[Review]:
+        return [each for each in self.reviews if each.stands and each.decision == Decision.OBJECT]
 
     @property
     def proposal(self) -> ReviewRequest | None:

@@ -22,8 +22,8 @@ from tracker.models import (
     Subject,
     Workspace,
 )
+from tracker.queries.notifications import requests_told_of, unread_by
 from tracker.queries.participants import spelled
-from tracker.queries.reviews import why_not_review
 
 # Of hypotheses and of investigations, the latest so many are ranked.
 MOST_RANKED = 500
@@ -59,6 +59,12 @@ def waiting_for(workspace: Workspace, reviewer: str) -> QuerySet[ReviewRequest]:
     return open_requests_in(workspace, reviewer).filter(Q(is_with_author=False))
 
 
+def waiting_unannounced(workspace: Workspace, reviewer: str) -> QuerySet[ReviewRequest]:
+    """A request still waits for someone who cleared its notification, or joined after it."""
+    announced = requests_told_of(unread_by(workspace, reviewer))
+    return waiting_for(workspace, reviewer).exclude(id__in=announced)
+
+
 def disputed(workspace: Workspace, most: int) -> list[Subject]:
     in_dispute = {"review_status": ReviewStatus.DISPUTED, "voided_at": None}
     hypotheses = workspace.hypothesis_set.filter(has_reviews=True, is_archived=False, **in_dispute)
@@ -73,9 +79,6 @@ class UnreviewedVerdict:
     given_by: str
     given_at: datetime
     weaknesses: list[Notice]
-
-    def may_be_reviewed_by(self, name: str) -> bool:
-        return why_not_review(name, self.subject) is None
 
 
 def _of_hypotheses(workspace: Workspace) -> list[UnreviewedVerdict]:

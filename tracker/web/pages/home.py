@@ -37,10 +37,7 @@ def home(request: Request) -> HttpResponse:
     asked = notifications.page_of_notifications(
         workspace, unread.filter(asked__isnull=False), Paging(limit=ROWS)
     )
-    # A request still waits for someone who cleared its notification, or joined after it was sent.
-    waiting = review_queue.waiting_for(workspace, actor.name).exclude(
-        id__in=notifications.requests_told_of(unread)
-    )
+    waiting = review_queue.waiting_unannounced(workspace, actor.name)
     context = {
         "capture": CaptureForm(request),
         "is_empty": not workspace.hypothesis_set.exists(),

@@ -7,12 +7,13 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from pydantic import BaseModel
 
-from tracker.queries import notifications
+from tracker.queries import notifications, review_queue
 from tracker.queries.followers import followed_channels
 from tracker.queries.insights import channel_names
 from tracker.web.requests import Request, paging, read_query
 
 COUNTED = 99
+REQUESTS_SHOWN = 50
 
 
 class InboxQuery(BaseModel):
@@ -29,12 +30,14 @@ def inbox_page(request: Request) -> HttpResponse:
         workspace, items, paging(request), by_time=not is_new
     )
     rows = notifications.by_subject(page.items)
+    waiting = review_queue.waiting_unannounced(workspace, name)
     followed = followed_channels(workspace, name)
     context = {
         "is_new": is_new,
         "page": page,
         "newest": newest,
         "asked": [row for row in rows if is_new and row[0].is_asked],
+        "waiting": waiting[:REQUESTS_SHOWN] if is_new and not page.offset else [],
         "news": [row for row in rows if not (is_new and row[0].is_asked)],
         "channels": [
             (each, each in followed) for each in sorted({*channel_names(workspace), *followed})
@@ -44,6 +47,7 @@ def inbox_page(request: Request) -> HttpResponse:
 
 
 def inbox_count(request: Request) -> HttpResponse:
-    unread = notifications.unread_by(request.actor.workspace, request.actor.name)
-    count = notifications.count_actions(unread, COUNTED + 1)
+    workspace, name = request.actor.workspace, request.actor.name
+    count = notifications.count_actions(notifications.unread_by(workspace, name), COUNTED + 1)
+    count += review_queue.waiting_unannounced(workspace, name)[: COUNTED + 1].count()
     return HttpResponse(f"{COUNTED}+" if count > COUNTED else str(count or ""))
