@@ -29,8 +29,8 @@ def test_an_invited_colleague_comments(visit, admin, admin_api):
     press(guest, "Comment")
     fill_in(guest, "Comment", "Comment", content="Which cache?")
     expect(guest.locator("#discussion")).to_contain_text("Which cache?")
-    press(host, "Home")
-    expect(host.locator("#inbox")).to_contain_text("colleague commented")
+    host.goto("/w/team/inbox/")
+    expect(host.locator("#news")).to_contain_text("colleague commented")
     expect(host.locator("#to-do")).to_have_text("1")
 
 

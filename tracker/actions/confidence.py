@@ -1,11 +1,13 @@
-"""The one place where a hypothesis's confidence changes."""
+"""The one place where a hypothesis's confidence changes, or a forecast is put on record."""
 
 from uuid import UUID
 
 from tracker.actions.journal import Journal
 from tracker.method import hints
+from tracker.method.events.forecasts import ForecastGiven
 from tracker.method.events.hypotheses import ConfidenceChanged
-from tracker.models import Hypothesis
+from tracker.method.ledger import latest
+from tracker.models import Forecast, Hypothesis
 
 
 def _is_untouched(hypothesis: Hypothesis) -> bool:
@@ -40,6 +42,17 @@ def move_confidence(
     apply_step(journal, hypothesis, step)
 
 
+def record_forecast(
+    journal: Journal, hypothesis: Hypothesis, probability: float, rationale: str | None
+) -> Forecast:
+    given = Forecast(
+        **journal.stamp, hypothesis=hypothesis, probability=probability, rationale=rationale
+    )
+    journal.rows.add(given)
+    journal.record(ForecastGiven(forecast_id=given.id), hypothesis)
+    return given
+
+
 def state_confidence(
     journal: Journal,
     hypothesis: Hypothesis,
@@ -48,8 +61,12 @@ def state_confidence(
     *,
     evidence_id: UUID | None = None,
     concluding: bool = False,
+    is_echo: bool = False,
 ) -> None:
-    """The author gives the number, having taken everything on record into account."""
+    """Someone gives the number, having taken everything on record into account.
+
+    An echo is the number as a program read it, sent back with its other changes.
+    """
     if hypothesis.confidence_stated and not concluding:
         journal.warnings += hints.large_step(hypothesis.confidence, new)
     # Standing by the same number is news when it was only a default, or was in doubt.
@@ -64,6 +81,9 @@ def state_confidence(
             opening=not hypothesis.confidence_stated and _is_untouched(hypothesis),
         )
         apply_step(journal, hypothesis, step)
+    elif not (concluding or is_echo) and latest(hypothesis.ledger).get(journal.actor.name) != new:
+        # Agreeing with a colleague's number makes it one's own too.
+        record_forecast(journal, hypothesis, new, reason)
     hypothesis.confidence_stated = True
 
 

@@ -9,6 +9,7 @@ from tracker.actions import memory
 from tracker.actions.journal import Journal
 from tracker.actions.reviews.settling import settle
 from tracker.actions.rows import Held
+from tracker.actions.scores import update_score_rows
 from tracker.method.summary import SUMMARY_COLUMNS
 from tracker.models import Hypothesis, Insight, Investigation, Tag
 from tracker.queries.history import summaries_of
@@ -66,6 +67,7 @@ def update_derived(journal: Journal) -> None:
     settle(journal)
     _update_tags(journal, held)
     _update_recall(journal)
+    update_score_rows(journal, journal.rows.all(Hypothesis))
 
 
 def update_tallies(journal: Journal) -> None:

@@ -21,6 +21,7 @@ from tracker.method import hints, lifecycle
 from tracker.method.confidence import UNSTATED, percent
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import hypotheses as events
+from tracker.method.forecasts import why_not_blind
 from tracker.method.lifecycle import ARCHIVED, VERDICTS
 from tracker.method.review import Stage
 from tracker.method.roles import Power
@@ -82,6 +83,12 @@ def edit_fields(
         return
     lifecycle.check_not_archived(hypothesis.is_archived)
     lifecycle.check_edit(hypothesis.status, changes, has_outcome=has_outcome)
+    if (
+        "blind_forecasts" in changes
+        and hypothesis.blind_forecasts
+        and (why := why_not_blind(hypothesis))
+    ):
+        raise Conflict(why)
     is_amendment = lifecycle.is_amendment(hypothesis.status, changes)
     replaces = any(changes[name].old for name in changes if name in lifecycle.AMENDABLE)
     if is_amendment and replaces and not (reason or journal.actor.policy.may_skip_reasons):
@@ -131,7 +138,8 @@ def apply_changes(
         )
     else:
         if confidence is not None:
-            state_confidence(journal, hypothesis, confidence, changes.reason)
+            was_read = changes.confidence_stated is not None
+            state_confidence(journal, hypothesis, confidence, changes.reason, is_echo=was_read)
             journal.warnings += hints.near_certain(confidence, hypothesis.searched)
         if move:
             status.step_forward(journal, hypothesis, move, changes.reason)

@@ -12,6 +12,7 @@ from tracker.method.notifications import Asked
 from tracker.method.signals import Priority, priority_of
 from tracker.models import Event, Hypothesis, InboxItem, Subject
 from tracker.models.subject import UNVERSIONED
+from tracker.queries.forecasts import awaited_forecasters
 
 
 def _was_worked_on(held: Held) -> bool:
@@ -42,6 +43,15 @@ def _calm_signals(journal: Journal) -> None:
         unread.update(priority=Priority.LOW)
 
 
+def _retire_forecast_requests(journal: Journal) -> None:
+    """Once the forecast is in, or can no longer be given."""
+    for held in journal.rows.all(Hypothesis):
+        awaited = held.original["ledger"].get("awaited", ()) if held.original else ()
+        if moot := set(awaited) - set(awaited_forecasters(held.row)):
+            asks = InboxItem.objects.filter(hypothesis=held.row, asked=Asked.FORECAST_REQUESTED)
+            mark_read(journal, asks.filter(recipient__in=moot))
+
+
 def _priority(event: Event, asked: Asked | None) -> Priority:
     if asked and asked not in (Asked.MENTION, Asked.REPLY):
         return Priority.HIGH
@@ -52,6 +62,7 @@ def deliver(journal: Journal, events: list[Event]) -> None:
     """For events that have been saved."""
     _clear_for_owners(journal)
     _calm_signals(journal)
+    _retire_forecast_requests(journal)
     audience = Audience(journal.actor, events)
     # Everyone is looked up first, since a query would save the items one by one.
     for event, recipients in [(each, audience.recipients_of(each)) for each in events]:

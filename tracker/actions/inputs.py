@@ -64,6 +64,9 @@ class HypothesisFields(BaseModel):
     tags: fields.Tags | None = None
     channel: fields.OptionalChannel = None
     deadline: OptionalMoment = Field(None, description="A date means the end of that day.")
+    blind_forecasts: bool = Field(
+        False, description="Until testing starts, hide forecasts from whoever has given none."
+    )
 
 
 class NewHypothesis(HypothesisFields):

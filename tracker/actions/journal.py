@@ -17,10 +17,18 @@ from tracker.method import summary
 from tracker.method.errors import InvalidField, Unavailable
 from tracker.method.events.base import Payload
 from tracker.method.hints import Notice
-from tracker.models import Event, Evidence, Hypothesis, Investigation, Relationship, Subject
+from tracker.models import (
+    Event,
+    Evidence,
+    Forecast,
+    Hypothesis,
+    Investigation,
+    Relationship,
+    Subject,
+)
 from tracker.models.locking import BUSY, current_action_id, lock_workspace
 from tracker.models.subject import UNVERSIONED
-from tracker.queries.history import facts_of
+from tracker.queries.history import as_logged, facts_of
 from tracker.queries.hypotheses import hypotheses_in, lock_unless_on_board
 from tracker.queries.lookup import Id, as_uuid, find, not_found
 from tracker.queries.subjects import SubjectId
@@ -134,7 +142,9 @@ class Journal:
         if isinstance(about, Hypothesis):
             event.hypothesis = about
             evidence = self.rows.get(Evidence, payload.named_evidence())
-            summary.advance(about, payload, facts_of(evidence) if evidence else None)
+            forecast = self.rows.get(Forecast, payload.named_forecast())
+            facts = facts_of(evidence) if evidence else None
+            summary.advance(about, as_logged(event, payload, facts, forecast))
         elif isinstance(about, Investigation):
             event.investigation = about
         self.append(event)

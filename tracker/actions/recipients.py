@@ -4,7 +4,7 @@ from functools import cached_property
 from uuid import UUID
 
 from tracker.access.actor import Actor
-from tracker.method.events import comments, reviews
+from tracker.method.events import comments, forecasts, reviews
 from tracker.method.events.hypotheses import ConfidenceChanged
 from tracker.method.events.signals import Signal
 from tracker.method.notifications import Asked, followed_kind
@@ -35,6 +35,8 @@ def _asked_by(event: Event, subject: Subject, actor: Actor) -> dict[str, Asked]:
             return {payload.assignee: Asked.CHECK_ASSIGNED}
         case reviews.CheckAnswered():
             return {payload.reviewer: Asked.CHECK_ANSWERED}
+        case forecasts.ForecastRequested():
+            return dict.fromkeys(payload.forecasters, Asked.FORECAST_REQUESTED)
         case reviews.HandedOver():
             return {payload.new_owner: Asked.HANDED_OVER}
     return {}

@@ -13,6 +13,7 @@ from tracker.actions.edits import assign, input_values
 from tracker.actions.inputs import never_null
 from tracker.actions.memory import forget
 from tracker.actions.participants import enrol_member
+from tracker.actions.scores import refile_for_zone
 from tracker.method import fields
 from tracker.method.errors import Conflict, NotAllowed
 from tracker.method.events import access
@@ -122,6 +123,8 @@ def update_workspace(actor: Actor, changes: WorkspaceChanges) -> Workspace:
         if changed := assign(actor.workspace, values):
             actor.workspace.save(update_fields=list(changed))
             log_access(actor, access.SettingsChanged(**changed))
+        if "time_zone" in changed:
+            refile_for_zone(actor.workspace)
         if changes.join_by_id is not None:
             set_join_by_id(actor, changes.join_by_id)
         return actor.workspace

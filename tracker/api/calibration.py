@@ -1,26 +1,33 @@
-"""Scores, the method audit, and the workspace as a file."""
+"""Scores, the method audit, the report on a period, and the workspace as a file."""
 
+from datetime import date
 from typing import Any, Literal
 
+from django.http import HttpResponse
 from ninja import Query
 from pydantic import Field
 
-from tracker.api.routing import CSV, ListOf, Request, Routes
-from tracker.queries import calibration as queries
+from tracker.api.routing import CSV, MARKDOWN, ListOf, Request, Routes
+from tracker.method.trend import Direction
+from tracker.method.trust import Trust
+from tracker.queries.calibration import rows, totals
+from tracker.queries.calibration.overview import Overview
 from tracker.queries.hypotheses import HypothesisFilter, list_hypotheses
 from tracker.queries.lookup import Paging, page_of_list
-from tracker.queries.shapes import Scores, Shape
-from tracker.server.requests import download
+from tracker.queries.period import PeriodFilter, PeriodReport
+from tracker.queries.period_text import as_markdown
+from tracker.queries.shapes import Scores, Shape, source
+from tracker.server.requests import base_url, download
 from tracker.transfer.exporting import hypotheses_csv, workspace_json
 
 routes = Routes("Calibration and export")
 
 
-class CalibrationQuery(queries.CalibrationFilter):
-    group_by: queries.Grouping | None = None
+class CalibrationQuery(rows.CalibrationFilter):
+    group_by: totals.Grouping | None = None
 
 
-class AuditQuery(queries.CalibrationFilter, Paging): ...
+class AuditQuery(rows.CalibrationFilter, Paging): ...
 
 
 class Bin(Shape):
@@ -35,6 +42,8 @@ class Bin(Shape):
 
 class Group(Scores):
     key: str
+    label: str | None = Field(None, description="With `group_by=key`, the key's label.")
+    trust: Trust | None = Field(None, description="Of an author or a key.")
 
 
 class Calibration(Scores):
@@ -51,25 +60,108 @@ class Audit(Shape):
     findings: dict[str, int]
 
 
+class Figures(Shape):
+    n: int
+    brier: float | None
+    brier_interval: list[float] | None
+    certainty: float | None
+    favoured_won: float | None
+    peer_score: float | None
+    independent_share: float | None
+
+
+class Forecaster(Figures):
+    name: str = source("key")
+    trust: Trust
+    why: str
+
+
+class GridCell(Shape):
+    forecaster: str
+    channel: str | None
+    finding: Trust | None = Field(description="Only what is beyond chance in a grid of this size.")
+    scores: Figures = source("record")
+
+
+class TrendPeriod(Shape):
+    since: date
+    until: date
+    scores: Figures
+
+
+class Trend(Shape):
+    direction: Direction
+    change: float | None = Field(
+        description="Of the Brier score, from the first period to the last."
+    )
+    interval: list[float] | None
+
+
+class Answers(Shape):
+    whom_to_trust: str
+    on_what: str
+    getting_better: str
+
+
+class CalibrationOverview(Shape):
+    answers: Answers
+    forecasters: list[Forecaster]
+    cells: list[GridCell]
+    trend: Trend
+    periods: list[TrendPeriod]
+
+
+def _groups(request: Request, query: CalibrationQuery) -> list[dict[str, Any]]:
+    workspace, grouping = request.auth.workspace, query.group_by
+    labels = totals.key_labels(workspace) if grouping == "key" else {}
+    return [
+        {
+            **dict(Scores.of(each)),
+            "key": each.key,
+            "label": labels.get(str(each.key)),
+            "trust": each.trust if grouping in ("author", "key") else None,
+        }
+        for each in (totals.grouped(workspace, query, grouping) if grouping else ())
+    ]
+
+
 @routes.get("/calibration", Calibration)
 def get_calibration(request: Request, query: Query[CalibrationQuery]) -> Any:
-    """With no scored rows, every score is null."""
-    groupings = [query.group_by] if query.group_by else []
-    found = queries.calibration(request.auth.workspace, query, *groupings)
+    """`n` counts forecasts. With none scored, every score is null."""
+    found = totals.calibration(request.auth.workspace, query)
     return {
         **dict(Scores.of(found.overall)),
         "basis": query.basis,
         "bins": found.overall.bins,
-        "left_out": {reason: found.left_out[reason] for reason in queries.LEFT_OUT},
-        "self_judged": found.self_judged,
-        "groups": found.grouped(query.group_by) if query.group_by else [],
+        "left_out": {reason: found.left_out[reason] for reason in rows.LEFT_OUT},
+        "self_judged": found.overall.sums.self_judged,
+        "groups": _groups(request, query),
     }
+
+
+@routes.get("/calibration/overview", CalibrationOverview)
+def get_calibration_overview(request: Request, query: Query[rows.CalibrationFilter]) -> Any:
+    """Whom to trust, on what, and whether it is getting better: in words, then in figures."""
+    found = Overview(request.auth.workspace, query)
+    periods = [{**period._asdict(), "scores": score} for period, score in found.by_period]
+    parts = {name: getattr(found, name) for name in ("answers", "forecasters", "cells", "trend")}
+    return {**parts, "periods": periods}
 
 
 @routes.get("/calibration/audit", ListOf[Audit])
 def get_method_audit(request: Request, query: Query[AuditQuery]) -> Any:
-    """How often each author strayed from the method. `group_by=gate` compares the scores."""
-    return page_of_list(queries.method_audit(request.auth.workspace, query), query)
+    """How often each name strayed from the method. `group_by=gate` compares the scores."""
+    workspace = request.auth.workspace
+    return page_of_list(
+        totals.method_audit(workspace, query, rows.authors(workspace, query)), query
+    )
+
+
+@routes.get("/report", None, openapi=MARKDOWN)
+def get_period_report(request: Request, query: Query[PeriodFilter]) -> Any:
+    """What was concluded, where beliefs moved or differ, what waits, and how the scores moved."""
+    text = as_markdown(PeriodReport.of(request.auth.workspace, query), base_url(request))
+    return HttpResponse(text, "text/markdown; charset=utf-8")
 
 
 @routes.get(
@@ -79,7 +171,7 @@ def get_method_audit(request: Request, query: Query[AuditQuery]) -> Any:
 )
 def export_workspace(request: Request) -> Any:
     """The whole record, as JSON that imports again."""
-    return download(workspace_json(request.auth.workspace), "workspace.json")
+    return download(workspace_json(request.auth), "workspace.json")
 
 
 @routes.get("/export/hypotheses", None, openapi=CSV)

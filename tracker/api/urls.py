@@ -12,6 +12,7 @@ from tracker.api import (
     agents,
     calibration,
     evidence,
+    forecasts,
     hypotheses,
     insights,
     investigations,
@@ -52,6 +53,7 @@ for failure in (Exception, HttpError, ValidationError):
 for routes in (
     hypotheses.routes,
     evidence.routes,
+    forecasts.routes,
     relationships.routes,
     investigations.routes,
     runs.routes,

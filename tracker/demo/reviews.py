@@ -20,7 +20,9 @@ def reminder_study(stage: Stage) -> Scene:
     )
     relationships.rival_from_null(scientist.actor, study.id)
     scientist.ask_for_review(study, "plan", note="Is one readout after three weeks enough?")
+    lead.forecast(study, 0.45, "Earlier reminders did little.")
     yield 26
+    stage.person("on-call").forecast(study, 0.8)
     lead.review(study, "plan", "approve", "Yes. The threshold is fixed, and it could clearly fail.")
     scientist.test(study)
     yield 4

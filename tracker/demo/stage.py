@@ -9,6 +9,7 @@ from tracker.access.actor import Actor
 from tracker.actions import (
     comments,
     evidence,
+    forecasts,
     hypotheses,
     inputs,
     insights,
@@ -71,6 +72,10 @@ class Player:
 
     def change(self, claim: Hypothesis, **changes: Any) -> None:
         hypotheses.update_hypothesis(self.actor, claim.id, inputs.HypothesisChanges(**changes))
+
+    def forecast(self, claim: Hypothesis, probability: float, rationale: str = "") -> None:
+        new = forecasts.NewForecast(probability=probability, rationale=rationale)
+        forecasts.give_forecast(self.actor, claim.id, new)
 
     def add_evidence(
         self,

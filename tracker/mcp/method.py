@@ -9,6 +9,7 @@ from tracker.access.actor import Actor
 from tracker.actions import evidence, heartbeat, inputs, insights, relationships, revisions
 from tracker.actions.journal import Written
 from tracker.mcp.compatible import About, as_h
+from tracker.mcp.forecasts import forecasts_on
 from tracker.mcp.reviews import discussion_of
 from tracker.mcp.shapes import CountedH, H, PublicId, find_hypothesis, known_as, public_id
 from tracker.mcp.tool import Arguments, Json, Toolbox
@@ -35,7 +36,7 @@ def _brief(hypothesis: Hypothesis) -> Json:
 
 @tools.add("reads")
 def hypothesis_get(actor: Actor, arguments: About) -> Json:
-    """One hypothesis with its links, reviews, comments and gate: what confirming needs."""
+    """One hypothesis with its links, forecasts, reviews, comments and the gate for confirming."""
     hypothesis = find_hypothesis(actor.workspace, arguments.hypothesis_id)
     around = neighbourhood(hypothesis)
     extra = (
@@ -67,6 +68,7 @@ def hypothesis_get(actor: Actor, arguments: About) -> Json:
             "revised_into": successor and public_id(successor),
             "gate": without_blanks(gate.model_dump()),
             **discussion_of(hypothesis),
+            **forecasts_on(hypothesis, actor),
         }
     )
 

@@ -16,7 +16,16 @@ from pydantic import TypeAdapter, ValidationError
 
 from tracker import __version__
 from tracker.access.actor import Actor
-from tracker.mcp import calibration, compatible, investigations, method, reviews, runs, teaching
+from tracker.mcp import (
+    calibration,
+    compatible,
+    forecasts,
+    investigations,
+    method,
+    reviews,
+    runs,
+    teaching,
+)
 from tracker.mcp.tool import Json, Tool, failure
 from tracker.method import fields
 from tracker.method.hints import nearest
@@ -24,7 +33,7 @@ from tracker.method.roles import Power
 
 TOOLS = {
     tool.name: tool
-    for module in (compatible, method, investigations, runs, reviews, calibration)
+    for module in (compatible, method, investigations, runs, reviews, forecasts, calibration)
     for tool in module.tools
 }
 

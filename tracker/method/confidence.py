@@ -59,6 +59,11 @@ def percent(confidence: float) -> str:
     return f"{confidence:.0%}"
 
 
+def points(change: float) -> str:
+    size = round(abs(change) * 100)
+    return f"{'Up' if change > 0 else 'Down'} {size} point{'' if size == 1 else 's'}"
+
+
 def parse_typed(text: str) -> float:
     """Read `70`, `70%`, `0.7` or `0,7`."""
     match = re.fullmatch(r"(\d{1,3}(?:\.\d*)?|\.\d+)\s*(%?)", text.strip().replace(",", "."))

@@ -27,3 +27,7 @@ def block(text: str, indent: int = 0) -> str:
         for line, after in pairwise([*lines, ""])
     ]
     return textwrap.indent("\n".join(ended), " " * indent).lstrip()
+
+
+def section(title: str, lines: list[str]) -> list[str]:
+    return ["", f"## {title}", "", *lines] if lines else []

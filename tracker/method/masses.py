@@ -13,6 +13,8 @@ BASE = math.log(4)
 UNSTATED_SHARE = 0.9
 LEAST_ELSE = 0.02
 HALF = math.log(0.5)
+# The reason given for a step that no result or ruling brought about.
+SHARED_OUT = "shared out on its board"
 _TINY = 1e-12
 
 

@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from tracker.method.confidence import EvidenceType, UpdateMethod, percent, rounded
+from tracker.method.confidence import (
+    DEFAULT_STRENGTH,
+    UNSTATED,
+    EvidenceType,
+    UpdateMethod,
+    percent,
+    rounded,
+)
 from tracker.method.masses import from_log_odds, log_odds
 
 SMALLEST_MOVE = 0.01
@@ -29,8 +36,15 @@ class EvidenceFacts:
     update_method: str | None
     is_retracted: bool = False
     tests_criteria: bool = False
-    moved_confidence: bool = False
+    confidence_before: float = UNSTATED
+    confidence_after: float = UNSTATED
+    strength: float = DEFAULT_STRENGTH
+    likelihood_ratio: float | None = None
     content: str = ""
+
+    @property
+    def moved_confidence(self) -> bool:
+        return self.confidence_after != self.confidence_before
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,13 @@ class ParticipantKind(StrEnum):
         return kinds.index(self) > kinds.index(ParticipantKind(other))
 
 
+KIND_TITLES = {
+    ParticipantKind.PERSON: "People",
+    ParticipantKind.AGENT: "Agents",
+    ParticipantKind.IMPORTED: "Imported names",
+}
+
+
 def kind_of_author(*, is_own_account: bool, is_imported: bool) -> ParticipantKind:
     if is_own_account:
         return ParticipantKind.PERSON

@@ -14,6 +14,7 @@ class Asked(StrEnum):
     OBJECTION = "objection"
     CHECK_ASSIGNED = "check_assigned"
     REVIEW_REQUESTED = "review_requested"
+    FORECAST_REQUESTED = "forecast_requested"
     CHECK_ANSWERED = "check_answered"
     HANDED_OVER = "handed_over"
     REPLY = "reply"
@@ -39,6 +40,7 @@ ADVICE: dict[str, str] = {
     Asked.OBJECTION: "Answer it in a comment, or add the evidence that settles it.",
     Asked.CHECK_ASSIGNED: "Do the check, and record what you found.",
     Asked.REVIEW_REQUESTED: "Read the record, then approve, object or ask for a check.",
+    Asked.FORECAST_REQUESTED: "Give your own probability, as a forecast.",
     Asked.CHECK_ANSWERED: "Read what was found, then decide.",
     Asked.HANDED_OVER: "It is yours now: read the record and carry on.",
     Asked.REPLY: "Answer in a comment, if it needs one.",

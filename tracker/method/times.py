@@ -1,7 +1,7 @@
 """Reading the times people send, which may lack a zone or a time of day."""
 
 import re
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
@@ -45,6 +45,18 @@ def as_instant(moment: date, zone: tzinfo, time_of_day: time = time.min) -> date
 
 def as_deadline(moment: date, zone: tzinfo) -> datetime:
     return as_instant(moment, zone, END_OF_DAY)
+
+
+def end_of(moment: date, zone: tzinfo) -> datetime:
+    """For the end of a period, where a date takes in its last second whole."""
+    return as_instant(moment, zone, time.max)
+
+
+def is_ahead_of_day(moment: datetime, deadline: datetime, zone: tzinfo) -> bool:
+    """Before the deadline's own day. One that ends a day may have been set in another zone."""
+    if deadline.second == END_OF_DAY.second:
+        return deadline - moment >= timedelta(days=1)
+    return moment.astimezone(zone).date() < deadline.astimezone(zone).date()
 
 
 def find_zone(name: str) -> ZoneInfo | None:

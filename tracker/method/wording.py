@@ -1,5 +1,6 @@
 """Small pieces of the sentences that refusals, warnings and pages are made of."""
 
+from collections.abc import Sequence
 from textwrap import shorten
 
 
@@ -11,3 +12,9 @@ def quoted(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Sequence[str], most: int = 4) -> str:
+    """Like "a, b and c", or with more than `most` like "a, b, c and 2 others"."""
+    shown = [*items[: most - 1], f"{len(items) - most + 1} others"] if len(items) > most else items
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))

@@ -1,7 +1,6 @@
 """Fills the new tables from what is stored, a batch at a time."""
 
 import sys
-from collections import defaultdict
 from itertools import islice
 
 from django.db import migrations
@@ -9,7 +8,6 @@ from django.db.models import Count, Q
 from tqdm import tqdm
 
 from tracker.method.names import ParticipantKind, kind_of_author, match_key
-from tracker.queries.history import summaries_of
 
 BATCH = 500
 
@@ -78,19 +76,6 @@ def fill_participants(apps, editor):
         participant.save()
 
 
-def fill_summaries(apps, editor):
-    hypotheses = _table(apps, editor, "Hypothesis")
-    events, evidence = _table(apps, editor, "Event"), _table(apps, editor, "Evidence")
-    moved = hypotheses.filter(Q(has_risen=True) | Q(has_fallen=True)).order_by("id")
-    columns = ("has_risen", "has_fallen", "has_real_rise", "has_real_fall")
-    for ids in _batches(moved.values_list("id", flat=True), "Reading confidence steps"):
-        alike = defaultdict(list)
-        for row, summary in summaries_of(list(hypotheses.filter(id__in=ids)), events, evidence):
-            alike[tuple(getattr(summary, name) for name in columns)].append(row.id)
-        for values, group in alike.items():
-            hypotheses.filter(id__in=group).update(**dict(zip(columns, values, strict=True)))
-
-
 class Migration(migrations.Migration):
     dependencies = [("tracker", "0002_team_tables")]
 
@@ -106,5 +91,4 @@ class Migration(migrations.Migration):
         ),
         migrations.RunPython(fill_comments),
         migrations.RunPython(fill_participants),
-        migrations.RunPython(fill_summaries),
     ]

@@ -4,6 +4,7 @@ from tracker.models.comment import Comment
 from tracker.models.event import AccessEvent, CredentialKind, Event
 from tracker.models.evidence import Evidence
 from tracker.models.follow import Follow
+from tracker.models.forecast import Forecast
 from tracker.models.hypothesis import Hypothesis, Tag
 from tracker.models.idempotency import StoredAnswer
 from tracker.models.inbox import AcknowledgedFlag, InboxItem
@@ -15,6 +16,7 @@ from tracker.models.participant import Participant
 from tracker.models.relationship import Relationship
 from tracker.models.review import Review, ReviewRequest
 from tracker.models.run import Run, RunMode, RunStatus
+from tracker.models.score import AuditRow, ScoreRow
 from tracker.models.source import Source
 from tracker.models.subject import Subject
 from tracker.models.survey import Look, Survey
@@ -25,6 +27,7 @@ __all__ = [
     "AccessEvent",
     "AcknowledgedFlag",
     "ApiKey",
+    "AuditRow",
     "Channel",
     "Check",
     "Comment",
@@ -33,6 +36,7 @@ __all__ = [
     "Evidence",
     "Explanation",
     "Follow",
+    "Forecast",
     "Hypothesis",
     "InboxItem",
     "Insight",
@@ -50,6 +54,7 @@ __all__ = [
     "Run",
     "RunMode",
     "RunStatus",
+    "ScoreRow",
     "Source",
     "StoredAnswer",
     "Subject",

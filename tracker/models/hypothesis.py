@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from tracker.method import distrust, limits
+from tracker.method.forecasts import is_blind_round
 from tracker.method.lifecycle import ARCHIVED, OPEN, VERDICTS, Status
 from tracker.models.base import choices, one_of, probabilities
 from tracker.models.subject import Subject
@@ -38,6 +39,7 @@ class Hypothesis(Subject):
     tags = models.JSONField(default=list, blank=True)
     channel = models.CharField(max_length=limits.LABEL_CHARS, null=True, blank=True)
     deadline = models.DateTimeField(null=True, blank=True)
+    blind_forecasts = models.BooleanField(default=False)
 
     # Never "archived": that is a flag over the status, so that restoring loses nothing.
     status = models.CharField(max_length=16, choices=choices(Status))
@@ -54,7 +56,7 @@ class Hypothesis(Subject):
     had_criteria_at_start = models.BooleanField(default=False)
     deadline_at_start = models.DateTimeField(null=True, blank=True)
 
-    # The two forecasts that calibration can score; null where confidence was never stated.
+    # Its confidence before testing and before the conclusion, whoever set it. Null if unstated.
     opening_forecast = models.FloatField(null=True, blank=True)
     last_forecast = models.FloatField(null=True, blank=True)
 
@@ -66,6 +68,8 @@ class Hypothesis(Subject):
     passed_gate = models.BooleanField(null=True, blank=True)
     voided_at = models.DateTimeField(null=True, blank=True)
     void_reason = models.TextField(null=True, blank=True)
+    # The people whose approval of its verdict, or of its board's, stands.
+    confirmed_by = models.JSONField(default=list, blank=True)
 
     parent = models.OneToOneField(
         "self", models.RESTRICT, null=True, blank=True, related_name="successor"
@@ -100,6 +104,9 @@ class Hypothesis(Subject):
     leans_on_retracted = models.BooleanField(default=False)
     recent_confidences = models.JSONField(default=list)
     search_text = models.TextField()
+    ledger = models.JSONField(default=dict)
+    forecast_spread = models.FloatField(null=True, blank=True)
+    strayed_by = models.JSONField(default=dict)
 
     class Meta:
         verbose_name_plural = "hypotheses"
@@ -176,6 +183,11 @@ class Hypothesis(Subject):
                 condition=Q(distrust__isnull=False),
                 name="distrusted",
             ),
+            models.Index(
+                fields=["workspace", "forecast_spread"],
+                condition=Q(verdict=None, forecast_spread__isnull=False),
+                name="open_by_spread",
+            ),
             # Partial, or SQLite would take "has no board" for a quick way to few rows.
             models.Index(fields=["board"], condition=Q(board__isnull=False), name="on_a_board"),
             models.Index(
@@ -229,6 +241,10 @@ class Hypothesis(Subject):
         return self.status in OPEN and not self.is_archived
 
     @property
+    def is_in_blind_round(self) -> bool:
+        return is_blind_round(self.blind_forecasts, self.status)
+
+    @property
     def is_overdue(self) -> bool:
         return self.is_open and self.deadline is not None and self.deadline < timezone.now()
 
@@ -266,7 +282,9 @@ class Tag(models.Model):
     """One row for each entry of `Hypothesis.tags`, so that filters can use an index."""
 
     workspace = models.ForeignKey("Workspace", models.CASCADE, db_index=False, related_name="+")
-    hypothesis = models.ForeignKey(Hypothesis, models.CASCADE, db_index=False, related_name="+")
+    hypothesis = models.ForeignKey(
+        Hypothesis, models.CASCADE, db_index=False, related_name="tag_rows"
+    )
     name = models.CharField(max_length=limits.LABEL_CHARS)
 
     class Meta:

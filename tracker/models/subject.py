@@ -11,7 +11,15 @@ from tracker.method.review import ReviewStatus
 from tracker.models.base import Authored, choices
 
 # They say nothing of the work itself, so changing one leaves its version alone.
-UNVERSIONED = ("owner", "has_reviews", "review_status", "distrust")
+UNVERSIONED = (
+    "owner",
+    "has_reviews",
+    "review_status",
+    "distrust",
+    "confirmed_by",
+    "ledger",
+    "forecast_spread",
+)
 
 
 class Subject(Authored):
@@ -48,6 +56,10 @@ class Subject(Authored):
 
     @property
     def is_concluded(self) -> bool:
+        raise NotImplementedError
+
+    @property
+    def finding(self) -> str | None:
         raise NotImplementedError
 
     @property

@@ -13,6 +13,7 @@ from tracker.method.lifecycle import OPEN, Status
 from tracker.method.names import ParticipantKind
 from tracker.models import Event, Evidence, Hypothesis, Workspace
 from tracker.queries.lookup import Page, Paging, page_of
+from tracker.queries.participants import kinds_of
 
 
 @dataclass
@@ -22,7 +23,7 @@ class Agent:
     first_seen: datetime
     last_active: datetime
     last_heartbeat: datetime | None
-    is_person: bool
+    kind: str
     total_hypotheses: int = 0
     total_evidence: int = 0
     channels: list[str] = field(default_factory=list)
@@ -37,9 +38,11 @@ def list_agents(workspace: Workspace, paging: Paging, name: str | None = None) -
         heartbeat=Max("created_at", filter=Q(event_type=HeartbeatFinished.event_type)),
     )
     page = page_of(authors.order_by("-last", "created_by"), paging)
-    people = people_among(workspace, [author for author, *_ in page.items])
+    kinds = kinds_of(workspace, [author for author, *_ in page.items])
     agents = {
-        author: Agent(author, total, first, last, heartbeat, author in people)
+        author: Agent(
+            author, total, first, last, heartbeat, kinds.get(author, ParticipantKind.AGENT)
+        )
         for author, total, first, last, heartbeat in page.items
     }
     channels = defaultdict(set)
@@ -110,8 +113,3 @@ def last_heartbeat(workspace: Workspace, name: str) -> datetime | None:
         hypothesis=None, created_by=name, event_type=HeartbeatFinished.event_type
     )
     return finished.aggregate(at=Max("created_at"))["at"]
-
-
-def people_among(workspace: Workspace, names: list[str]) -> set[str]:
-    people = workspace.participants.filter(kind=ParticipantKind.PERSON, name__in=names)
-    return set(people.values_list("name", flat=True))

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db.models import Q
 from django.db.models.functions import Coalesce
 
-from tracker.method.events import boards, comments, hypotheses, reviews
+from tracker.method.events import boards, comments, forecasts, hypotheses, reviews
 from tracker.method.names import RUN_AUTHOR
 from tracker.method.notifications import Asked
 from tracker.models import Event, Follow, InboxItem, Subject, Workspace
@@ -20,6 +20,7 @@ _TAKING_PART = [
         *(hypotheses.Created, hypotheses.Updated, hypotheses.StatusChanged),
         *(hypotheses.EvidenceAdded, hypotheses.EvidenceRetracted, hypotheses.Voided),
         *(comments.CommentAdded, reviews.ReviewRequested, reviews.ReviewGiven),
+        *(forecasts.ForecastGiven, forecasts.ForecastRequested),
         *(boards.InvestigationOpened, boards.InvestigationUpdated, boards.ExplanationAdded),
         *(boards.ExplanationRuledOut, boards.CheckAdded, boards.CheckUpdated, boards.CellsRated),
         *(boards.ResultRecorded, boards.ResultRetracted, boards.RatingsCorrected),

@@ -15,6 +15,7 @@ from tracker.method.fields import as_text
 from tracker.method.lifecycle import AMENDABLE, Status
 from tracker.method.review import Concluder
 from tracker.method.summary import step_of
+from tracker.method.times import is_ahead_of_day
 from tracker.models import Event, Evidence, Hypothesis
 from tracker.queries.history import evidence_facts_among
 from tracker.queries.relationships import Neighbourhood, neighbourhood
@@ -38,7 +39,8 @@ def _from_row(around: Neighbourhood, now: datetime) -> gate.Facts:
         supporting=hypothesis.supporting_count,
         contradicting=hypothesis.contradicting_count,
         neutral=hypothesis.neutral_count,
-        deadline_ahead=hypothesis.deadline is not None and hypothesis.deadline > now,
+        deadline_ahead=hypothesis.deadline is not None
+        and is_ahead_of_day(now, hypothesis.deadline, hypothesis.workspace.zone),
         open_children=sum(link.target.is_open for link in around.parts),
         all_parts_refuted=around.all_parts_refuted,
         rivals=[rival.statement for rival in rivals],

@@ -13,7 +13,7 @@ from tracker.method import fields
 from tracker.method.distrust import Distrust
 from tracker.method.lifecycle import ARCHIVED, Status
 from tracker.method.review import ReviewStatus
-from tracker.method.times import OptionalMoment, as_deadline, as_instant
+from tracker.method.times import OptionalMoment, as_deadline, as_instant, end_of
 from tracker.models import Evidence, Hypothesis, Tag, Workspace
 from tracker.models.direct import Columns, fetch, instance
 from tracker.queries.lookup import Id, Page, Paging, as_uuid, not_found
@@ -33,7 +33,7 @@ LISTED_COLUMNS = (
     *("description", "context", "falsification_criteria", "disconfirmation_search"),
     *("null_hypothesis", "experimental_design", "significance_level", "outcome", "metadata"),
     *("initial_confidence", "confidence_stated", "tags", "parent_id", "rationale"),
-    *("created_at", "concluded_at", "imported_at"),
+    *("created_at", "concluded_at", "imported_at", "blind_forecasts"),
 )
 _WHOLE = Columns(Hypothesis, "h")
 _BY_ID = f"SELECT {_WHOLE} FROM tracker_hypothesis h WHERE h.id = %s AND h.workspace_id = %s"
@@ -52,13 +52,18 @@ class HypothesisFilter(BaseModel):
     deadline_before: OptionalMoment = None
     deadline_after: OptionalMoment = None
     owner: fields.OptionalName = None
-    review_status: ReviewStatus | None = None
+    review_status: ReviewStatus | Literal["none"] | None = None
+    date_of: Literal["created", "updated", "concluded"] = Field(
+        "created", description="Which date `since` and `until` are about."
+    )
+    since: OptionalMoment = None
+    until: OptionalMoment = None
     is_archived: bool = False
     sort_by: Literal["created_at", "updated_at", "confidence", "deadline"] = "created_at"
     sort_order: Literal["asc", "desc"] = "desc"
 
 
-_TALLIED = {"status", "is_archived", "channel", "sort_by", "sort_order"}
+_TALLIED = {"status", "is_archived", "channel", "sort_by", "sort_order", "date_of"}
 _UNTALLIED = HypothesisFilter.model_fields.keys() - _TALLIED
 
 
@@ -127,12 +132,16 @@ def _in_status(wanted: HypothesisFilter) -> Q:
 
 def _in_any_status(workspace: Workspace, wanted: HypothesisFilter) -> QuerySet[Hypothesis]:
     before, after = wanted.deadline_before, wanted.deadline_after
+    in_review = None if wanted.review_status == "none" else wanted.review_status
     conditions = {
         "channel": wanted.channel,
         "created_by": wanted.created_by,
         "owner": wanted.owner,
-        "review_status": wanted.review_status,
-        "has_reviews": wanted.review_status and True,
+        "review_status": in_review,
+        "has_reviews": in_review and True,
+        "review_status__isnull": wanted.review_status == "none" or None,
+        f"{wanted.date_of}_at__gte": wanted.since and as_instant(wanted.since, workspace.zone),
+        f"{wanted.date_of}_at__lte": wanted.until and end_of(wanted.until, workspace.zone),
         "search_text__contains": wanted.search and wanted.search.casefold(),
         "confidence__gte": wanted.confidence_min,
         "confidence__lte": wanted.confidence_max,

@@ -1,5 +1,6 @@
 """The names in a workspace, and finding one however it was typed."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
@@ -8,7 +9,7 @@ from django.db.models.functions import Lower
 from tracker.method.errors import InvalidField
 from tracker.method.hints import nearest
 from tracker.method.mentions import mentions_in
-from tracker.method.names import RUN_AUTHOR, ParticipantKind, match_key
+from tracker.method.names import KIND_TITLES, RUN_AUTHOR, ParticipantKind, match_key
 from tracker.method.wording import quoted
 from tracker.models import Membership, Participant, Workspace
 
@@ -76,6 +77,14 @@ def mentioned_in(workspace: Workspace, text: str) -> tuple[list[str], list[str]]
         else:
             unknown.append(readings[-1])
     return list(dict.fromkeys(known)), list(dict.fromkeys(unknown))
+
+
+def names_by_kind(workspace: Workspace) -> dict[str, list[str]]:
+    """For a list to pick from."""
+    found = defaultdict(list)
+    for kind, name in list_participants(workspace).values_list("kind", "name")[:MOST_OFFERED]:
+        found[KIND_TITLES[ParticipantKind(kind)]].append(name)
+    return dict(found)
 
 
 def kinds_of(workspace: Workspace, names: Collection[str]) -> dict[str, str]:

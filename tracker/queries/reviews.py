@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from tracker.method.review import Opinions, ReviewState, Stage, is_among
 from tracker.models import Comment, Hypothesis, Review, ReviewRequest, Subject
@@ -58,6 +58,15 @@ def opinions_by_id(subjects: Iterable[Subject]) -> dict[UUID, Opinions]:
         for review in standing.order_by(*_OLDEST_FIRST):
             found[review.subject_id].reviews.append(review)
     return found
+
+
+def confirmers_of(subject: Subject) -> list[str]:
+    """The people whose approval of its verdict stands, or that of its board once that is final."""
+    about = Q(**subject.as_subject)
+    if isinstance(subject, Hypothesis) and subject.board_id:
+        about |= Q(investigation=subject.board_id, investigation__final_verdict__isnull=False)
+    standing = Opinions(list(Review.objects.filter(about, state=ReviewState.STANDING)))
+    return sorted({each.created_by for each in standing.approvals(Stage.CONCLUSION)})
 
 
 def why_not_review(

@@ -80,6 +80,7 @@ class Hypothesis(Shape):
     tags: list[str]
     channel: str | None
     deadline: datetime | None
+    blind_forecasts: bool
     parent_id: UUID | None
     rationale: str | None
     is_archived: bool
@@ -309,6 +310,14 @@ class Scores(Shape):
     )
     certainty: float | None = Field(description="The mean probability given to the favoured side.")
     favoured_won: float | None = Field(description="How often that side won. 0.5 favours none.")
+    peer_score: float | None = Field(
+        description="The mean over questions that others answered too. Above 0 beats them."
+    )
+    shared_questions: int
+    independently_judged: int = Field(
+        description="Of `n`, those whose verdict another person gave or confirmed."
+    )
+    independent_share: float | None
     tilt: Literal["yes_too_often", "yes_too_seldom"] | None = Field(
         description="`mean_confidence` is above, or below, the 95% interval of `hit_rate`."
     )

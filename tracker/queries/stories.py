@@ -67,6 +67,7 @@ class Story:
         return [
             {"field": name, "old": as_text(change.old), "new": as_text(change.new)}
             for name, change in payload.edits().items()
+            if not isinstance(change.new, bool)
         ]
 
 

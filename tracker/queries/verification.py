@@ -1,6 +1,6 @@
 """Checking the stored record against its events and the rows that it summarises."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import chain, islice
@@ -11,7 +11,8 @@ from pydantic import ValidationError
 
 from tracker.method.events.comments import CommentAdded
 from tracker.method.events.hypotheses import EvidenceAdded, EvidenceRetracted
-from tracker.models import Comment, Event, Evidence, Hypothesis, Workspace
+from tracker.method.score_rows import audit_rows, score_rows
+from tracker.models import AuditRow, Comment, Event, Evidence, Hypothesis, ScoreRow, Workspace
 from tracker.queries.distrust import distrust_of
 from tracker.queries.history import payloads_among, summaries_of
 
@@ -42,6 +43,21 @@ def _in_evidence(hypotheses: list[Hypothesis]) -> Iterator[str]:
         }
         if logged != stored[hypothesis.id]:
             yield f"{hypothesis.id}: its evidence is not what its events say."
+
+
+def _in_score_rows(workspace: Workspace, hypotheses: list[Hypothesis]) -> Iterator[str]:
+    for model, rows_of in ((ScoreRow, score_rows), (AuditRow, audit_rows)):
+        columns = [field.attname for field in model._meta.concrete_fields if field.name != "id"]
+        rows = model._default_manager.filter(hypothesis__in=hypotheses)
+        differences = Counter(rows.values_list(*columns))
+        differences.subtract(
+            tuple(map(row.get, columns))
+            for each in hypotheses
+            for row in rows_of(each, workspace.zone)
+        )
+        place = columns.index("hypothesis_id")
+        for hypothesis_id in sorted({row[place] for row, off in differences.items() if off}):
+            yield f"{hypothesis_id}: its {model._meta.verbose_name_plural} don't follow from it."
 
 
 def _in_tallies(workspace: Workspace) -> Iterator[str]:
@@ -76,6 +92,7 @@ def discrepancies(workspace: Workspace) -> Iterator[str]:
         try:
             yield from _in_columns(batch)
             yield from _in_evidence(batch)
+            yield from _in_score_rows(workspace, batch)
         except ValidationError as error:
             yield f"An event can't be read: {error}"
     yield from _in_tallies(workspace)

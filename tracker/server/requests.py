@@ -27,8 +27,15 @@ def refusal_headers(refusal: Refusal) -> dict[str, str]:
     return {**headers, "Retry-After": str(refusal.retry_after)} if refusal.retry_after else headers
 
 
+_DOWNLOADS = {
+    "json": "application/json",
+    "csv": "text/csv; charset=utf-8",
+    "md": "text/markdown; charset=utf-8",
+}
+
+
 def download(chunks: Iterable[str], name: str) -> StreamingHttpResponse:
     """`name` is the product's own, never a user's text."""
-    kind = "application/json" if name.endswith(".json") else "text/csv; charset=utf-8"
+    kind = _DOWNLOADS[name.rpartition(".")[2]]
     headers = {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "no-store"}
     return StreamingHttpResponse(chunks, content_type=kind, headers=headers)

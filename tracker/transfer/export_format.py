@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Field, Model
+from django.db.models import Field, Model, Q
 
 from tracker import models
 
@@ -14,7 +14,10 @@ FORMAT = "hypothesis-tracker"
 VERSION = 2
 SETTINGS = ("name", "gate_mode", "require_review", "time_zone")
 # Columns of these tables that are local to one database, or are rebuilt on import.
-NOT_EXPORTED = ("workspace_id", "search_text", "has_real_rise", "has_real_fall")
+NOT_EXPORTED = (
+    *("workspace_id", "search_text", "has_real_rise", "has_real_fall"),
+    *("ledger", "forecast_spread", "strayed_by"),
+)
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,13 @@ class Table:
         by_name = {field.attname: field for field in self.model._meta.concrete_fields}
         return [by_name[name] for name in self.columns.split()]
 
-    def rows(self, workspace: models.Workspace) -> Iterator[dict[str, Any]]:
+    def rows(self, workspace: models.Workspace, leaving_out: Q) -> Iterator[dict[str, Any]]:
         names = self.columns.split()
         # An event's key is its place in this database's log, so the file gives its id.
         columns = ["event__id" if name == "event_id" else name for name in names]
-        rows = self.model._default_manager.filter(**{self.workspace: workspace})
+        rows = self.model._default_manager.filter(**{self.workspace: workspace}).exclude(
+            leaving_out
+        )
         for row in rows.order_by(*self.order).values_list(*columns).iterator(500):
             yield dict(zip(names, row, strict=True))
 
@@ -59,7 +64,7 @@ TABLES = {
         "null_hypothesis opening_forecast outcome parent_id passed_gate rationale "
         "recent_confidences retracted_count revision significance_level statement status "
         "supporting_count tags testing_started_at updated_at verdict version void_reason "
-        "voided_at distrust has_reviews owner review_status",
+        "voided_at distrust has_reviews owner review_status blind_forecasts confirmed_by",
         order=("revision", "id"),
     ),
     "explanations": Table(
@@ -82,6 +87,9 @@ TABLES = {
         "criteria_on_record evidence_type hypothesis_id id import_id likelihood_ratio number "
         "observed_at retracted_at retracted_by retraction_reason source strength survived_test "
         "tests_criteria update_method",
+    ),
+    "forecasts": Table(
+        models.Forecast, "created_at created_by hypothesis_id id probability rationale"
     ),
     "comments": Table(
         models.Comment,

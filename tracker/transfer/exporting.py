@@ -1,15 +1,17 @@
 """A workspace as versioned JSON, and a list as CSV. Both stream."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from pydantic_core import to_jsonable_python
 
 from tracker import models
+from tracker.access.actor import Actor
 from tracker.models.locking import snapshot
+from tracker.queries.forecasts import hidden_from
 from tracker.transfer.export_format import FORMAT, SETTINGS, TABLES, VERSION
 from tracker.transfer.source import batches
 from tracker.transfer.tables import csv_chunks
@@ -19,13 +21,17 @@ _json = json.JSONEncoder(
 ).encode
 
 
-def workspace_json(workspace: models.Workspace) -> Iterator[str]:
+def workspace_json(reader: Actor) -> Iterator[str]:
+    """Only an admin's holds the forecasts that a blind round hides from them."""
+    workspace = reader.workspace
     settings = {name: getattr(workspace, name) for name in SETTINGS}
     yield f'{{"format": "{FORMAT}", "version": {VERSION}, "workspace": {_json(settings)}'
     with snapshot():
+        hidden = {"forecasts": Q(hypothesis__in=[] if reader.is_admin else hidden_from(reader))}
         for name, table in TABLES.items():
+            rows = table.rows(workspace, leaving_out=hidden.get(name, Q()))
             yield f',\n"{name}": ['
-            for number, batch in enumerate(batches(table.rows(workspace), 200)):
+            for number, batch in enumerate(batches(rows, 200)):
                 yield ("," if number else "") + ",".join(f"\n{_json(row)}" for row in batch)
             yield "]"
     yield "}\n"
@@ -39,10 +45,22 @@ CSV_COLUMNS = (
 )
 
 
+# After the hypothesis's columns, in a file with a row for each forecast.
+_OF_FORECAST = ("forecaster", "probability", "error", "peer_score", "is_independent")
+
+
+def _as_csv(heading: Sequence[str], rows: QuerySet[Any, Any]) -> Iterator[str]:
+    tags = heading.index("tags")
+    cells = ((*row[:tags], "; ".join(row[tags]), *row[tags + 1 :]) for row in rows.iterator(500))
+    return csv_chunks(chain([heading], cells))
+
+
 def hypotheses_csv(rows: QuerySet[Any]) -> Iterator[str]:
-    tags = CSV_COLUMNS.index("tags")
-    cells = (
-        (*row[:tags], "; ".join(row[tags]), *row[tags + 1 :])
-        for row in rows.values_list(*CSV_COLUMNS).iterator(500)
-    )
-    return csv_chunks(chain([CSV_COLUMNS], cells))
+    return _as_csv(CSV_COLUMNS, rows.values_list(*CSV_COLUMNS))
+
+
+def derived_rows_csv(rows: QuerySet[Any]) -> Iterator[str]:
+    """Rows of the scores or of the audit, each after its hypothesis."""
+    own = _OF_FORECAST if rows.model is models.ScoreRow else ("name", "finding")
+    columns = (*(f"hypothesis__{name}" for name in CSV_COLUMNS), *own)
+    return _as_csv((*CSV_COLUMNS, *own), rows.values_list(*columns))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC
 from typing import Any
 
-from tracker.actions.imports import ImportedRow
+from tracker.actions.imports import ImportedForecaster, ImportedRow
 from tracker.method.times import as_instant
 from tracker.transfer.source import fingerprint
 from tracker.transfer.tables import column_key
@@ -41,24 +41,49 @@ def places_in(heading: list[str]) -> dict[str, int] | None:
     return places if places.keys() >= {"statement", "confidence", "created_at"} else None
 
 
-def by_question(rows: Iterable[tuple[ImportedRow, dict[str, Any]]]) -> Iterator[ImportedRow]:
-    """One hypothesis for each person's forecasts on a question, or on one of its options."""
+def _forecaster(name: str, rows: list[ImportedRow]) -> ImportedForecaster:
+    """Without what was said once the answer was known."""
+    given = [
+        (as_instant(row.created_at, UTC), row.confidence)
+        for row in rows
+        if row.created_at and row.confidence is not None
+        if not (row.outcome and row.concluded_at and row.created_at > row.concluded_at)
+    ]
+    return ImportedForecaster(name=name, forecasts=given)
+
+
+def _question(key: tuple[Any, ...], rows: list[ImportedRow], default_author: str) -> ImportedRow:
+    by_name = defaultdict(list)
+    for row in sorted(rows, key=lambda row: str(row.created_at)):
+        by_name[row.created_by].append(row)
+    _, asker, _ = key
+    first = next(iter(by_name.values()))[0]
+    author = asker or first.created_by or default_author
+    everyone = [_forecaster(name or default_author, own) for name, own in by_name.items()]
+    authors = [said for each in everyone if each.name == author for said in each.forecasts]
+    whole = {
+        "created_by": author,
+        "created_at": first.created_at,
+        "confidence": authors[0][1] if authors else None,
+        "updates": authors[1:],
+        "forecasters": [each for each in everyone if each.forecasts],
+        "import_id": f"fatebook-question:{fingerprint(key)}",
+        "earlier_ids": {
+            name or default_author: f"fatebook:{fingerprint((*key, name))}" for name in by_name
+        },
+    }
+    return by_name.get(author, [first])[0].model_copy(update=whole)
+
+
+def by_question(
+    rows: Iterable[tuple[ImportedRow, dict[str, Any]]], default_author: str
+) -> Iterator[ImportedRow]:
+    """One hypothesis for each question, or for each of its options, with everyone's forecasts."""
     groups = defaultdict(list)
     for row, cells in rows:
         for name in ("created_at", "deadline", "concluded_at"):
             # The zone is that of Fatebook's server. UTC is a guess.
             setattr(row, name, getattr(row, name) and as_instant(getattr(row, name), UTC))
-        groups[row.statement, cells.get("asked_by"), cells.get("asked_at"), row.created_by].append(
-            row
-        )
+        groups[row.statement, cells.get("asked_by"), cells.get("asked_at")].append(row)
     for key, forecasts in groups.items():
-        first, *later = sorted(forecasts, key=lambda row: str(row.created_at))
-        resolved_at = first.concluded_at if first.outcome else None
-        first.updates = [
-            (as_instant(row.created_at, UTC), row.confidence)
-            for row in later
-            if row.created_at and row.confidence is not None
-            if not (resolved_at and row.created_at > resolved_at)
-        ]
-        first.import_id = f"fatebook:{fingerprint(key)}"
-        yield first
+        yield _question(key, forecasts, default_author)

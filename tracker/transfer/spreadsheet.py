@@ -8,10 +8,11 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from tracker.access.actor import Actor
-from tracker.actions.imports import ImportedRow, imported_before, store_rows
+from tracker.actions.imports import ImportedRow, Outcome, preview_rows, store_rows
+from tracker.method import fields
 from tracker.method.errors import describe
 from tracker.models import Workspace
 from tracker.transfer import cells, fatebook
@@ -33,9 +34,15 @@ _SAMPLE = 5
 _PROBLEMS_NAMED = 20
 
 
+class _Names(BaseModel):
+    """Fatebook's asker becomes the author."""
+
+    asked_by: fields.OptionalName = None
+
+
 class Spreadsheet:
     def __init__(self, file: BinaryIO, options: Options) -> None:
-        self.options = options
+        self.options, self.author = options, options.author or DEFAULT_AUTHOR
         self.notes: list[str] = []
         lines = read_lines(file)
         self.heading, self.places, first_rows = find_heading(lines, options.mapping)
@@ -106,6 +113,7 @@ class Spreadsheet:
         if option := values.get("option"):
             values["statement"] += f" — {option}"
         try:
+            _Names.model_validate(values)
             return ImportedRow.model_validate(values), values
         except ValidationError as error:
             raise ValueError(describe(error)) from None
@@ -127,7 +135,7 @@ class Spreadsheet:
     def _forecasts(self, on_problem: Callable[[str], Any] = len) -> Iterator[ImportedRow]:
         """A row is known by its source's id, else by its whole content and which repeat it is."""
         if self.is_fatebook:
-            yield from fatebook.by_question(self._good_rows(on_problem))
+            yield from fatebook.by_question(self._good_rows(on_problem), self.author)
             return
         repeats: Counter[str] = Counter()
         for forecast, values in self._good_rows(on_problem):
@@ -157,14 +165,15 @@ class Spreadsheet:
         return total
 
     def _report(
-        self, add: Callable[[list[ImportedRow]], dict[Any, str]], progress: Progress | None
+        self, add: Callable[[list[ImportedRow]], Outcome], progress: Progress | None
     ) -> Report:
         report = Report(
             fatebook.NAME if self.is_fatebook else "spreadsheet", notes=list(self.notes)
         )
-        done = reworded = 0
+        done = reworded = forecasts = 0
         for batch in batches(self._forecasts(), _BATCH):
-            here = add(batch)
+            here, added = add(batch)
+            forecasts += added
             done += len(batch)
             report.already_here += len(here)
             reworded += sum(
@@ -173,6 +182,7 @@ class Spreadsheet:
             if progress:
                 progress(done, self.total)
         report.added["hypotheses"] = done - report.already_here
+        report.added["forecasts"] = forecasts
         if reworded and "id" in self.places:
             report.notes.append(
                 f"{reworded:,} rows were passed over for an id that is here under another"
@@ -181,14 +191,11 @@ class Spreadsheet:
         return report
 
     def preview(self, workspace: Workspace | None) -> Report:
-        report = self._report(
-            partial(imported_before, workspace) if workspace else lambda _: {}, None
-        )
+        report = self._report(partial(preview_rows, workspace), None)
         report.sample = list(islice(self._forecasts(), _SAMPLE))
         if not self.is_fatebook:
             report.columns, report.mapping = self.heading, self.mapping
         return report
 
     def store(self, actor: Actor, progress: Progress | None = None) -> Report:
-        author = actor.named(self.options.author or DEFAULT_AUTHOR)
-        return self._report(partial(store_rows, author), progress)
+        return self._report(partial(store_rows, actor.named(self.author)), progress)

@@ -210,6 +210,7 @@ class WorkspaceFile:
                     **self.settings.model_dump(include=set(SETTINGS), exclude_unset=True)
                 ),
             )
+            workspace.refresh_from_db()
         for name, rows in self._batches(workspace, self._mask(workspace)):
             with write_transaction():
                 restore_rows(actor, TABLES[name].model, rows)

@@ -1,6 +1,7 @@
 """The small pieces that look the same on every page. All templates have them."""
 
 import json
+from collections.abc import Container, Iterable
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -21,6 +22,8 @@ from tracker.method.distrust import Distrust
 from tracker.method.ranking import outcome_in_words
 from tracker.method.review import ReviewStatus
 from tracker.method.times import END_OF_DAY
+from tracker.method.trust import Trust
+from tracker.method.wording import listed
 from tracker.models import Hypothesis, Relationship, Subject, User, Workspace
 from tracker.web import text
 
@@ -28,6 +31,8 @@ register = template.Library()
 register.filter("prose", text.prose)
 register.filter("linked", text.linked)
 register.filter("outcome", outcome_in_words)
+register.filter("points", confidence.points)
+register.filter("listed", listed)
 register.filter("reading", confidence.reading)
 register.simple_tag(text.word_diff, name="word_diff")
 register.simple_tag(static, name="asset")
@@ -42,6 +47,10 @@ _TRUST_BADGES: dict[str, tuple[str, str]] = {
     ReviewStatus.REQUESTED: ("review", "In review"),
     ReviewStatus.APPROVED: ("approved", "Approved"),
     ReviewStatus.CONFIRMED: ("approved", "Confirmed"),
+}
+_FORECASTER_BADGES = {
+    Trust.RELIABLE: "approved",
+    **dict.fromkeys((Trust.OVERCONFIDENT, Trust.UNDERCONFIDENT, Trust.BEHIND_PEERS), "warning"),
 }
 
 
@@ -64,6 +73,12 @@ def other_end(link: Relationship, hypothesis: Hypothesis) -> Hypothesis:
 @register.filter
 def score(value: float) -> str:
     return f"{round(value, 3):g}"
+
+
+@register.filter
+def signed(value: float | None) -> str:
+    """A peer score, to the whole point."""
+    return "–" if value is None else f"{round(value):+}".replace("-", "−").replace("+0", "0")
 
 
 @register.filter
@@ -121,6 +136,18 @@ def trust(subject: Subject) -> str:
     """Why to doubt its verdict, or else how far its review has come."""
     known = _TRUST_BADGES.get(subject.distrust or subject.review_status or "")
     return badge(*known) if known else ""
+
+
+@register.simple_tag
+def reads_as(finding: Trust) -> str:
+    title = finding.replace("_", " ").capitalize()
+    symbol = _FORECASTER_BADGES.get(finding)
+    return badge(symbol, title) if symbol else format_html('<span class="chip">{}</span>', title)
+
+
+@register.filter
+def any_holds(groups: Iterable[Container[Any]], item: Any) -> bool:
+    return any(item in each for each in groups)
 
 
 @register.filter
@@ -194,6 +221,11 @@ def section(context: Context, route: str, exact: bool = False) -> SafeString:
     url, path = here(context, route), context["request"].path
     is_current = path == url if exact or route == "home" else path.startswith(url)
     return format_html('href="{}"{}', url, mark_safe(' aria-current="page"' if is_current else ""))
+
+
+@register.simple_tag
+def quick_percentages() -> tuple[int, ...]:
+    return 5, *range(10, 100, 10), 95
 
 
 @register.simple_tag

@@ -6,6 +6,7 @@ from tracker.web import accounts
 from tracker.web.forms import (
     checks,
     evidence,
+    forecasts,
     heartbeat,
     hypotheses,
     inbox,
@@ -23,7 +24,15 @@ from tracker.web.forms import (
     workspaces,
 )
 from tracker.web.forms.base import ActionForm, form_view
-from tracker.web.pages import calibration, connect, home, notes, settings_forms
+from tracker.web.pages import (
+    calibration,
+    calibration_rows,
+    connect,
+    home,
+    notes,
+    period,
+    settings_forms,
+)
 from tracker.web.pages import heartbeat as heartbeat_pages
 from tracker.web.pages import hypotheses as hypothesis_pages
 from tracker.web.pages import inbox as inbox_pages
@@ -70,6 +79,8 @@ one_hypothesis = [
     form("search/", hypotheses.SearchForm),
     form("extend/", hypotheses.DeadlineForm),
     form("confidence/", hypotheses.ConfidenceForm),
+    form("forecast/", forecasts.ForecastForm),
+    form("forecast/request/", forecasts.RequestForecastsForm),
     form("revise/", hypotheses.ReviseForm),
     form("ready/", lifecycle.ReadyForm),
     form("start/", lifecycle.StartTestingForm),
@@ -183,8 +194,10 @@ one_workspace: list[URLPattern | URLResolver] = [
     page("hypotheses.csv", hypothesis_pages.list_file, "hypotheses_file"),
     page("calibration/", calibration.calibration_page, "calibration"),
     page("calibration/scores.csv", calibration.scores_file, "calibration_file"),
-    page("calibration/rows/", calibration.rows_page, "calibration_rows"),
-    page("calibration/rows.csv", calibration.rows_file, "calibration_rows_file"),
+    page("calibration/rows/", calibration_rows.rows_page, "calibration_rows"),
+    page("calibration/rows.csv", calibration_rows.rows_file, "calibration_rows_file"),
+    page("report/", period.report_page, "period_report"),
+    page("report.md", period.report_file, "period_report_file"),
     form("insights/suggested/", insights.SaveSuggestionForm),
     page("insights/", notes.insights_page, "insights"),
     form("insights/new/", insights.NewInsightForm),
@@ -204,6 +217,7 @@ urlpatterns = [
     path(
         "workspaces/new/", signed_in(form_view(workspaces.NewWorkspaceForm)), name="new_workspace"
     ),
+    path("workspaces/calibration/", signed_in(calibration.workspaces_page), name="compare"),
     path("workspaces/claim/", signed_in(form_view(workspaces.ClaimForm)), name="claim"),
     path("w/<slug:slug>/", include(one_workspace)),
     *accounts.urlpatterns,

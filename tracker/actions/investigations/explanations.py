@@ -187,6 +187,7 @@ def rule_out(
             "evidence_id": str(evidence.id),
             "reason": why.reason,
         }
+        board.shares.redistribute(f"{explanation.label} was ruled out")
         board.record(
             events.ExplanationRuledOut(explanation_id=explanation.hypothesis_id, reason=why.reason)
         )

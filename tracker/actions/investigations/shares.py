@@ -164,7 +164,7 @@ class Shares:
                 message = "It is ruled out on its board, so it stays at 1% until that is retracted."
                 self.journal.warnings.append(Notice(code="ruled_out", message=message))
 
-    def redistribute(self, reason: str = "shared out on its board") -> None:
+    def redistribute(self, reason: str = masses.SHARED_OUT) -> None:
         if not self.investigation.is_open_for_work:
             return
         self._take_overrides()

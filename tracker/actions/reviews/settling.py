@@ -7,7 +7,7 @@ from tracker.method.lifecycle import Status
 from tracker.method.review import Decision, Opinions, Stage, is_among
 from tracker.models import Hypothesis, ReviewRequest, Subject
 from tracker.queries.distrust import distrust_of, resting_on
-from tracker.queries.reviews import open_requests, standing_reviews
+from tracker.queries.reviews import confirmers_of, open_requests, standing_reviews
 from tracker.queries.subjects import SubjectId
 
 _BEHIND_DISTRUST = (
@@ -68,10 +68,20 @@ def _may_change_distrust(held: Held) -> bool:
     return bool(subject.own_distrust or subject.distrust or not isinstance(subject, Hypothesis))
 
 
+def _note_confirmations(journal: Journal, reviewed: list[Subject]) -> None:
+    """Holding a board holds its explanations, whose verdicts its approval covers."""
+    reviewed_ids = {each.id for each in reviewed}
+    for held in journal.rows.all(Hypothesis):
+        hypothesis = held.row
+        if hypothesis.verdict and (hypothesis.has_reviews or hypothesis.board_id in reviewed_ids):
+            hypothesis.confirmed_by = confirmers_of(hypothesis)
+
+
 def settle(journal: Journal) -> None:
-    for held in journal.held_subjects():
-        if held.row.has_reviews:
-            settle_reviews(journal, held.row)
+    reviewed = [held.row for held in journal.held_subjects() if held.row.has_reviews]
+    for subject in reviewed:
+        settle_reviews(journal, subject)
+    _note_confirmations(journal, reviewed)
     for held in journal.held_subjects():
         if _may_change_distrust(held):
             spread_distrust(journal, held.row)

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from tracker.access.actor import Actor
 from tracker.actions.workspaces import NewWorkspace, ensure_workspace
 from tracker.management.base import ProductCommand
 from tracker.models import Workspace
@@ -25,7 +26,7 @@ class Command(ProductCommand):
             known = ", ".join(Workspace.objects.values_list("slug", flat=True)[:20]) or "none yet"
             raise CommandError(f"There is no workspace {options['workspace']}. There are: {known}.")
         if options["format"] == "json":
-            chunks = workspace_json(workspace)
+            chunks = workspace_json(Actor.of_command(workspace))
         else:
             chunks = hypotheses_csv(workspace.hypothesis_set.order_by("created_at", "id"))
         # As bytes, since a console's own encoding and line endings would corrupt the file.

@@ -4,7 +4,16 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any
 
-from tracker.method.events import access, boards, comments, hypotheses, notes, reviews, signals
+from tracker.method.events import (
+    access,
+    boards,
+    comments,
+    forecasts,
+    hypotheses,
+    notes,
+    reviews,
+    signals,
+)
 from tracker.method.events.base import Payload
 
 
@@ -17,7 +26,7 @@ def _defined_in(*modules: Any) -> Iterator[type[Payload]]:
 
 RECORD_EVENTS = {
     each.event_type: each
-    for each in _defined_in(hypotheses, comments, signals, boards, notes, reviews)
+    for each in _defined_in(hypotheses, comments, signals, boards, notes, reviews, forecasts)
 }
 ACCESS_EVENTS = {each.event_type: each for each in _defined_in(access)}
 PAYLOADS = RECORD_EVENTS | ACCESS_EVENTS

@@ -52,6 +52,9 @@ class Payload(BaseModel):
     def named_evidence(self) -> UUID | None:
         return None
 
+    def named_forecast(self) -> UUID | None:
+        return None
+
     def is_imported(self) -> bool:
         return False
 

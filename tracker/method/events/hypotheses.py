@@ -39,6 +39,7 @@ class Created(MaybeImported):
     tags: list[str] = []
     channel: str | None = None
     deadline: datetime | None = None
+    blind_forecasts: bool = False
 
     def describe(self) -> str:
         return "recorded this revision of" if self.parent_id else "recorded it"
@@ -63,11 +64,14 @@ class Updated(Payload):
     tags: Change | None = None
     channel: Change | None = None
     deadline: Change | None = None
+    blind_forecasts: Change | None = None
     reason: str | None
     # The plan changed after testing began.
     amendment: bool = False
 
     def describe(self) -> str:
+        if self.blind_forecasts and len(self.edits()) == 1:
+            return "began a blind round" if self.blind_forecasts.new else "ended the blind round"
         names = ", ".join(name.replace("_", " ") for name in self.edits())
         return f"{'amended' if self.amendment else 'edited'} {names}"
 

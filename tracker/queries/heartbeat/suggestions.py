@@ -8,9 +8,8 @@ from typing import Any
 
 from tracker.method import scoring
 from tracker.method.confidence import percent
-from tracker.method.lifecycle import Status
 from tracker.models import InsightType
-from tracker.queries.calibration import SCORED, CalibrationFilter, forecasts
+from tracker.queries.calibration.rows import CalibrationFilter, scored
 from tracker.queries.heartbeat.step import HeartbeatScope, Note
 
 LATEST = 1_000
@@ -20,26 +19,17 @@ STALE = timedelta(days=90)
 NO_CHANNEL = "general"
 
 
-def _records(scope: HeartbeatScope, author: str | None) -> dict[tuple[str, str | None], list[Any]]:
-    """The latest scored forecasts, as (forecast, came true), by author and channel."""
+def _latest(scope: HeartbeatScope, author: str | None) -> list[Any]:
     wanted = CalibrationFilter(channel=scope.channel, created_by=author)
-    latest = (
-        forecasts(scope.workspace, wanted).filter(verdict__isnull=False).order_by("-updated_at")
-    )
-    columns = ("created_by", "channel", "standing", "forecast", "verdict")
-    records = defaultdict(list)
-    # Sifted here: given that condition, PostgreSQL expects few rows and reads the whole table.
-    for *key, standing, forecast, verdict in latest.values_list(*columns)[:LATEST]:
-        if standing == SCORED:
-            records[tuple(key)].append((forecast, verdict == Status.SUPPORTED))
-    return records
+    latest = scored(scope.workspace, wanted).order_by("-concluded_at")
+    columns = ("hypothesis_id", "forecaster", "channel", "probability", "hit")
+    return list(latest.values_list(*columns, named=True)[:LATEST])
 
 
-def _priors(records: dict[tuple[str, str | None], list[Any]]) -> Iterator[Note]:
-    outcomes: dict[str, list[bool]] = defaultdict(list)
-    for (_, channel), record in records.items():
-        if channel:
-            outcomes[channel] += [came_true for _, came_true in record]
+def _priors(rows: list[Any]) -> Iterator[Note]:
+    outcomes: dict[str, list[int]] = defaultdict(list)
+    for row in {each.hypothesis_id: each for each in rows if each.channel}.values():
+        outcomes[row.channel].append(row.hit)
     for channel, found in sorted(outcomes.items()):
         if (n := len(found)) >= scoring.ENOUGH_ROWS:
             rate = fmean(found)
@@ -50,11 +40,11 @@ def _priors(records: dict[tuple[str, str | None], list[Any]]) -> Iterator[Note]:
             yield Note(InsightType.PRIOR, channel, content, metadata=metadata)
 
 
-def _leanings(records: dict[tuple[str, str | None], list[Any]]) -> Iterator[Note]:
-    for (author, where), record in sorted(records.items(), key=lambda each: str(each[0])):
-        score, channel = scoring.Score(), where or NO_CHANNEL
-        for forecast, came_true in record:
-            score.add(forecast, came_true)
+def _leanings(rows: list[Any]) -> Iterator[Note]:
+    scores: dict[tuple[str, str], scoring.Score] = defaultdict(scoring.Score)
+    for row in rows:
+        scores[row.forecaster, row.channel or NO_CHANNEL].add(row.probability, bool(row.hit))
+    for (author, channel), score in sorted(scores.items()):
         if score.leaning:
             content = (
                 f"{author} is {score.leaning} here: {percent(score.certainty or 0)} sure on "
@@ -69,10 +59,10 @@ def _leanings(records: dict[tuple[str, str | None], list[Any]]) -> Iterator[Note
 def _candidates(scope: HeartbeatScope) -> list[Note]:
     if not scope.hypotheses.exists():
         return []
-    everyone = _records(scope, None)
+    everyone = _latest(scope, None)
     return [
         *_priors(everyone),
-        *_leanings(_records(scope, scope.author) if scope.author else everyone),
+        *_leanings(_latest(scope, scope.author) if scope.author else everyone),
     ]
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from tracker.method.board_data import NO_LESSON, CausalGraph, StoredProbe
 from tracker.method.confidence import percent
 from tracker.method.distrust import Distrust
-from tracker.method.markdown import block, inline
+from tracker.method.markdown import block, inline, section
 from tracker.method.probes import Probe, Query
 from tracker.method.ranking import rating_in_words
 from tracker.models import Check, Investigation
@@ -42,10 +42,6 @@ def causal_steps(board: Board, graph: CausalGraph) -> list[tuple[str, str, list[
     ]
 
 
-def _section(title: str, lines: list[str]) -> list[str]:
-    return ["", f"## {title}", "", *lines] if lines else []
-
-
 def _distrust(investigation: Investigation) -> list[str]:
     if investigation.distrust == investigation.own_distrust == Distrust.RETRACTED_EVIDENCE:
         return []
@@ -59,14 +55,14 @@ def _reviews(board: Board) -> list[str]:
         + (f": {inline(each.note)}" if each.note else ".")
         for each in reviews_standing_at(board.investigation, board.as_of)
     ]
-    return _section("Reviews", lines)
+    return section("Reviews", lines)
 
 
 def _verdict(board: Board) -> list[str]:
     verdict = board.investigation.verdict
     if verdict is None:
         lapsed = [inline(flag.message) for flag in board.flags if flag.code == "verdict_lapsed"]
-        return _section("Verdict", lapsed or ["None yet."])
+        return section("Verdict", lapsed or ["None yet."])
     answer = "Found" if verdict["result"] == "found" else "Not found"
     summary = block(verdict["summary"])
     is_one_line = summary == inline(verdict["summary"])
@@ -85,15 +81,15 @@ def _verdict(board: Board) -> list[str]:
     lines += [f"- Given by {inline(verdict['created_by'])}, {_when(verdict['created_at'])}."]
     steps = causal_steps(board, verdict["causal_graph"]) if verdict["causal_graph"] else []
     return [
-        *_section("Verdict", lines),
-        *_section(
+        *section("Verdict", lines),
+        *section(
             "How it happened",
             [
                 f"- {inline(start)} → {inline(end)}" + "".join(f" (check {n})" for n in cited)
                 for start, end, cited in steps
             ],
         ),
-        *_section("Could not be reached", [f"- {inline(each)}" for each in verdict["unreachable"]]),
+        *section("Could not be reached", [f"- {inline(each)}" for each in verdict["unreachable"]]),
     ]
 
 
@@ -106,7 +102,7 @@ def _explanations(board: Board) -> list[str]:
     if (rest := board.investigation.something_else) is not None and lines:
         lines.append(f"| | Something else | | {percent(rest)} | |")
     heading = ["| | Explanation | State | Confidence | Inconsistency |", "|---|---|---|--:|--:|"]
-    return _section("Explanations", heading + lines if lines else [])
+    return section("Explanations", heading + lines if lines else [])
 
 
 def views_on(board: Board, check: Check) -> list[tuple[BoardRow, str]]:
@@ -156,7 +152,7 @@ def _checks(board: Board) -> list[str]:
         elif check.outcomes:
             notes += [f"Could not check: {inline(check.note)}" if check.note else "Not checked"]
         lines += [f"{' ' * indent}- {note}" for note in notes]
-    return _section("Checks", lines)
+    return section("Checks", lines)
 
 
 def as_markdown(board: Board, url: str | None) -> str:
@@ -179,9 +175,9 @@ def as_markdown(board: Board, url: str | None) -> str:
         *(["", block(investigation.context)] if investigation.context else []),
         *_verdict(board),
         *_reviews(board),
-        *_section("Lesson", learned),
+        *section("Lesson", learned),
         *_explanations(board),
-        *_section("Ruled out", ruled_out),
+        *section("Ruled out", ruled_out),
         *_checks(board),
     ]
     return "\n".join(lines) + "\n"

@@ -22,6 +22,7 @@ from tracker.forms.fields import (
 from tracker.method import lifecycle
 from tracker.method.confidence import percent
 from tracker.method.errors import InvalidField
+from tracker.method.forecasts import why_not_blind
 from tracker.method.lifecycle import Status
 from tracker.queries.relationships import neighbourhood
 from tracker.web.forms.base import ActionForm, HypothesisForm
@@ -48,6 +49,10 @@ class ClaimFields(forms.Form):
     null_hypothesis = Text("Null hypothesis")
     experimental_design = TextOrJson("Experimental design", rows=3)
     significance_level = Number("Significance level", hint="0.05")
+    blind_forecasts = Tick(
+        "Blind forecasts: until testing starts, each sees the others’ only after giving one",
+        help_text="The hypothesis’s own confidence is never hidden, so it is best left unstated.",
+    )
 
 
 class CaptureForm(ActionForm):
@@ -123,6 +128,8 @@ class EditForm(ChangeForm, ClaimFields):
             unused = {"outcome"} if hypothesis.outcome is None else set()
             if hypothesis.status != Status.TESTING:
                 unused.add("reason")
+            if why_not_blind(hypothesis) and not hypothesis.is_in_blind_round:
+                unused.add("blind_forecasts")
         else:
             self.intro = "The record is closed. Only these can still change."
             editable = lifecycle.editable_when_closed(has_outcome=bool(hypothesis.outcome))

@@ -1,168 +1,165 @@
-"""Can we trust these numbers? And the rows behind each of them."""
+"""Whom can I trust, on what, and is it getting better?"""
 
 from calendar import monthrange
-from datetime import timedelta
-from typing import Annotated, Any, Literal
+from collections.abc import Iterable
+from datetime import date
+from typing import Any, Literal
 from urllib.parse import urlencode
 
-from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
-from django.utils import timezone
-from pydantic import Field
 
-from tracker.method import scoring
-from tracker.method.errors import NotFound
+from tracker.access.people import workspaces_of
+from tracker.method import audit
+from tracker.method.errors import NotAllowed
 from tracker.method.scoring import Score
-from tracker.queries import calibration as queries
-from tracker.queries.agents import people_among
+from tracker.method.times import as_instant, end_of
+from tracker.queries.calibration import totals
+from tracker.queries.calibration.overview import Overview
+from tracker.queries.calibration.rows import LEFT_OUT, CalibrationFilter
 from tracker.queries.insights import channel_names
 from tracker.queries.lookup import page_of
+from tracker.queries.participants import kinds_of, names_by_kind
 from tracker.queries.shapes import Scores
 from tracker.server.requests import download
-from tracker.transfer.exporting import hypotheses_csv
 from tracker.transfer.tables import csv_chunks
 from tracker.web.drawings.reliability import reliability_points
+from tracker.web.drawings.trend_chart import trend_chart
 from tracker.web.requests import Request, paging, read_query
 
-GROUPINGS = {"author": "Author", "channel": "Channel", "tag": "Tag", "month": "Month"}
+GROUPINGS = {"author": "Author", "channel": "Channel", "tag": "Tag", "month": "Month", "key": "Key"}
 GROUPS_SHOWN = 100
+GRID_FORECASTERS, GRID_CHANNELS = 20, 12
 # A new column goes at the end, so that a spreadsheet built on this file keeps working.
 CSV_FIGURES = (
     *("n", "too_few", "brier", "log_loss", "skill", "reliability", "resolution", "uncertainty"),
     *("mean_confidence", "hit_rate", "leaning", "brier_low", "brier_high"),
-    *("certainty", "favoured_won", "tilt"),
+    *("certainty", "favoured_won", "tilt", "peer_score", "shared_questions", "independent_share"),
 )
 
 
-class View(queries.CalibrationFilter):
-    group_by: Literal["author", "channel", "tag", "month"] = "author"
+class View(CalibrationFilter):
+    group_by: Literal["author", "channel", "tag", "month", "key"] = "author"
 
 
-class Rows(queries.CalibrationFilter):
-    bin: Annotated[int, Field(ge=0, lt=scoring.BINS)] | None = None
-    left_out: str | None = None
-    audit: str | None = None
-    gate: Literal["passed", "skipped"] | None = None
-    self_judged: bool = False
+class Links:
+    """Query strings that narrow the page's own filter to the rows behind one figure."""
+
+    def __init__(self, request: Request, view: View) -> None:
+        self.view, self.zone = view, request.actor.workspace.zone
+        names = CalibrationFilter.model_fields
+        self.asked = {name: request.GET[name] for name in names if request.GET.get(name)}
+
+    def to(self, **narrower: Any) -> str:
+        return urlencode(self.asked | narrower)
+
+    def between(self, since: date, until: date) -> str:
+        view, zone = self.view, self.zone
+        starts = max(filter(None, (since, view.since)), key=lambda each: as_instant(each, zone))
+        ends = min(filter(None, (until, view.until)), key=lambda each: end_of(each, zone))
+        return self.to(since=starts.isoformat(), until=ends.isoformat())
+
+    def of_channel(self, channel: str | None, **narrower: Any) -> str:
+        return self.to(**narrower, **({"channel": channel} if channel else {"no_channel": 1}))
+
+    def of_group(self, grouping: str, key: str) -> str:
+        if grouping == "month":
+            first = date.fromisoformat(f"{key}-01")
+            return self.between(first, first.replace(day=monthrange(first.year, first.month)[1]))
+        if grouping == "tag":
+            return self.to(tags=",".join([*self.view.tags, key]))
+        return self.to(**{{"author": "created_by"}.get(grouping, grouping): key})
+
+    def beside(self, grouping: str, scores: Iterable[Score]) -> list[tuple[Score, str]]:
+        return [(score, self.of_group(grouping, str(score.key))) for score in scores]
 
 
-def _narrowed(view: View, grouping: str, key: str) -> dict[str, Any]:
-    """The filter that leaves just one group."""
-    if grouping == "month":
-        last = monthrange(int(key[:4]), int(key[5:]))[1]
-        return {
-            "since": max(f"{key}-01", str(view.since or "")),
-            "until": min(f"{key}-{last}", str(view.until or "9")),
-        }
-    if grouping == "tag":
-        return {"tags": ",".join([*view.tags, key])}
-    return {{"author": "created_by"}.get(grouping, grouping): key}
+def _grid(overview: Overview, links: Links) -> dict[str, Any]:
+    """Those with a finding come first, so that none is cut off before a cell with no news."""
+    marked = [cell for cell in overview.cells if cell.finding]
+    busiest = sorted(overview.forecasters, key=lambda each: -each.n)
+    names = dict.fromkeys([*(c.forecaster for c in marked), *(each.key for each in busiest)])
+    channels = dict.fromkeys([*(c.channel for c in marked), *(c.key for c in overview.channels)])
+    cells = {(cell.forecaster, cell.channel): cell for cell in overview.cells}
+    columns = sorted(list(channels)[:GRID_CHANNELS], key=lambda each: (not each, each))
+    return {
+        "channels": columns,
+        "rows": [
+            (name, [(cells.get((name, c)), links.of_channel(c, created_by=name)) for c in columns])
+            for name in sorted(map(str, list(names)[:GRID_FORECASTERS]))
+        ],
+        "is_cut": len(names) > GRID_FORECASTERS or len(channels) > GRID_CHANNELS,
+    }
+
+
+def _groups(overview: Overview, view: View) -> list[Any]:
+    at_hand = {"author": overview.forecasters, "channel": [c for c in overview.channels if c.key]}
+    groups = at_hand.get(view.group_by) or totals.grouped(overview.workspace, view, view.group_by)
+    return groups[::-1] if view.group_by == "month" else sorted(groups, key=lambda each: -each.n)
 
 
 def _audit_rows(authors: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Everyone together, then each author who has something to report."""
+    """Everyone together, then each name that has something to report."""
     flagged = [row for row in authors if any(row["findings"].values())]
     everyone = {
         "conclusions": sum(row["conclusions"] for row in authors),
-        "findings": {
-            name: sum(row["findings"][name] for row in flagged) for name in queries.AUDITS
-        },
+        "findings": {name: sum(row["findings"][name] for row in flagged) for name in audit.TITLES},
     }
-    return [everyone, *flagged] if flagged else []
-
-
-def _last_month() -> tuple[str, str]:
-    end = timezone.localdate().replace(day=1) - timedelta(days=1)
-    return end.replace(day=1).isoformat(), end.isoformat()
+    return [everyone, *flagged[:GROUPS_SHOWN]] if flagged else []
 
 
 def calibration_page(request: Request) -> HttpResponse:
     workspace, view = request.actor.workspace, read_query(request, View)
-    found = queries.calibration(workspace, view, *{view.group_by, "month", "gate"})
-    asked = {
-        name: request.GET[name]
-        for name in queries.CalibrationFilter.model_fields
-        if request.GET.get(name)
-    }
-
-    def linked(grouping: str, scores: list[Score]) -> list[tuple[Score, str]]:
-        return [
-            (score, urlencode(asked | _narrowed(view, grouping, str(score.key))))
-            for score in scores
-        ]
-
-    groups = found.grouped(view.group_by)
-    if view.group_by != "month":
-        groups.sort(key=lambda score: -score.n)
+    overview, links = Overview(workspace, view), Links(request, view)
+    found, groups = overview.calibration, _groups(overview, view)
+    forecasters = overview.forecasters[:GROUPS_SHOWN]
     context = {
         "view": view,
-        "asked": urlencode(asked),
+        "asked": links.to(),
+        "answers": overview.answers,
+        "forecasters": links.beside("author", forecasters),
+        "more_forecasters": len(overview.forecasters[GROUPS_SHOWN:]),
+        "kinds": kinds_of(workspace, [str(each.key) for each in forecasters]),
+        "grid": _grid(overview, links),
+        "chart": trend_chart(overview.by_period, overview.trend, links.between),
         "score": found.overall,
-        "self_judged": found.self_judged,
         "points": reliability_points(found.overall),
-        "left_out": [
-            (name, label, found.left_out[name])
-            for name, label in queries.LEFT_OUT.items()
-            if found.left_out[name]
-        ],
+        "left_out": [(name, LEFT_OUT[name], n) for name in LEFT_OUT if (n := found.left_out[name])],
         "groupings": GROUPINGS,
-        "groups": linked(view.group_by, groups[:GROUPS_SHOWN]),
+        "groups": links.beside(view.group_by, groups[:GROUPS_SHOWN]),
         "more_groups": len(groups[GROUPS_SHOWN:]),
-        "people": people_among(workspace, [str(score.key) for score in groups[:GROUPS_SHOWN]]),
-        "trend": linked("month", [score for score in found.grouped("month") if score.n][-12:]),
-        "by_gate": linked("gate", found.grouped("gate")),
-        "audits": queries.AUDITS,
-        "audit": _audit_rows(queries.method_audit(workspace, view)),
-        "leaning": [each for each in groups if each.leaning and view.group_by == "author"][:3],
-        "last_month": _last_month(),
+        "labels": totals.key_labels(workspace) if view.group_by == "key" else {},
+        "by_gate": links.beside("gate", overview.by_gate),
+        "audits": audit.TITLES,
+        "audit": _audit_rows(totals.method_audit(workspace, view)),
         "channels": channel_names(workspace),
+        "authors": names_by_kind(workspace),
     }
     return render(request, "calibration/page.html", context)
 
 
-def _rows(request: Request) -> tuple[str, QuerySet[Any]]:
-    wanted = read_query(request, Rows)
-    rows = queries.forecasts(request.actor.workspace, wanted).order_by("-updated_at", "-id")
-    if wanted.audit in queries.AUDITS:
-        return queries.AUDITS[wanted.audit], rows.filter(queries.audit_conditions()[wanted.audit])
-    if wanted.left_out in queries.LEFT_OUT:
-        return queries.LEFT_OUT[wanted.left_out], rows.filter(standing=wanted.left_out)
-    if wanted.audit or wanted.left_out:
-        raise NotFound("The Calibration page has no such figure.")
-    title, rows = "Scored forecasts", rows.filter(standing=queries.SCORED)
-    if wanted.bin is not None:
-        title, rows = (
-            f"Forecasts from {wanted.bin * 10}% to {wanted.bin * 10 + 10}%",
-            rows.filter(queries.in_bin(wanted.bin)),
-        )
-    if wanted.gate:
-        title, rows = (
-            f"Conclusions that {wanted.gate} the gate",
-            rows.filter(passed_gate=wanted.gate == "passed"),
-        )
-    if wanted.self_judged:
-        title, rows = "Judged by their own forecaster", rows.filter(queries.SELF_JUDGED)
-    return title, rows
-
-
-def rows_page(request: Request) -> HttpResponse:
-    title, rows = _rows(request)
-    wanted = read_query(request, queries.CalibrationFilter)
-    context = {"title": title, "wanted": wanted, "page": page_of(rows, paging(request))}
-    return render(request, "calibration/rows.html", context)
-
-
-def rows_file(request: Request) -> HttpResponseBase:
-    return download(hypotheses_csv(_rows(request)[1]), "forecasts.csv")
-
-
 def scores_file(request: Request) -> HttpResponseBase:
-    view = read_query(request, View)
-    found = queries.calibration(request.actor.workspace, view, view.group_by)
+    workspace, view = request.actor.workspace, read_query(request, View)
+    overall = totals.calibration(workspace, view).overall
     table: list[list[Any]] = [[view.group_by, *CSV_FIGURES]]
-    for score in (found.overall, *found.grouped(view.group_by)):
+    for score in (overall, *totals.grouped(workspace, view, view.group_by)):
         low, high = score.brier_interval or ("", "")
         figures = {**dict(Scores.of(score)), "brier_low": low, "brier_high": high}
         table.append([score.key or "(all)", *(figures[name] for name in CSV_FIGURES)])
     return download(csv_chunks(table), "calibration.csv")
+
+
+def workspaces_page(request: Request) -> HttpResponse:
+    if not request.user.is_superuser:
+        raise NotAllowed("Only whoever runs this server can compare its workspaces.")
+    asked = read_query(request, CalibrationFilter)
+    wanted = CalibrationFilter(basis=asked.basis, judged=asked.judged)
+    page = page_of(workspaces_of(request.user).order_by("claimable", "name", "pk"), paging(request))
+    scores = totals.by_workspace(page.items, wanted)
+    context = {
+        "view": wanted,
+        "asked": urlencode(wanted.model_dump(exclude_defaults=True)),
+        "page": page,
+        "scores": [(each, scores[each.pk]) for each in page.items],
+    }
+    return render(request, "calibration/workspaces.html", context)

@@ -14,12 +14,14 @@ from tracker.method.lifecycle import ARCHIVED, VERDICTS
 from tracker.models import Hypothesis
 from tracker.queries import hypotheses as queries
 from tracker.queries import stories
-from tracker.queries.calibration import record_near
+from tracker.queries.calibration.totals import record_near
 from tracker.queries.discussion import Discussion
 from tracker.queries.events import confidence_history
+from tracker.queries.forecasts import Forecasts
 from tracker.queries.gate import gate_of
 from tracker.queries.insights import channel_names, newest_prior
 from tracker.queries.lookup import Id, page_of
+from tracker.queries.participants import names_by_kind
 from tracker.queries.relationships import neighbourhood
 from tracker.server.requests import download
 from tracker.transfer.exporting import hypotheses_csv
@@ -33,11 +35,18 @@ SORTS = {
     "confidence": "Confidence",
     "deadline": "Deadline",
 }
+REVIEWS = {
+    "none": "Not reviewed",
+    "requested": "In review",
+    "approved": "Approved",
+    "confirmed": "Confirmed",
+    "disputed": "Disputed",
+}
+DATES = {"created": "Recorded", "updated": "Last changed", "concluded": "Concluded"}
 # Filters with no control of their own, which a search must not drop.
 _LINK_ONLY_FILTERS = (
     "status",
     "owner",
-    "review_status",
     "confidence_min",
     "confidence_max",
     "deadline_before",
@@ -75,10 +84,13 @@ def hypothesis_list(request: Request) -> HttpResponse:
         "counts": counts,
         "unarchived": sum(counts.values()) - counts[ARCHIVED],
         "channels": channel_names(workspace),
+        "authors": names_by_kind(workspace),
+        "reviews": REVIEWS,
+        "dates": DATES,
         "sorts": SORTS,
         "is_reversed": is_reversed,
         "carried": {name: request.GET[name] for name in _LINK_ONLY_FILTERS if name in request.GET},
-        "is_filtered": bool(wanted.model_fields_set - {"sort_by", "sort_order"}),
+        "is_filtered": bool(wanted.model_fields_set - {"sort_by", "sort_order", "date_of"}),
     }
     return render(request, "hypotheses/list.html", context)
 
@@ -111,13 +123,15 @@ def hypothesis_page(request: Request, id: Id) -> HttpResponse:
     hypothesis = queries.get_hypothesis(workspace, id)
     events = page_of(stories.worth_telling(hypothesis.events.all()), paging(request))
     successor = queries.hypotheses_in(workspace).filter(parent=hypothesis).first()
+    forecasts = Forecasts(hypothesis, request.actor)
     can_change = request.actor.can_write and not hypothesis.is_archived
     context = {
         **gate_context(request, hypothesis),
         "subject": hypothesis,
         "discussion": Discussion(hypothesis, request.actor.name),
         "successor": successor,
-        "chart": confidence_chart(hypothesis, confidence_history(hypothesis)),
+        "chart": confidence_chart(hypothesis, confidence_history(hypothesis), forecasts.items),
+        "forecasts": forecasts,
         "evidence_form": EvidenceForm(request, id=hypothesis),
         "page": events,
         "stories": stories.tell(workspace, events.items),

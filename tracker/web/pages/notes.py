@@ -8,6 +8,7 @@ from django.shortcuts import render
 from pydantic import BaseModel
 
 from tracker.method import fields
+from tracker.method.names import KIND_TITLES
 from tracker.models import InsightType
 from tracker.queries import agents, insights, stories
 from tracker.queries.heartbeat import HeartbeatScope
@@ -48,7 +49,12 @@ def insights_page(request: Request) -> HttpResponse:
 
 def agent_list(request: Request) -> HttpResponse:
     page = agents.list_agents(request.actor.workspace, paging(request))
-    return render(request, "agents/list.html", {"page": page})
+    sections = [
+        (kind.value, title, found)
+        for kind, title in KIND_TITLES.items()
+        if (found := [each for each in page.items if each.kind == kind])
+    ]
+    return render(request, "agents/list.html", {"page": page, "sections": sections})
 
 
 def agent_page(request: Request) -> HttpResponse:

@@ -52,7 +52,7 @@ def key_activity(request: Request, id: Id) -> HttpResponse:
 
 
 def export_file(request: Request) -> HttpResponseBase:
-    return download(workspace_json(request.actor.workspace), "workspace.json")
+    return download(workspace_json(request.actor), "workspace.json")
 
 
 def _shown(value: Any) -> str:

@@ -1,0 +1,1 @@
+"""Whose confidence can be trusted, and which conclusions were earned."""
