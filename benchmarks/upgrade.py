@@ -1,4 +1,4 @@
-"""Upgrades a database that release 1.0.0 wrote, then runs both versions' writes in turns.
+"""Upgrades a database that release 1.0.0 wrote, then runs both versions in turns.
 
 .venv/bin/python -m benchmarks.upgrade [--postgres] [--keep FOLDER]
 """
@@ -6,13 +6,15 @@
 import argparse
 import os
 import shutil
+import statistics
 import subprocess
 import tempfile
 import time
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
-from benchmarks.measures import LOAD_SECONDS, write_loads
+from benchmarks.measures import LOAD_SECONDS, in_turns, write_loads
 from benchmarks.sites import SIZES, WITH_BASELINE, Site, generate
 from tests.support.postgres import Postgres
 from tests.support.server import ROOT, Installation
@@ -45,14 +47,18 @@ def upgrade(installation):
     return time.monotonic() - started, usage.ru_maxrss / 1024
 
 
-def compare_writes(released, today):
-    os.sync()
-    with released.serve("--workers", 2) as old, today.serve("--workers", 2) as new:
-        sites = [(site, write_loads(site)) for site in (Site(old), Site(new))]
-        for _ in range(ROUNDS):
-            for name in sites[0][1]:
-                for site, loads in sites:
-                    loads[name].run(site.server.port, site.headers, LOAD_SECONDS)
+def compare_calibration(old, new):
+    tasks = [partial(site.time, "/w/large/calibration/") for site in (old, new)]
+    before, after = map(statistics.median, in_turns(tasks, 5))
+    print(f"Calibration page: {before:.2f} s in 1.0.0, {after:.2f} s now: {after / before:.2f}")
+
+
+def compare_writes(old, new):
+    sites = [(site, write_loads(site)) for site in (old, new)]
+    for _ in range(ROUNDS):
+        for name in sites[0][1]:
+            for site, loads in sites:
+                loads[name].run(site.server.port, site.headers, LOAD_SECONDS)
     assert not any(load.errors for _, loads in sites for load in loads.values())
     for name in ("create", "add evidence"):
         before, after = (loads[name].rate / loads["write"].rate for _, loads in sites)
@@ -75,7 +81,12 @@ def main():
             print(f"Upgrading {size:,} hypotheses: {seconds:.0f} s, {megabytes:.0f} MB")
             if size == SIZES[1]:
                 today.run("verify")
-        compare_writes(released, today)
+        os.sync()
+        old, new = (
+            Site(stack.enter_context(each.serve("--workers", 2))) for each in (released, today)
+        )
+        compare_calibration(old, new)
+        compare_writes(old, new)
 
 
 if __name__ == "__main__":

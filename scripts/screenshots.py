@@ -17,6 +17,7 @@ from tests.support.server import ROOT, Installation
 IN_DOCS = (
     "hypothesis",
     "review",
+    "forecasts",
     "lineage",
     "board",
     "heartbeat",
@@ -92,7 +93,7 @@ def demo_pages(page, base):
         "blind": find("hypotheses/?search=yearly", "A yearly plan"),
         "compare": "/workspaces/calibration/",
         "review": f"{waiting}review/",
-        "confirmed": find("hypotheses/?search=reminder", "brings stalled teams back"),
+        "forecasts": find("hypotheses/?search=reminder", "brings stalled teams back"),
         "disputed": find("hypotheses/?search=image", "made the build slower"),
         "board-review": f"{roblox}review/",
         "investigations": "/w/demo/investigations/",

@@ -9,6 +9,7 @@ import pytest
 from sklearn import metrics
 
 from tests.conftest import signed_in
+from tests.support.forms import text_of
 from tests.support.mcp_client import over_http
 from tests.transfer.conftest import run_import
 from tracker.method.scoring import Score, bin_of, wilson
@@ -49,13 +50,9 @@ def test_the_nfl_forecasts_give_their_known_scores(api, member, reference_data):
         "observed": [0, 0.2188, 0.2273, 0.3299, 0.4317, 0.5447, 0.5941, 0.6849, 0.8343, 0.9565],
     }
     assert {name: [round(each[name], 4) for each in found["bins"]] for name in known} == known
-    page = signed_in(member).get("/w/team/calibration/").text
-    shown = [
-        "0.220826",
-        "0.631516",
-        *(f"{each:.4f}" for each in known["mean_forecast"] + known["observed"]),
-    ]
-    assert all(figure in page for figure in shown)
+    page = text_of(signed_in(member).get("/w/team/calibration/"))
+    assert "Brier score 0.22 " in page
+    assert "Log loss 0.63 " in page
 
 
 @pytest.mark.once
@@ -89,7 +86,8 @@ def test_every_whole_percent_is_in_one_bin_and_chart_table_and_rows_agree(api, m
     assert [int(n) for _, n in dots] == counts
     assert [int(n) for n in re.findall(r'%</a></th>\s*<td class="number">(\d+)', page)] == counts
     behind = [
-        {h.statement for h in person.get(unescape(url)).context["page"].items} for url, _ in dots
+        {row.hypothesis.statement for row in person.get(unescape(url)).context["page"].items}
+        for url, _ in dots
     ]
     assert behind == [
         {f"Claim {n}" for n in range(10 * b, 10 * b + size)} for b, size in enumerate(counts)

@@ -25,7 +25,8 @@ def test_the_demo_fills_every_step_and_is_safe_to_build_twice(db):
 
 def test_the_demo_has_reviews_and_one_waits_for_whoever_first_signs_in(superuser):
     workspace = build_demo()
-    reviewed = workspace.hypothesis_set.exclude(review_status=None)
+    studies = workspace.hypothesis_set.exclude(channel__in=("releases", "operations"))
+    reviewed = studies.exclude(review_status=None)
     assert sorted(reviewed.values_list("review_status", "passed_gate")) == [
         ("confirmed", True),
         ("disputed", True),
@@ -33,6 +34,9 @@ def test_the_demo_has_reviews_and_one_waits_for_whoever_first_signs_in(superuser
     ]
     home = text_of(signed_in(superuser).get("/w/demo/"))
     assert "Invitations sent on a Friday" in home.partition("Concluded lately")[0]
+    scores = text_of(signed_in(superuser).get("/w/demo/calibration/"))
+    assert "release-agent is overconfident." in scores
+    assert "earned trust" in scores
 
 
 def test_a_newcomer_can_survey_the_demo_and_run_its_probes(transactional_db):

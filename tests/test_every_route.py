@@ -14,7 +14,9 @@ from tests.support.snapshot import everything_stored
 OPEN_ROUTES = ("/health", "/SKILL.md", "/references/", "/skill/version")
 OPEN_API = tuple(f"/api/v1{route}" for route in OPEN_ROUTES)
 OPEN_PAGES = ("/accounts/", "/^accounts/", "/setup/", "/join/", "/^mcp", *OPEN_ROUTES)
-VIEWER_MAY_POST = re.compile(r"/comment/|/heartbeat/finish/|/news/|/inbox/|/review/give/")
+VIEWER_MAY_POST = re.compile(
+    r"/comment/|/heartbeat/finish/|/news/|/inbox/|/review/give/|/forecast/$"
+)
 # A viewer has these forms, but the sample's comment and review are someone else's.
 AUTHORS_OWN = re.compile(r"/comments/.|/reviews/.*/withdraw")
 GUARDED = [

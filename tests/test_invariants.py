@@ -25,6 +25,7 @@ from tracker.actions import (
     comments,
     evidence,
     following,
+    forecasts,
     heartbeat,
     hypotheses,
     inputs,
@@ -69,6 +70,7 @@ PERMANENT = (
     "frozen_gate",
     "opening_forecast",
     "last_forecast",
+    "ledger",
 )
 BOARD_JSON = {
     (model, column): TypeAdapter(kind)
@@ -158,6 +160,13 @@ class Record(RuleBasedStateMachine):
     @rule(author=authors, claim=claims, verdict=st.sampled_from(VERDICTS))
     def conclude(self, author, claim, verdict):
         self.update(author, claim, {"status": verdict.value})
+
+    @rule(author=authors, claim=claims, probability=confidences, is_blind=st.booleans())
+    def forecast(self, author, claim, probability, is_blind):
+        asking = forecasts.ForecastRequest(forecasters=["person"], blind=is_blind)
+        self.attempt(forecasts.request_forecasts, author, claim.id, asking)
+        new = forecasts.NewForecast(probability=probability)
+        self.attempt(forecasts.give_forecast, author, claim.id, new)
 
     @rule(claim=claims)
     def archive_and_restore(self, claim):

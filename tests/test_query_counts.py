@@ -33,6 +33,7 @@ def grow(sample, team, numbers):
         other.add_evidence(claim, confidence=0.9)
         other.add_evidence(hub, "contradicting", auto_update=True)
         other.post(f"{hub}/comments", content="Hm")
+        other.forecast(hub, 0.3)
         api.post(
             "/insights",
             channel=f"c{number}",

@@ -10,7 +10,7 @@ from tests.support.server import ROOT
 from tracker.access.actor import Actor
 from tracker.actions.writing import writing
 from tracker.method.summary import SUMMARY_COLUMNS
-from tracker.models import Hypothesis
+from tracker.models import AuditRow, Hypothesis, ScoreRow
 from tracker.queries.verification import discrepancies
 
 # They keep what is outside the record, such as keys, or what is rebuilt from it, such as recall.
@@ -51,10 +51,20 @@ def test_verify_notices_any_wrong_summary(api, team, column):
     api.add_evidence(api.testing(confidence=0.5), auto_update=True)
     assert list(discrepancies(team)) == []
     value = getattr(Hypothesis.objects.get(), column)
-    wrong = not value if isinstance(value, bool) else value * 2 or 1
+    if isinstance(value, dict):
+        wrong = {**value, "more": []}
+    else:
+        wrong = not value if isinstance(value, bool) else (value or 0) * 2 or 1
     Hypothesis.objects.update(**{column: wrong})
+    assert f"{column} is" in next(discrepancies(team))
+
+
+@pytest.mark.parametrize("model", [ScoreRow, AuditRow])
+def test_verify_notices_a_wrong_row_of_the_scores(api, team, model):
+    api.concluded("refuted", confidence=0.4)
+    model.objects.update(channel="elsewhere")
     [found] = discrepancies(team)
-    assert f"{column} is" in found
+    assert "don't follow from it" in found
 
 
 def test_verify_notices_a_lost_comment_or_participant(api, team):

@@ -274,3 +274,43 @@ def test_the_queue_puts_the_weakest_first_and_drops_what_a_person_has_seen(api, 
     assert queue() == [weak, sound]
     researcher.review(weak, "object", "Junk")
     assert queue() == [sound]
+
+
+@pytest.mark.parametrize("ending", ["approves", "withdraws", "is dismissed"])
+def test_an_approved_board_is_final_once_its_last_objection_ends(
+    api, team, lead, researcher, manager, ending
+):
+    configure(team, require_review="agents")
+    board = settled_board(api)
+    board.verdict(board.cause)
+    researcher.review(board.path, "object", "Only one host was checked")
+    manager.review(board.path, "approve")
+    assert board.get()["status"] == "provisional"
+    objection = api.get(f"{board.path}/reviews")["items"][0]["id"]
+    if ending == "approves":
+        researcher.review(board.path, "approve")
+    elif ending == "withdraws":
+        researcher.send(board.path, f"reviews/{objection}/withdraw/")
+    else:
+        lead.send(board.path, f"reviews/{objection}/dismiss/", reason="Both were")
+    final = board.get()
+    assert (final["status"], final["verdict"]["created_by"]) == ("concluded", "agent")
+
+
+def test_withdrawing_an_objection_is_no_approval(api, team, researcher):
+    configure(team, require_review="agents")
+    board = settled_board(api)
+    researcher.review(board.path, "object", "Only one host was checked")
+    board.verdict(board.cause)
+    objection = api.get(f"{board.path}/reviews")["items"][0]["id"]
+    researcher.send(board.path, f"reviews/{objection}/withdraw/")
+    assert board.get()["status"] == "provisional"
+
+
+def test_proposing_a_verdict_starts_testing_and_a_person_is_refused_in_plain_words(api, manager):
+    path = api.claim()
+    api.ask_for_review(path, proposed={"verdict": "supported"})
+    assert api.get(path)["status"] == "testing"
+    refused = manager.open(path).send(stage="conclusion", decision="approve")
+    assert "Add a rival" in refused.text
+    assert "[rivals]" not in refused.text

@@ -206,3 +206,22 @@ def test_a_request_to_any_member_waits_in_a_newcomers_inbox(api, team):
     newcomer = signed_in(make_member(team, "newcomer", "member"))
     assert "Fridays are slow" in text_of(newcomer.get("/w/team/inbox/"))
     assert newcomer.get("/w/team/inbox/count/").text == "1"
+
+
+def test_a_person_hears_no_signal_of_their_own_work_but_a_verdict(api, admin_api, lead):
+    claim, rival = admin_api.claim(), admin_api.claim("It is the network")
+    api.link(claim, "competes_with", rival)
+    before = len(admin_api.notifications())
+    lead.send(claim, "start/", falsification_criteria="Misses are fast")
+    lead.send(claim, "evidence/", content="They are", evidence_type="contradicting")
+    assert len(admin_api.notifications()) <= before
+    assert "signal" not in kinds(admin_api)
+    lead.send(claim, "conclude/inconclusive/", outcome="Unclear")
+    assert "signal" in kinds(admin_api)
+
+
+def test_only_a_mention_that_reached_someone_is_marked(api, researcher):
+    path = api.claim()
+    api.post(f"{path}/comments", content="cc @Researcher, @nobody and `@researcher`")
+    page = researcher.client.get(page_of(path)).text
+    assert (page.count("<mark>"), "<mark>@Researcher</mark>," in page) == (1, True)

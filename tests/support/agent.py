@@ -83,6 +83,17 @@ class Agent:
         new = self.post(f"{path}/revise", statement=statement, rationale=rationale, **fields)
         return f"/hypotheses/{new['id']}"
 
+    def forecast(self, path, probability, **fields):
+        return self.post(f"{path}/forecasts", probability=probability, **fields)
+
+    def forecasts(self, path):
+        found = self.get(f"{path}/forecasts")["items"]
+        return {each["created_by"]: each["probability"] for each in found}
+
+    def scores(self, group_by="author", **params):
+        groups = self.get("/calibration", group_by=group_by, **params)["groups"]
+        return {each["key"]: each for each in groups}
+
     def events(self, path, event_type=None):
         params = {"event_type": event_type} if event_type else {}
         return self.get(f"{path}/timeline", limit=500, **params)["items"]

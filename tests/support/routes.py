@@ -52,6 +52,8 @@ class SampleRecord:
         self.path = api.testing(
             text,
             confidence=0.6,
+            deadline="2999-06-01",
+            significance_level=0.05,
             tags=[text[:100]],
             channel=text[:100],
             metadata={text: text},
@@ -119,6 +121,9 @@ class SampleRecord:
             "hypotheses": self._discuss(self.path, text, evidence_id=evidence["id"]),
             "investigations": self._discuss(board.path, text, check_id=check),
         }
+        api.named(text[:255]).post(f"{self.path}/forecasts", probability=0.1, rationale=text)
+        api.post(f"{self.path}/forecast-requests", forecasters=[text[:255]], note=text)
+        api.concluded("refuted", text, confidence=0.3, channel=text[:100])
         api.post("/follow-channel", 200, channel=text[:100])
         self.by_collection = {
             "hosts": host.username,
@@ -196,7 +201,7 @@ class SampleRecord:
                 key: self.example(schema["properties"][key], key)
                 for key in schema.get("required", [])
             }
-        return [] if schema["type"] == "array" else "walker"
+        return {"array": [], "number": 0.5}.get(schema["type"], "walker")
 
     def request(self, agent, method, path, operation):
         body = operation.get("requestBody", {}).get("content", {}).get("application/json")
@@ -219,5 +224,6 @@ class SampleRecord:
             "/result": {"outcome": "no"},
             "/verdict": {"result": "not_found"},
             "/hand-over": {"owner": self.by_collection["hosts"]},
+            "/forecast-requests": {"forecasters": [self.by_collection["hosts"]]},
             "/matrix": "evidence,walker\nseen,C",
         }

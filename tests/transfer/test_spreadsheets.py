@@ -10,6 +10,7 @@ from tests.support.snapshot import everything_stored
 from tests.transfer.conftest import run_import
 from tracker.method import limits
 from tracker.models import Hypothesis
+from tracker.queries.verification import discrepancies
 from tracker.transfer import spreadsheet
 
 HEADING = "statement,confidence,outcome,created_by,created_at,tags\n"
@@ -223,16 +224,37 @@ FATEBOOK = (
     ],
     ids=["current", "2023"],
 )
-def test_fatebook_gives_one_hypothesis_for_each_persons_forecasts(load, content):
+def test_fatebook_gives_one_hypothesis_for_each_question(api, load, content):
     assert "Fatebook" in load(content)
     assert stored() == [
         ("Ship?", 0.6, "refuted", "asker", date(2024, 3, 5), ["work", "q2"]),
-        ("Ship?", 1, "refuted", "other", date(2024, 3, 7), []),
         ("Which? — Blue", 0.3, None, "asker", date(2024, 3, 8), []),
     ]
     first = Hypothesis.objects.earliest("created_at")
     assert (first.last_forecast, first.context, first.created_at.second) == (0.9, "Two\nlines", 4)
+    for basis, own in (("opening", 0.36), ("last", 0.81)):
+        scores = {name: each["brier"] for name, each in api.scores(basis=basis).items()}
+        assert scores == pytest.approx({"asker": own, "other": 1})
     assert "nothing new" in load(content)
+
+
+def test_a_later_fatebook_file_brings_only_its_new_forecasters(api, load, team):
+    load(FATEBOOK)
+    later = FATEBOOK.replace('"other",1,', '"third",0.2,')
+    assert "1 forecast. 2 already here" in load(later)
+    assert {name: each["n"] for name, each in api.scores().items()} == dict.fromkeys(
+        ("asker", "other", "third"), 1
+    )
+    assert list(discrepancies(team)) == []
+
+
+def test_a_fatebook_file_that_the_first_release_imported_adds_nothing(api, load):
+    load(FATEBOOK)
+    # The id that release 1.0.0 gave to the asker's hypothesis on this question.
+    Hypothesis.objects.filter(statement="Ship?").update(
+        import_id="fatebook:0c2c49d48011c1ee0438a9cf4d0b20db"
+    )
+    assert "nothing new" in load(FATEBOOK)
 
 
 def test_a_filtered_list_is_safe_in_a_spreadsheet_and_reads_back(api, load):

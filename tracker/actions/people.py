@@ -51,6 +51,8 @@ def create_first_admin(token: str, user: User, time_zone: str) -> Workspace:
         actor = _newcomer(ensure_workspace(new), user)
         check_name_is_free(actor.workspace, user)
         add_member(actor, user, Role.ADMIN)
+        if demo := Workspace.objects.filter(slug=Workspace.DEMO_SLUG).first():
+            add_member(_newcomer(demo, user), user, Role.ADMIN)
         return actor.workspace
 
 

@@ -6,7 +6,8 @@ from uuid import UUID
 from tracker.access.actor import Actor
 from tracker.method.events import comments, forecasts, reviews
 from tracker.method.events.hypotheses import ConfidenceChanged
-from tracker.method.events.signals import Signal
+from tracker.method.events.signals import Signal, StatusSignal
+from tracker.method.lifecycle import OPEN
 from tracker.method.notifications import Asked, followed_kind
 from tracker.method.review import Decision
 from tracker.models import Event, Hypothesis, Subject
@@ -42,9 +43,13 @@ def _asked_by(event: Event, subject: Subject, actor: Actor) -> dict[str, Asked]:
     return {}
 
 
-def _is_for_owner(event: Event, hypothesis: Hypothesis) -> bool:
+def _is_for_owner(event: Event, hypothesis: Hypothesis, actor: Actor) -> bool:
     """A hypothesis's owner hears of its signals, and of whatever others do to it."""
     match payload := event.payload:
+        # A person has just seen what they did. Only a verdict asks something of their other work.
+        case Signal() if actor.is_person and hypothesis.owner == actor.name:
+            is_verdict = isinstance(payload, StatusSignal) and payload.new_status not in OPEN
+            return is_verdict and not hypothesis.is_archived
         case Signal():
             return not hypothesis.is_archived
         # A step in confidence that follows from evidence or a board is no news of its own.
@@ -83,7 +88,7 @@ class Audience:
         found |= _asked_by(event, subject, self.actor)
         for author in (event.created_by, self.actor.name):
             found.pop(author, None)
-        is_for_owner = isinstance(subject, Hypothesis) and _is_for_owner(event, subject)
+        is_for_owner = isinstance(subject, Hypothesis) and _is_for_owner(event, subject, self.actor)
         if is_for_owner and subject.owner not in self._leavers[subject.id]:
             found.setdefault(subject.owner, None)
         return found

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from datetime import timedelta
 from types import SimpleNamespace
+from typing import Any
 
 from django.db.models import F
 
 from tracker.actions.journal import Journal
 from tracker.actions.rows import Held
 from tracker.method.score_rows import audit_rows, score_rows
-from tracker.models import AuditRow, ScoreRow, Workspace, direct
+from tracker.models import AuditRow, ScoreRow, Workspace
 from tracker.queries.lookup import in_chunks
 
 DERIVED = {ScoreRow: score_rows, AuditRow: audit_rows}
@@ -40,4 +41,7 @@ def refile_for_zone(workspace: Workspace) -> None:
     for batch in in_chunks(near, 250):
         for model, rows_of in DERIVED.items():
             model._default_manager.filter(hypothesis__in=batch).delete()
-            direct.insert([model(**row) for each in batch for row in rows_of(each, workspace.zone)])
+            rows: list[Any] = [
+                model(**row) for each in batch for row in rows_of(each, workspace.zone)
+            ]
+            model._default_manager.bulk_create(rows)

@@ -98,7 +98,8 @@ def conclude(
     actor = journal.actor
     by = None if follows else actor.as_concluder
     result = gate_now(journal, hypothesis, verdict, confidence, by)
-    gate.check_earned(actor.policy.refusals(result, verdict, journal.workspace.gate_mode), verdict)
+    refusals = actor.policy.refusals(result, verdict, journal.workspace.gate_mode)
+    gate.check_earned(refusals, verdict, for_person=actor.is_person)
     unseen = [
         caution
         for caution in result.cautions

@@ -53,7 +53,7 @@ class ForecastList(Awaited, ListOf[LatestForecast]):
     forecasters: list[str] = Field(description="Who has given one, hidden or not.")
 
 
-class WrittenRequest(Warned, Awaited): ...
+class WrittenForecastRequest(Warned, Awaited): ...
 
 
 @routes.post("/hypotheses/{id}/forecasts", WrittenForecast, needs=Power.COMMENT)
@@ -70,7 +70,7 @@ def list_forecasts(request: Request, id: str, query: Query[LongPaging]) -> Any:
     return vars(page_of_list(found.items, query)) | {name: getattr(found, name) for name in beside}
 
 
-@routes.post("/hypotheses/{id}/forecast-requests", WrittenRequest)
+@routes.post("/hypotheses/{id}/forecast-requests", WrittenForecastRequest)
 def request_forecasts(request: Request, id: str, body: RequestForecasts) -> Any:
     """Each one who is named hears of it, and the request clears when they answer."""
     asked, warnings = actions.request_forecasts(request.auth.named(body.created_by), id, body)

@@ -294,7 +294,10 @@ def verdict_on_null(claims_verdict: str, nulls_obstacles: list[Notice]) -> Statu
     return Status.INCONCLUSIVE
 
 
-def check_earned(obstacles: list[Notice], verdict: str) -> None:
+def check_earned(obstacles: list[Notice], verdict: str, *, for_person: bool = False) -> None:
+    if obstacles and for_person:
+        lacking = " ".join(gap.message for gap in obstacles)
+        raise Conflict(f"This can’t be concluded as {verdict} yet. {lacking}")
     if obstacles:
         listed = " ".join(f"[{gap.code.removeprefix('gate_')}] {gap.message}" for gap in obstacles)
         raise Conflict(

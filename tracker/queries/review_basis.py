@@ -1,5 +1,7 @@
 """What a reviewer judges, in words, so that a form can tell what changed while they read."""
 
+from pydantic_core import to_jsonable_python
+
 from tracker.method.fields import as_text
 from tracker.method.lifecycle import AMENDABLE
 from tracker.models import Hypothesis, Investigation, ReviewRequest, Subject
@@ -7,12 +9,14 @@ from tracker.queries.investigations.board import board_of
 from tracker.queries.investigations.report import state_in_words, views_on
 
 _SHOWN_CHARS = 200
+_EVIDENCE_SHOWN = 10
 
 
 def plan_in_words(subject: Subject) -> dict[str, str]:
     if isinstance(subject, Hypothesis):
         return {
-            name.replace("_", " ").capitalize(): as_text(getattr(subject, name)) or ""
+            name.replace("_", " ").capitalize(): as_text(to_jsonable_python(getattr(subject, name)))
+            or ""
             for name in AMENDABLE
         }
     assert isinstance(subject, Investigation)
@@ -24,10 +28,16 @@ def plan_in_words(subject: Subject) -> dict[str, str]:
 
 def _evidence(hypothesis: Hypothesis) -> dict[str, str]:
     counts = {**hypothesis.evidence_counts, "retracted": hypothesis.retracted_count}
-    latest = hypothesis.evidence.order_by("number").last()
+    latest = hypothesis.evidence.order_by("-number")[:_EVIDENCE_SHOWN]
     return {
         "Evidence": ", ".join(f"{count} {kind}" for kind, count in counts.items()),
-        "Latest evidence": latest.content[:_SHOWN_CHARS] if latest else "",
+        **{
+            f"Evidence {each.number}": (
+                f"{'Retracted' if each.retracted_at else each.evidence_type.capitalize()}: "
+                f"{each.content[:_SHOWN_CHARS]}"
+            )
+            for each in list(latest)[::-1]
+        },
         "Verdict": hypothesis.verdict or "",
     }
 

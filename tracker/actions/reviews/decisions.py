@@ -82,7 +82,8 @@ def _approve_board(
     awaited = proposals.awaited_verdict(investigation, proposal) if review.by_person else None
     if not awaited:
         review.cause_ids = investigation.cause_ids if investigation.verdict else None
-        return _enter(journal, investigation, review)
+        _enter(journal, investigation, review)
+        return proposals.finish_if_cleared(journal, investigation)
     author, verdict = awaited
     board = hold_board(journal, investigation.id)
     review.after_conclusion = False
@@ -160,19 +161,21 @@ def give_review(actor: Actor, wanted: SubjectId, new: NewReview) -> Written[Revi
         return journal.written(review)
 
 
-def _hold_to_end(journal: Journal, subject: Subject, review_id: Id) -> Review:
+def _hold_to_end(journal: Journal, wanted: SubjectId, review_id: Id) -> tuple[Subject, Review]:
+    # Ending it may give a verdict, and the workspace is always locked first.
+    journal.lock_workspace()
+    subject = journal.lock_subject(wanted)
     review = journal.rows.hold(find(reviews_of(subject), review_id, "review"))
     if not review.stands:
         raise Conflict(f"This review no longer stands: it is {review.state}.")
-    return review
+    return subject, review
 
 
 def withdraw_review(
     actor: Actor, wanted: SubjectId, review_id: Id, withdrawal: Withdrawal
 ) -> Written[Review]:
     with writing(actor, Power.COMMENT) as journal:
-        subject = journal.lock_subject(wanted)
-        review = _hold_to_end(journal, subject, review_id)
+        subject, review = _hold_to_end(journal, wanted, review_id)
         if not may_take_back(actor, review):
             how = ", signed in," if review.by_person else ""
             raise NotAllowed(
@@ -180,13 +183,14 @@ def withdraw_review(
             )
         state, event = ReviewState.WITHDRAWN, events.ReviewWithdrawn
         end_review(journal, subject, review, state, event, note=withdrawal.note)
+        proposals.finish_if_cleared(journal, subject)
         return journal.written(review)
 
 
 def dismiss_review(actor: Actor, wanted: SubjectId, review_id: Id, why: Reason) -> Written[Review]:
     with writing(actor, Power.ADMINISTER) as journal:
-        subject = journal.lock_subject(wanted)
-        review = _hold_to_end(journal, subject, review_id)
+        subject, review = _hold_to_end(journal, wanted, review_id)
         state, event = ReviewState.DISMISSED, events.ReviewDismissed
         end_review(journal, subject, review, state, event, reason=why.reason)
+        proposals.finish_if_cleared(journal, subject)
         return journal.written(review)

@@ -2,13 +2,15 @@
 
 from tracker.actions import hypotheses, status
 from tracker.actions.inputs import HypothesisChanges
-from tracker.actions.investigations.held import HeldBoard
+from tracker.actions.investigations.held import HeldBoard, hold_board
 from tracker.actions.investigations.inputs import NewVerdict
 from tracker.actions.investigations.verdicts import put_verdict
 from tracker.actions.journal import Journal
 from tracker.actions.reviews.inputs import ProposedConclusion
 from tracker.method.board_data import Verdict
-from tracker.models import Hypothesis, Investigation, ReviewRequest
+from tracker.method.review import Stage
+from tracker.models import Hypothesis, Investigation, ReviewRequest, Subject
+from tracker.queries.reviews import opinions_of
 
 
 def conclude_as_proposed(journal: Journal, hypothesis: Hypothesis, request: ReviewRequest) -> None:
@@ -43,3 +45,13 @@ def awaited_verdict(
 def give_awaited_verdict(board: HeldBoard, author: str, verdict: NewVerdict) -> None:
     with board.journal.on_behalf_of(author):
         put_verdict(board, verdict, cautions_read=True)
+
+
+def finish_if_cleared(journal: Journal, subject: Subject) -> None:
+    """A board's approved verdict that only objections held is final once the last is gone."""
+    if not (isinstance(subject, Investigation) and subject.is_only_held):
+        return
+    held, opinions = subject.provisional_verdict, opinions_of(subject)
+    if held and opinions.approvals(Stage.CONCLUSION) and not opinions.objections:
+        board = hold_board(journal, subject.id)
+        give_awaited_verdict(board, held["created_by"], _given_again(held))

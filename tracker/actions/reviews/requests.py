@@ -11,7 +11,6 @@ from tracker.actions.journal import Journal, Written
 from tracker.actions.reviews.ending import close_request
 from tracker.actions.reviews.inputs import NewRequest, ProposedConclusion
 from tracker.actions.writing import writing
-from tracker.method import lifecycle
 from tracker.method.errors import Conflict, InvalidField, NotAllowed
 from tracker.method.events import reviews as events
 from tracker.method.hints import Notice
@@ -48,7 +47,8 @@ def _reviewer(journal: Journal, subject: Subject, typed: str | None) -> str | No
 
 
 def _try_conclusion(journal: Journal, hypothesis: Hypothesis, proposed: ProposedConclusion) -> None:
-    lifecycle.check_open(hypothesis.status)
+    # Now, or the approval would take these steps later in the proposer's name.
+    status.reach_testing(journal, hypothesis)
     null = neighbourhood(hypothesis).null_rival
     if proposed.with_null_rival and not (null and null.is_open):
         raise InvalidField("proposed", "It has no open null rival to conclude with it.")

@@ -130,7 +130,7 @@ class BoardFollowed(BoardEvent):
 
     def describe(self) -> str:
         only_verdict = list(self.changes) == ["investigation"]
-        return "changed what the verdict waits for" if only_verdict else self.wording
+        return "changed what the provisional verdict lacks" if only_verdict else self.wording
 
 
 class RunStarted(Payload):

@@ -67,7 +67,9 @@ def board_at(investigation: Investigation, moment: datetime) -> Board:
 
     [past] = rebuilt(Investigation, version=len(events), updated_at=events[-1][0])
     # Whoever reads an old verdict should know what has become of it.
-    vars(past).update({name: getattr(investigation, name) for name in UNVERSIONED})
+    vars(past).update(
+        {name: value for name, value in vars(investigation).items() if name in UNVERSIONED}
+    )
     if past.verdict_given_at != investigation.verdict_given_at:
         past.review_status = past.distrust = None
     hypotheses = investigation.workspace.hypothesis_set.in_bulk(list(state["hypothesis"]))

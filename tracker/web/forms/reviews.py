@@ -7,17 +7,19 @@ from tracker.actions.journal import Written
 from tracker.actions.reviews import decisions, inputs, requests
 from tracker.forms.fields import Choice, Participant, Text, TextOrJson, Tick
 from tracker.method.lifecycle import VERDICTS
-from tracker.method.review import Decision, Stage
+from tracker.method.review import Decision, HoldCode, Stage
 from tracker.method.roles import Power
 from tracker.models import Hypothesis, Investigation
 from tracker.queries.discussion import Discussion
+from tracker.queries.lookup import find
 from tracker.queries.relationships import neighbourhood
 from tracker.queries.review_basis import awaited_in_words, findings_in_words, plan_in_words
-from tracker.queries.reviews import why_not_review
+from tracker.queries.reviews import reviews_of, why_not_review
 from tracker.web.forms.subjects import SubjectForm
 
 STAGES = [(Stage.PLAN.value, "The plan"), (Stage.CONCLUSION.value, "The conclusion")]
 _NONE = "none"
+_TOLD = ("left_open_for_review", HoldCode.OPEN_OBJECTION)
 
 
 class StagedForm(SubjectForm):
@@ -101,7 +103,7 @@ class ReviewForm(StagedForm):
             (Decision.ASK_FOR_CHECK.value, "Ask for a check"),
         ],
     )
-    note = Text("Note", rows=3, hint="Why you object, or what should be checked")
+    note = Text("Note", rows=3, hint="Needed to object, or to ask for a check")
 
     def prepare(self) -> None:
         discussion = Discussion(self.subject, self.actor.name)
@@ -124,7 +126,8 @@ class ReviewForm(StagedForm):
         return {**plan_in_words(self.subject), **self.findings, "Approval gives": self.awaited}
 
     def matters(self, label: str) -> bool:
-        return self.data.get("decision") == Decision.APPROVE
+        is_crowded_out = label.startswith("Evidence ") and label not in self.findings
+        return self.data.get("decision") == Decision.APPROVE and not is_crowded_out
 
     def stale_message(self) -> str:
         return (
@@ -139,7 +142,7 @@ class ReviewForm(StagedForm):
         self.destination = self.subject.page_path
         self.confirmation = f"You {review.did}."
         # The page listed the cautions, and shows what the gate lacks.
-        return Written(review, [each for each in warnings if each.code == "left_open_for_review"])
+        return Written(review, [each for each in warnings if each.code in _TOLD])
 
 
 class WithdrawReviewForm(SubjectForm):
@@ -148,6 +151,12 @@ class WithdrawReviewForm(SubjectForm):
     title = "Withdraw your review"
     submit_label = "Withdraw"
     note = Text("Why, if you want to say")
+
+    def prepare(self) -> None:
+        review = find(reviews_of(self.subject), self.ids["review_id"], "review")
+        self.intro = f"You {review.did}, and that will stop counting."
+        if review.before_evidence and review.decision == Decision.APPROVE:
+            self.intro += " Once there is evidence, no new approval can stand in for this one."
 
     def submit(self) -> Any:
         withdrawal = self.build(inputs.Withdrawal)

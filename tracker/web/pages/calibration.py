@@ -78,15 +78,15 @@ def _grid(overview: Overview, links: Links) -> dict[str, Any]:
     """Those with a finding come first, so that none is cut off before a cell with no news."""
     marked = [cell for cell in overview.cells if cell.finding]
     busiest = sorted(overview.forecasters, key=lambda each: -each.n)
-    names = dict.fromkeys([*(c.forecaster for c in marked), *(each.key for each in busiest)])
+    names = dict.fromkeys([*(c.forecaster for c in marked), *(str(each.key) for each in busiest)])
     channels = dict.fromkeys([*(c.channel for c in marked), *(c.key for c in overview.channels)])
     cells = {(cell.forecaster, cell.channel): cell for cell in overview.cells}
-    columns = sorted(list(channels)[:GRID_CHANNELS], key=lambda each: (not each, each))
+    columns = list(channels)[:GRID_CHANNELS]
     return {
         "channels": columns,
         "rows": [
             (name, [(cells.get((name, c)), links.of_channel(c, created_by=name)) for c in columns])
-            for name in sorted(map(str, list(names)[:GRID_FORECASTERS]))
+            for name in list(names)[:GRID_FORECASTERS]
         ],
         "is_cut": len(names) > GRID_FORECASTERS or len(channels) > GRID_CHANNELS,
     }

@@ -1,0 +1,1 @@
+from tests.reviews.conftest import lead, manager, researcher  # noqa: F401
