@@ -89,10 +89,14 @@ def test_a_result_moves_the_authors_number_and_a_colleagues_opinion_doesnt(api):
     board, other = Board(api), api.named("other")
     mine, rival = board.propose("The pool", "The network", confidence=0.4)
     path = f"/hypotheses/{mine}"
+    first = board.check({mine: "full"}, "idle")
+    other.post(f"{board.path}/checks/{first}/result", outcome="full")
+    moved = api.get(path)["confidence"]
+    assert (moved > 0.4, api.forecasts(path)) == (True, {"agent": moved})
     other.patch(f"/hypotheses/{rival}", confidence=0.9)
-    assert (api.get(path)["confidence"] < 0.4, api.forecasts(path)) == (True, {"agent": 0.4})
-    check = board.check({mine: "full", rival: "idle"})
-    other.post(f"{board.path}/checks/{check}/result", outcome="full")
+    assert (api.get(path)["confidence"] < 0.1, api.forecasts(path)) == (True, {"agent": moved})
+    second = board.check({mine: "full", rival: "idle"})
+    other.post(f"{board.path}/checks/{second}/result", outcome="full")
     assert api.forecasts(path)["agent"] > api.get(path)["confidence"] > 0.4
 
 
