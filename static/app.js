@@ -41,6 +41,17 @@
     if (repeated || (elt.id === "poll" && document.hidden)) event.preventDefault();
   });
 
+  // The first click of a double click can remove its row, and bring the next under the pointer.
+  let pressed = { at: -Infinity };
+  on("click", (event) => {
+    const form = event.detail && event.target.closest("form[hx-post] button")?.form;
+    if (!form) return;
+    const now = { at: event.timeStamp, x: event.x, y: event.y, row: form.closest("li[id]")?.id };
+    const isQuick = event.detail > 1 || now.at - pressed.at < 600;
+    if (isQuick && Math.hypot(now.x - pressed.x, now.y - pressed.y) < 6 && now.row !== pressed.row) event.preventDefault();
+    else pressed = now;
+  });
+
   on("htmx:configRequest", (event) => {
     // Signing in again in another tab changes the token that this page was drawn with.
     const token = document.cookie.match(/(?:^|; )tracker_csrf=(\w+)/)?.[1];

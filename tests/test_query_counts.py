@@ -33,7 +33,6 @@ def grow(sample, team, numbers):
         other.add_evidence(claim, confidence=0.9)
         other.add_evidence(hub, "contradicting", auto_update=True)
         other.post(f"{hub}/comments", content="Hm")
-        other.forecast(hub, 0.3)
         api.post(
             "/insights",
             channel=f"c{number}",
@@ -49,6 +48,7 @@ def grow(sample, team, numbers):
         board.observe({sample.by_collection["explanations"]: "C"})
         if number % 5 == 0:
             Board(api)
+            other.forecast(hub, 0.3)
             api.concluded("refuted", confidence=0.4)
             sample.other = api.revise(sample.other)
             api.link(api.concluded("supported"), "competes_with", api.claim())

@@ -19,7 +19,7 @@ AWKWARD = (
 )
 # Preloading would have axe itself add styles, which the content policy refuses.
 AXE = {"resultTypes": ["violations"], "preload": False}
-FRAGMENTS = ("/gate/", "/preview/", "/reading/", "/count/", "/similar/", ".csv", ".json")
+FRAGMENTS = ("/gate/", "/preview/", "/reading/", "/count/", "/similar/", ".csv", ".json", ".md")
 OUTSIDE = [
     "/workspaces/",
     "/workspaces/new/",

@@ -29,3 +29,18 @@ def test_a_blind_round_from_the_request_to_the_pool(visit, api, member, viewer):
     expect(asker.locator("#disagreement")).to_contain_text("42 points apart")
     expect(asker.locator(".legend")).to_contain_text("manager")
     assert Forecast.objects.count() == 2
+
+
+def test_a_slow_double_click_forecasts_on_one_row_only(visit, api, viewer):
+    for statement in ("Churn will rise", "Sales will fall"):
+        api.post(f"{api.claim(statement)}/forecast-requests", forecasters=["manager"])
+    page = visit(viewer, "/w/team/inbox/")
+    buttons = page.get_by_role("button", name="20%")
+    box = buttons.first.bounding_box()
+    page.mouse.click(box["x"] + 9, box["y"] + 9)
+    expect(buttons).to_have_count(1)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    expect(page.locator("#notices")).to_contain_text("20% for “Sales will fall”")
+    page.reload()
+    assert Forecast.objects.count() == 1

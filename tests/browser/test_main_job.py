@@ -106,7 +106,7 @@ def test_from_first_run_to_an_earned_conclusion(visit, transactional_db):
     token = next(c["value"] for c in page.context.cookies() if c["name"] == "tracker_csrf")
     forged = {"csrfmiddlewaretoken": token, "cautions": "low_confidence"}
     skipped = page.request.post(f"{page.url}conclude/supported/", form=forged)
-    assert (skipped.status, "confidence_fell" in skipped.text()) == (409, True)
+    assert (skipped.status, "concluded as supported yet" in skipped.text()) == (409, True)
 
     form = page.get_by_role("form", name="Add evidence")
     form.get_by_label("Contradicting").check()

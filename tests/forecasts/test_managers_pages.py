@@ -30,7 +30,7 @@ def test_each_question_is_answered_in_a_sentence(api, member, tmp_path):
     # Each month's mean error is (wrong · 0.95² + right · 0.05²) ÷ 42.
     assert found["trend"]["change"] == pytest.approx(-20 * 0.9 / 42)
     assert found["answers"]["getting_better"].startswith(
-        "It is getting better: the Brier score moved by −0.43"
+        "It is getting better: the error, or Brier score, moved by −0.43"
     )
     page = text_of(signed_in(member).get("/w/team/calibration/"))
     assert all(answer in page for answer in found["answers"].values())

@@ -74,7 +74,7 @@ def test_beside_its_source_a_copy_gets_new_ids_and_reads_the_same(exported, api)
 
 def test_a_later_export_is_not_merged_into_an_earlier_copy(exported, api):
     run_import(exported, workspace="copy")
-    api.add_evidence(f"/hypotheses/{api.get('/hypotheses')['items'][0]['id']}")
+    api.add_evidence(f"/hypotheses/{api.get('/hypotheses', status='draft')['items'][0]['id']}")
     exported.write_bytes(api.send("GET", "/export").getvalue())
     with pytest.raises(CommandError, match="can't be merged"):
         run_import(exported, workspace="copy")

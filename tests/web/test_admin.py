@@ -52,7 +52,7 @@ def test_the_gate_binds_and_the_text_is_kept(api, operator):
     path = api.testing()
     before = everything_stored()
     refused = submit(operator, change_url(path), move_to="supported", context="Kept text")
-    assert "gate is not passed" in refused.text
+    assert "can’t be concluded as supported yet" in refused.text
     assert "Kept text" in refused.text
     assert everything_stored() == before
     earned = api.earned()

@@ -26,7 +26,7 @@ def test_a_hand_made_post_cannot_skip_the_gate(api, person):
     every_caution = ["low_confidence", "high_confidence", "few_sources", "never_contradicted"]
     for verdict in ("supported", "refuted"):
         refused = person.post(f"{page_of(path)}conclude/{verdict}/", {"cautions": every_caution})
-        assert (refused.status_code, "gate is not passed" in refused.text) == (409, True)
+        assert (refused.status_code, f"concluded as {verdict} yet" in refused.text) == (409, True)
     person.post(f"{page_of(path)}edit/", {"statement": "It is the cache", "status": "supported"})
     assert api.get(path)["status"] == "testing"
 

@@ -6,6 +6,7 @@ import pytest
 from django import forms
 from django.db import transaction
 from django.urls import reverse
+from django.utils.choices import flatten_choices
 
 from tests.conftest import make_member, page_of, signed_in
 from tests.support.board import Board
@@ -43,7 +44,8 @@ def two_edits(form, name):
     if isinstance(field, forms.BooleanField):
         return [[] if now else ["on"]] * 2
     if isinstance(field, forms.ChoiceField):
-        others = [[str(key)] for key, _ in field.choices if key and [str(key)] != now]
+        keys = [key for key, _ in flatten_choices(field.choices)]
+        others = [[str(key)] for key in keys if key and [str(key)] != now]
         return [others[0], others[-1]] if others else None
     pairs = [pair for kind, pair in BY_TYPE.items() if isinstance(field, kind)]
     assert pairs, f"Add two values for {name}, a {type(field).__name__}, to BY_TYPE"

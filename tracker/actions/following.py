@@ -3,6 +3,7 @@
 from typing import Any
 
 from tracker.access.actor import Actor
+from tracker.actions.inbox import mark_read
 from tracker.actions.journal import Journal, Written
 from tracker.actions.reviews.ending import close_request, hold_standing, make_stale
 from tracker.actions.reviews.inputs import Handover
@@ -10,6 +11,7 @@ from tracker.actions.writing import writing
 from tracker.method import lifecycle
 from tracker.method.errors import InvalidField
 from tracker.method.events.reviews import HandedOver
+from tracker.method.notifications import Asked
 from tracker.method.review import Decision, is_among
 from tracker.method.roles import Power, Role
 from tracker.models import Follow, Hypothesis, InboxItem, Subject
@@ -47,6 +49,8 @@ def _stop_reviewing(journal: Journal, subject: Subject) -> None:
     for request in open_requests(subject):
         if is_among(subject.owner, [request.reviewer]):
             close_request(journal, subject, request)
+    asks = InboxItem.objects.filter(**subject.as_subject, asked=Asked.REVIEW_REQUESTED)
+    mark_read(journal, asks.filter(recipient=subject.owner))
     for approval in hold_standing(journal, subject, Decision.APPROVE):
         if is_among(subject.owner, [approval.created_by]) and not subject.is_concluded:
             make_stale(journal, subject, approval)

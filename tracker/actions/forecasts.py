@@ -54,7 +54,10 @@ def give_forecast(actor: Actor, hypothesis_id: Id, new: NewForecast) -> Written[
                 return journal.written(earlier)
         forecast = record_forecast(journal, hypothesis, new.probability, new.rationale)
         if hypothesis.ledger["forecasters"][actor.name]["opening"] is None:
-            message = "Testing had begun, so this is scored as a last forecast, not an opening one."
+            message = (
+                "Testing had begun, or evidence was in, so this is scored as a last forecast, "
+                "not an opening one."
+            )
             journal.warnings.append(Notice(code="too_late_to_open", message=message))
         return journal.written(forecast)
 

@@ -21,13 +21,16 @@ from tracker.method import hints, lifecycle
 from tracker.method.confidence import UNSTATED, percent
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import hypotheses as events
+from tracker.method.events.forecasts import ForecastRequested
 from tracker.method.forecasts import why_not_blind
 from tracker.method.lifecycle import ARCHIVED, VERDICTS
 from tracker.method.review import Stage
 from tracker.method.roles import Power
 from tracker.method.times import as_deadline
+from tracker.method.wording import listed
 from tracker.models import Hypothesis
 from tracker.models.base import new_id
+from tracker.queries.forecasts import outdated_forecasters
 from tracker.queries.hypotheses import get_hypothesis
 from tracker.queries.lookup import Id
 from tracker.queries.relationships import neighbourhood
@@ -74,6 +77,18 @@ def create_hypothesis(actor: Actor, new: NewHypothesis) -> Written[Hypothesis]:
         return journal.written(insert_hypothesis(journal, new))
 
 
+def _ask_forecasters_again(journal: Journal, hypothesis: Hypothesis) -> None:
+    """Only they can say whether their number holds for the new words."""
+    if names := outdated_forecasters(hypothesis, but=journal.actor.name):
+        note = "The statement has changed since your forecast. Give one for it as it reads now."
+        journal.record(ForecastRequested(forecasters=names, note=note), hypothesis)
+        message = (
+            f"The forecasts of {listed(names)} were for the old wording, so they are asked again. "
+            "For a different claim, revise the hypothesis instead."
+        )
+        journal.warnings.append(hints.Notice(code="forecasts_outdated", message=message))
+
+
 def edit_fields(
     journal: Journal, hypothesis: Hypothesis, values: dict[str, Any], reason: str | None = None
 ) -> None:
@@ -93,7 +108,10 @@ def edit_fields(
     replaces = any(changes[name].old for name in changes if name in lifecycle.AMENDABLE)
     if is_amendment and replaces and not (reason or journal.actor.policy.may_skip_reasons):
         raise InvalidField("reason", "Testing has begun, so say why you are amending this.")
-    journal.record(events.Updated(**changes, reason=reason, amendment=is_amendment), hypothesis)
+    updated = events.Updated(**changes, reason=reason, amendment=is_amendment)
+    journal.record(updated, hypothesis)
+    if updated.is_rewording:
+        _ask_forecasters_again(journal, hypothesis)
     if not changes.keys().isdisjoint(lifecycle.AMENDABLE):
         outdate_approvals(journal, hypothesis, *Stage)
     if "statement" in changes:

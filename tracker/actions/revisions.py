@@ -53,6 +53,9 @@ def _copy_links(
 def supersede(journal: Journal, old: Hypothesis, revision: Revision) -> Hypothesis:
     lifecycle.check_not_archived(old.is_archived)
     lifecycle.check_not_revised(old.status)
+    if old.is_in_blind_round:
+        message = "Revising ended the blind round, so its forecasts are now in view."
+        journal.warnings.append(Notice(code="blind_round_ended", message=message))
     new = insert_hypothesis(
         journal,
         revision,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tracker.method.scoring import ENOUGH_ROWS, Score
 from tracker.method.trend import Direction, Trend
 from tracker.method.trust import Cell, Record, Trust
-from tracker.method.wording import counted, listed
+from tracker.method.wording import counted, listed, two_places
 
 NO_SCORES = "Nobody has a scored forecast yet."
 _CELLS_NAMED = 5
@@ -32,7 +32,9 @@ def whom_to_trust(forecasters: Sequence[Record]) -> str:
         names[each.trust].append(str(each.key))
     if names.keys() == {Trust.TOO_FEW}:
         return f"It is too early to say: nobody has {ENOUGH_ROWS} scored forecasts yet."
-    opening = [] if Trust.RELIABLE in names else ["Nobody has earned trust yet."]
+    opening = (
+        [] if Trust.RELIABLE in names or len(forecasters) == 1 else ["Nobody has earned trust yet."]
+    )
     said = [
         f"{listed(names[trust])} {words[len(names[trust]) > 1]}."
         for trust, words in _SAID.items()
@@ -65,15 +67,16 @@ def getting_better(trend: Trend) -> str:
         return "It is too early to say: there are too few dated verdicts, or all came at once."
     lead = {Direction.IMPROVING: "It is getting better", Direction.WORSENING: "It is getting worse"}
     low, high = trend.interval
+    chance = "" if trend.direction in lead else " Chance alone could do that."
     return (
-        f"{lead.get(trend.direction, 'No clear change')}: the Brier score moved by "
-        f"{signed(trend.end - trend.start)} (95% interval {signed(low)} to {signed(high)}), "
-        "and lower is better."
+        f"{lead.get(trend.direction, 'No clear change')}: the error, or Brier score, moved by "
+        f"{signed(trend.end - trend.start)} (95% interval {signed(low)} to {signed(high)}).{chance}"
     )
 
 
 def against_period_before(score: Score, change: Trend) -> str:
-    own = f"{counted(score.n, 'forecast')} scored, with a Brier score of {score.brier:.2f}."
+    brier = two_places(score.brier or 0)
+    own = f"{counted(score.n, 'forecast')} scored, with a Brier score of {brier}."
     if change.direction == Direction.TOO_FEW:
         return f"{own} Comparing with the period before takes {ENOUGH_ROWS} in each."
     return f"{own} {getting_better(change)}"

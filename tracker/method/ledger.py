@@ -59,6 +59,8 @@ class Ledger(TypedDict, total=False):
     forecasters: dict[str, Forecaster]
     # Those who were asked for a forecast, and have stated none since.
     awaited: list[str]
+    # Those whose latest forecast was given before someone else reworded the statement.
+    outdated: list[str]
     # The signed-in person who gave the verdict, or whose approval gave it.
     judge: str | None
 
@@ -136,6 +138,14 @@ def move_in(ledger: Ledger, entry: Logged) -> Move | None:
     return None
 
 
+def _after_edit(ledger: Ledger, entry: Logged, edit: events.Updated) -> Ledger:
+    if edit.blind_forecasts:
+        ledger = {**ledger, "blind_forecasts": edit.blind_forecasts.new}
+    if edit.is_rewording and (others := ledger.get("forecasters", {}).keys() - {entry.author}):
+        ledger = {**ledger, "outdated": sorted({*ledger.get("outdated", ()), *others})}
+    return ledger
+
+
 def _with_state(ledger: Ledger, entry: Logged) -> Ledger:
     match payload := entry.payload:
         case events.Created():
@@ -145,8 +155,8 @@ def _with_state(ledger: Ledger, entry: Logged) -> Ledger:
                 "blind_forecasts": payload.blind_forecasts,
                 "forecasters": {},
             }
-        case events.Updated() if payload.blind_forecasts:
-            return {**ledger, "blind_forecasts": payload.blind_forecasts.new}
+        case events.Updated():
+            return _after_edit(ledger, entry, payload)
         case ForecastRequested():
             return {**ledger, "awaited": sorted({*ledger.get("awaited", ()), *payload.forecasters})}
         case events.EvidenceAdded():
@@ -166,11 +176,12 @@ def _after_move(ledger: Ledger, entry: Logged, move: Move) -> Forecaster:
     is_in_time = ledger["status"] in BEFORE_TESTING and not ledger.get("has_evidence")
     if before is None:
         # A file doesn't say when testing began, so each person's first forecast opens.
-        opens = is_in_time or entry.payload.is_imported()
+        opens = is_in_time or is_blind(ledger) or entry.payload.is_imported()
         opening = number if opens else None
         return {"opening": opening, "last": number, "is_opening_fixed": is_blind(ledger)}
     is_fixed = before["is_opening_fixed"] or is_blind(ledger)
-    opening = number if is_in_time and not is_fixed else before["opening"]
+    is_new_question = move.cause == "stated" and move.forecaster in ledger.get("outdated", ())
+    opening = number if is_in_time and (is_new_question or not is_fixed) else before["opening"]
     return {"opening": opening, "last": number, "is_opening_fixed": is_fixed}
 
 
@@ -179,7 +190,9 @@ def advance(ledger: Ledger, entry: Logged) -> Ledger:
     move, after = move_in(ledger, entry), _with_state(ledger, entry)
     if move is None or "forecasters" not in after:
         return after
-    if move.cause == "stated" and move.forecaster in after.get("awaited", ()):
-        after = {**after, "awaited": [each for each in after["awaited"] if each != move.forecaster]}
     moved = {move.forecaster: _after_move(after, entry, move)}
+    if move.cause == "stated" and move.forecaster in after.get("awaited", ()):
+        after = {**after, "awaited": [each for each in after["awaited"] if each not in moved]}
+    if move.cause == "stated" and move.forecaster in after.get("outdated", ()):
+        after = {**after, "outdated": [each for each in after["outdated"] if each not in moved]}
     return {**after, "forecasters": after["forecasters"] | moved}

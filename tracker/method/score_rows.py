@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from tracker.method import audit, ledger, scoring
+from tracker.method.distrust import Distrust
 from tracker.method.forecasts import Basis, peer_scores
 from tracker.method.ledger import Number
 from tracker.method.lifecycle import Status
@@ -64,6 +65,8 @@ def _on_basis(hypothesis: Any, basis: Basis, zone: tzinfo) -> Iterator[Row]:
     came_true = hypothesis.verdict == Status.SUPPORTED
     peers = peer_scores(said, came_true)
     judges = list(filter(None, (hypothesis.ledger.get("judge"), *hypothesis.confirmed_by)))
+    if hypothesis.distrust == Distrust.DISPUTED:
+        judges = []
     was_tested = hypothesis.testing_started_at or hypothesis.opening_forecast is not None
     for name, number in numbers.items():
         left_out, due_at = _left_out(hypothesis, name in said, zone)

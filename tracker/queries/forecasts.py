@@ -38,6 +38,13 @@ def awaited_forecasters(hypothesis: Hypothesis) -> list[str]:
     return hypothesis.ledger.get("awaited", []) if hypothesis.is_open else []
 
 
+def outdated_forecasters(hypothesis: Hypothesis, but: str) -> list[str]:
+    """Those who gave a forecast, apart from the confidence, on an earlier wording."""
+    outdated = set(hypothesis.ledger.get("outdated", ())) - {but}
+    given = Forecast.objects.filter(hypothesis=hypothesis, created_by__in=outdated)
+    return sorted(set(given.values_list("created_by", flat=True)))
+
+
 def own_latest_forecast(hypothesis: Hypothesis, name: str) -> Forecast | None:
     own = Forecast.objects.filter(hypothesis=hypothesis, created_by=name)
     return own.order_by("created_at", "id").last()

@@ -229,8 +229,8 @@ class PeriodReport:
             for (name, _), sums in sums_by(scored, "forecaster", "is_independent"):
                 found[name].add_sums(sums)
                 found[""].add_sums(sums)
-        names = sorted(now, key=lambda name: (-now[name].n, name))[: RANKED + 1]
-        return [ScoresMoved(name, before[name], now[name]) for name in names]
+        names = sorted({*now, *before} if now else (), key=lambda name: (-now[name].n, name))
+        return [ScoresMoved(name, before[name], now[name]) for name in names[: RANKED + 1]]
 
     @property
     def scores_in_words(self) -> str:

@@ -6,13 +6,13 @@ from typing import Any
 from tracker.method.confidence import percent, points
 from tracker.method.markdown import inline, section
 from tracker.method.scoring import Score
-from tracker.method.wording import listed
+from tracker.method.wording import listed, two_places
 from tracker.models import Subject
 from tracker.queries.period import Concluded, Listing, PeriodReport
 
 
 def _figures(score: Score) -> str:
-    return f"{score.brier:.2f} of {score.n}" if score.n else "–"
+    return "–" if score.brier is None else f"{two_places(score.brier)} ({score.n} scored)"
 
 
 class _Writer:

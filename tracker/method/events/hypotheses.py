@@ -6,6 +6,7 @@ from uuid import UUID
 
 from tracker.method.confidence import EvidenceType, percent
 from tracker.method.events.base import AboutEvidence, Change, Payload, WithReason
+from tracker.method.fields import is_same_text
 from tracker.method.lifecycle import VERDICTS, Status
 from tracker.method.links import SOURCE_NOUNS, TARGET_NOUNS, RelationshipType
 from tracker.method.moves import Cause
@@ -68,6 +69,10 @@ class Updated(Payload):
     reason: str | None
     # The plan changed after testing began.
     amendment: bool = False
+
+    @property
+    def is_rewording(self) -> bool:
+        return bool(self.statement and not is_same_text(self.statement.old, self.statement.new))
 
     def describe(self) -> str:
         if self.blind_forecasts and len(self.edits()) == 1:

@@ -7,14 +7,17 @@ from django import forms
 from tracker.actions import forecasts
 from tracker.forms.fields import Confidence, Text, Tick
 from tracker.method.confidence import percent
+from tracker.method.errors import Conflict
+from tracker.method.fields import is_same_text
 from tracker.method.forecasts import why_not_blind
 from tracker.method.roles import Power
+from tracker.method.wording import quoted
 from tracker.queries.participants import MOST_OFFERED, reachable
 from tracker.web.forms.base import HypothesisForm
 
 
 class ForecastForm(HypothesisForm):
-    """A row of buttons posts here too."""
+    """A row of buttons posts here too, with the statement that stood above it as `wording`."""
 
     route = "forecast"
     needs = Power.COMMENT
@@ -23,10 +26,19 @@ class ForecastForm(HypothesisForm):
     confidence = Confidence("How likely is it?", required=True)
     rationale = Text("Why?")
 
+    def prepare(self) -> None:
+        if "wording" in self.data:
+            # With nothing to fill in, a refusal is shown as it is for any lone button.
+            for field in self.fields.values():
+                field.widget = forms.HiddenInput()
+
     def submit(self) -> Any:
+        statement = self.hypothesis.statement
+        if not is_same_text(self.data.get("wording", statement), statement):
+            raise Conflict(f"No forecast was saved: the statement now reads {quoted(statement)}.")
         probability = self.cleaned_data["confidence"]
         new = self.build(forecasts.NewForecast, probability=probability)
-        self.confirmation = f"Your forecast is {percent(probability)}."
+        self.confirmation = f"Your forecast is {percent(probability)} for {quoted(statement)}."
         return forecasts.give_forecast(self.actor, self.hypothesis.id, new)
 
 

@@ -186,6 +186,13 @@ class ConfidenceForm(HypothesisForm):
     confidence = Confidence("New confidence", required=True)
     reason = Line("Because")
 
+    def prepare(self) -> None:
+        if self.hypothesis.is_in_blind_round:
+            self.intro = (
+                "Everyone sees the confidence, even in this blind round. To keep your number "
+                "hidden, give it under Forecasts."
+            )
+
     def rests_on(self) -> dict[str, str]:
         return {**super().rests_on(), "Confidence": percent(self.hypothesis.confidence)}
 
@@ -222,6 +229,8 @@ class ReviseForm(HypothesisForm):
     folded = {"Formal study": FORMAL}
 
     def prepare(self) -> None:
+        if self.hypothesis.is_in_blind_round:
+            self.intro += " Revising ends the blind round, and shows its forecasts."
         self.fields.update({name: deepcopy(ClaimFields.base_fields[name]) for name in FORMAL})
         offered = ("statement", "falsification_criteria", *FORMAL)
         self.initial.update({name: getattr(self.hypothesis, name) for name in offered})

@@ -130,6 +130,11 @@ class ReviewForm(StagedForm):
         return self.data.get("decision") == Decision.APPROVE and not is_crowded_out
 
     def stale_message(self) -> str:
+        if self.subject.is_concluded and any(each.label == "Verdict" for each in self.differences):
+            return (
+                "This was concluded after you opened the page, so your approval was not saved. "
+                "Read the verdict, then submit again to confirm it."
+            )
         return (
             "This changed after you opened the page, so your approval would have been stale, and "
             "was not saved. Read what is new, then submit it again if it still holds."

@@ -116,6 +116,7 @@ def calibration_page(request: Request) -> HttpResponse:
     context = {
         "view": view,
         "asked": links.to(),
+        "is_filtered": bool(view.model_fields_set - {"basis", "group_by"}),
         "answers": overview.answers,
         "forecasters": links.beside("author", forecasters),
         "more_forecasters": len(overview.forecasters[GROUPS_SHOWN:]),
