@@ -26,7 +26,7 @@ def test_preview_map_and_confirm_then_read_the_scores(visit, admin, tmp_path):
     expect(page.get_by_text("Added 2 hypotheses")).to_be_visible()
     press(page, "Calibration")
     page.get_by_text("The statistics").click()
-    expect(page.locator("#overall")).to_contain_text("0.07")
+    expect(page.locator("#overall")).to_contain_text("0.065")
     expect(page.locator("#too-few")).to_be_visible()
     assert faults(page) == []
     page.locator(".reliability a .target").last.click(force=True)

@@ -15,8 +15,10 @@ def test_rewording_asks_forecasters_again_and_their_answer_opens(api, member):
     path = api.claim("Churn will rise", blind_forecasts=True)
     colleague = api.named("colleague")
     colleague.forecast(path, 0.9)
-    assert "forecasts_outdated" not in codes(api.patch(path, statement="churn will rise."))
-    assert "forecasts_outdated" in codes(api.patch(path, statement="Churn will fall"))
+    assert "forecasts_outdated" not in codes(
+        api.patch(path, statement="churn will rise.")["warnings"]
+    )
+    assert "forecasts_outdated" in codes(api.patch(path, statement="Churn will fall")["warnings"])
     assert [each["kind"] for each in colleague.notifications()] == ["forecast_requested"]
 
     reader = Reviewer(member)
@@ -47,7 +49,7 @@ def test_one_click_is_refused_in_words_if_the_statement_changed_or_closed(api, m
 def test_a_blind_forecast_opens_even_after_evidence(api):
     path = api.claim(status="active", blind_forecasts=True)
     api.add_evidence(path)
-    assert codes(api.named("colleague").forecast(path, 0.7)) == []
+    assert api.named("colleague").forecast(path, 0.7)["warnings"] == []
     api.patch(path, status="testing")
     assert openings(api, path) == {"colleague": 0.7}
 
@@ -55,7 +57,7 @@ def test_a_blind_forecast_opens_even_after_evidence(api):
 def test_revising_says_that_it_ends_the_round(api):
     path = api.claim(blind_forecasts=True)
     revised = api.post(f"{path}/revise", statement="Another", rationale="A typo")
-    assert "blind_round_ended" in codes(revised)
+    assert "blind_round_ended" in codes(revised["warnings"])
 
 
 def test_a_disputed_verdict_earns_no_trust(api, member, viewer):

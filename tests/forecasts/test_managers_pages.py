@@ -25,7 +25,7 @@ def test_each_question_is_answered_in_a_sentence(api, member, tmp_path):
     ]
     load(tmp_path, rows, HEADING)
     found = api.get("/calibration/overview")
-    assert found["answers"]["whom_to_trust"] == "Nobody has earned trust yet. bot is overconfident."
+    assert found["answers"]["whom_to_trust"] == "bot is overconfident."
     assert found["answers"]["on_what"] == "bot is overconfident in #ops."
     # Each month's mean error is (wrong · 0.95² + right · 0.05²) ÷ 42.
     assert found["trend"]["change"] == pytest.approx(-20 * 0.9 / 42)
