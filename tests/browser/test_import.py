@@ -27,7 +27,7 @@ def test_preview_map_and_confirm_then_read_the_scores(visit, admin, tmp_path):
     press(page, "Calibration")
     page.get_by_text("The statistics").click()
     expect(page.locator("#overall")).to_contain_text("0.065")
-    expect(page.locator("#too-few")).to_be_visible()
+    expect(page.locator("#trust")).to_contain_text("too early to say")
     assert faults(page) == []
     page.locator(".reliability a .target").last.click(force=True)
     expect(page.locator(".row")).to_contain_text(["Rams"])
