@@ -15,7 +15,16 @@ from benchmarks import baseline, workload
 from tests.support.person import PASSWORD
 from tracker.access.actor import Actor
 from tracker.actions import people, workspaces
-from tracker.models import AuditRow, Event, Memory, ScoreRow, Tag, Tally, User, Workspace
+from tracker.models import (
+    AuditRow,
+    Event,
+    ScoreRow,
+    SearchEntry,
+    Tag,
+    Tally,
+    User,
+    Workspace,
+)
 from tracker.models.locking import write_transaction
 from tracker.server.copying import finish_copy
 from tracker.server.first_run import prepare_database
@@ -88,7 +97,13 @@ def generate(hypotheses):
     seeded = Event.objects.filter(id__lt=UUID(f"{_marker(1)}{0:024}"))
     events = seeded.aggregate(last=Max("sequence"))["last"]
     with write_transaction():
-        for model in (*(table.model for table in TABLES.values()), Tag, Memory, ScoreRow, AuditRow):
+        for model in (
+            *(table.model for table in TABLES.values()),
+            Tag,
+            SearchEntry,
+            ScoreRow,
+            AuditRow,
+        ):
             _copy(model, range(had, wanted), events)
         Tally.objects.filter(workspace=large).update(count=F("count") / had * wanted)
         finish_copy(connection)

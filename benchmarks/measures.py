@@ -91,6 +91,17 @@ def throughput(site):
     yield at_most("errors under load", sum(load.errors for load in loads.values()), 0)
 
 
+def search(small, large):
+    for site in (small, large):
+        site.api.add_evidence(site.api.claim(), content="A quokka was in the server room")
+    for name, q in (("a rare word", "quokka"), ("a common word", "checkout")):
+        tasks = [partial(site.time, f"/api/v1/search?q={q}") for site in (small, large)]
+        few, many = (percentile(each, 95) for each in in_turns(tasks, PAGE_SAMPLES))
+        yield at_most(
+            f"search, {name}: p95, 100,000 ÷ 1,000", many / few, 2, f"{_ms(many)} ÷ {_ms(few)}"
+        )
+
+
 def pages(small, large):
     for name, path in small.pages().items():
         tasks = [

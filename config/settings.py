@@ -45,6 +45,7 @@ SILENCED_SYSTEM_CHECKS = [
 ANONYMOUS_KEYS_PER_HOUR = env.read("ANONYMOUS_KEYS_PER_HOUR", env.count, 20, "0 or more")
 REQUESTS_PER_MINUTE = env.read("REQUESTS_PER_MINUTE", env.count, 6000, "0 or more")
 LOCK_WAIT_SECONDS = env.read("LOCK_WAIT_SECONDS", env.count, 10, "0 or more") or 0.001
+ATTACHMENT_QUOTA_MB = env.read("ATTACHMENT_QUOTA_MB", env.count, 1024, "0 or more")
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.BODY_BYTES
 
 # The investigator
@@ -152,7 +153,11 @@ TEMPLATES = [
                     [("django.template.loaders.cached.Loader", _loaders)],
                 )
             ],
-            "builtins": ["template_partials.templatetags.partials", "tracker.web.template_tags"],
+            "builtins": [
+                "template_partials.templatetags.partials",
+                "tracker.web.template_tags",
+                "tracker.web.file_tags",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

@@ -18,6 +18,7 @@ IN_DOCS = (
     "hypothesis",
     "review",
     "forecasts",
+    "study",
     "lineage",
     "board",
     "heartbeat",
@@ -88,7 +89,9 @@ def demo_pages(page, base):
     return {
         **{name: f"/w/demo/{path}" for name, path in in_demo.items()},
         "hypothesis": flaky,
-        "study": study,
+        "study": find("hypotheses/?search=one-page", "A one-page checkout"),
+        "study-report": find("hypotheses/?search=one-page", "A one-page checkout") + "report/",
+        "search": "/w/demo/search/?q=databas",
         "waiting": waiting,
         "blind": find("hypotheses/?search=yearly", "A yearly plan"),
         "compare": "/workspaces/calibration/",

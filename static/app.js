@@ -168,6 +168,15 @@
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && form) form.requestSubmit();
   });
 
+  on("keydown", (event) => {
+    const isTyping = event.target.closest?.("input, textarea, select");
+    const box = event.key === "/" && !(isTyping || event.ctrlKey || event.metaKey) && document.querySelector("[data-search]");
+    if (!box) return;
+    event.preventDefault();
+    box.focus();
+    box.select();
+  });
+
   // A form that posts in the ordinary way is sent once, however often its button is pressed.
   on("submit", (event) => {
     const form = event.target;

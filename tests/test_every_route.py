@@ -18,7 +18,7 @@ VIEWER_MAY_POST = re.compile(
     r"/comment/|/heartbeat/finish/|/news/|/inbox/|/review/give/|/forecast/$"
 )
 # A viewer has these forms, but the sample's comment and review are someone else's.
-AUTHORS_OWN = re.compile(r"/comments/.|/reviews/.*/withdraw")
+AUTHORS_OWN = re.compile(r"/comments/.|/attachments/.|/reviews/.*/withdraw")
 GUARDED = [
     (method, path, operation)
     for method, path, operation in api_operations()

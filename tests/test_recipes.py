@@ -43,6 +43,7 @@ NOT_OFFERED = {
         *("create_channel", "update_channel", "delete_channel", "update_insight", "delete_insight"),
         *("import_matrix", "remove_check", "update_investigation"),
         *("unlink_hypotheses", "void_conclusion", "adopt_finding"),
+        *("attach_files", "remove_attachment"),
         *("edit_comment", "delete_comment", "withdraw_request", "dismiss_review", "void_verdict"),
         *("follow_subject", "follow_channel", "hand_over", "clear_notifications", "clear_news"),
     },

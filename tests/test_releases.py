@@ -57,6 +57,7 @@ def test_its_database_opens_whole(release, tmp_path):
     with installation.serve("--workers", 1) as server:
         session, _ = sign_in(server)
         assert "Roblox" in session.get(f"{server.url}/w/demo/similar/?question=Consul").text
+        assert "<mark>holiday</mark>" in session.get(f"{server.url}/w/demo/search/?q=holid").text
 
 
 @pytest.mark.parametrize(

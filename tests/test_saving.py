@@ -13,10 +13,10 @@ from tracker.method.summary import SUMMARY_COLUMNS
 from tracker.models import AuditRow, Hypothesis, ScoreRow
 from tracker.queries.verification import discrepancies
 
-# They keep what is outside the record, such as keys, or what is rebuilt from it, such as recall.
+# They keep what is outside the record, such as keys.
 SAVE_FOR_THEMSELVES = {
     *("keys", "people", "workspaces", "sources", "participants"),
-    *("idempotency", "memory", "rows", "log"),
+    *("idempotency", "rows", "log"),
 }
 
 

@@ -1,6 +1,7 @@
 """Every page, filled with awkward text: accessible, inert, and no wider than a phone."""
 
 from itertools import combinations
+from urllib.parse import urlencode
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -66,7 +67,7 @@ def sample(admin_api, team):
 @pytest.mark.parametrize("half", [0, 1])
 def test_pages_of_a_workspace(visit, sample, admin, half):
     routes = [route for route in workspace_routes() if not route.endswith(FRAGMENTS)]
-    urls = [sample.fill(route) + "?name=lead" * route.endswith("/profile/") for route in routes]
+    urls = [f"{sample.fill(route)}?{urlencode(sample.page_query(route))}" for route in routes]
     page = visit(admin, page_of(sample.path))
     assert page.get_by_role("heading", level=1).inner_text() == f"{AWKWARD}!"
     assert faults_on(page, urls[half::2]) == ""

@@ -1,6 +1,7 @@
 """Limits, on a real server whose memory is capped."""
 
 import json
+import random
 import resource
 import socket
 import threading
@@ -12,6 +13,7 @@ from http.client import HTTPConnection, HTTPResponse
 import pytest
 
 from tests.support.agent import Agent
+from tests.support.files import huge_canvas, image
 from tests.support.waiting import eventually
 
 MEGABYTE = 2**20
@@ -70,6 +72,7 @@ def pour(server, path, headers, is_chunked):
     [
         ("/api/v1/hypotheses", "application/json", "1 MB"),
         ("/mcp", "application/json", "1 MB"),
+        ("/api/v1/hypotheses/1/attachments", "multipart/form-data; boundary=x", "25 MB"),
         ("/accounts/login/", "multipart/form-data; boundary=x", "1 MB"),
         ("/w/default/settings/transfer/import/", "multipart/form-data; boundary=x", "100 MB"),
     ],
@@ -143,3 +146,19 @@ def test_a_trusted_proxy_is_believed_only_about_its_own_caller(server):
 
     hops = ["192.0.2.1", "192.0.2.2", "192.0.2.1", "192.0.2.3, 192.0.2.1"]
     assert [ask(each) for each in hops] == [201, 201, 429, 429]
+
+
+def test_files_get_their_answer_within_the_cap(server):
+    api = Agent(server.installation.key("files"), url=server.url)
+    path, largest = api.claim(), random.Random(1).randbytes(25 * MEGABYTE)
+    file = api.attach(path, "largest.bin", largest)
+    assert api.send("GET", f"/attachments/{file['id']}/content").content == largest
+    assert len(api.send("GET", "/export").content) > len(largest)
+    assert "25 MB" in api.attach(path, "over.bin", largest + b"x", 413)["detail"]
+    vast_gif = b"GIF89a" + b"\xff" * 4 + image("GIF")[10:]
+    for name, content, warning in (
+        ("vast.png", huge_canvas(), "more than 40 megapixels"),
+        ("vast.gif", vast_gif, "more than 40 megapixels"),
+        ("noise.jpg", largest, "not the image its name says"),
+    ):
+        assert warning in api.attach(path, name, content)["warnings"][0]["message"]

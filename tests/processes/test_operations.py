@@ -1,6 +1,7 @@
 """Backups, upgrades, checking the record, and the log."""
 
 import json
+import random
 import sqlite3
 from contextlib import closing
 
@@ -40,7 +41,8 @@ def test_a_backup_taken_under_writes_restores_whole_into_postgresql_and_back(
         api = Agent(original.key(), url=server.url)
         api.concluded("refuted", "The resolver is slow", tags=["dns"])
         Board(api).propose("A", "B")
-        path = api.testing()
+        path, content = api.testing(), random.Random(1).randbytes(600_000)
+        file = api.attach(path, "readings.bin", content)
         with Writers(api, path) as writers:
             writers.wait_for_more()
             before = len(writers.acknowledged)
@@ -59,6 +61,8 @@ def test_a_backup_taken_under_writes_restores_whole_into_postgresql_and_back(
         api = api.at(server)
         assert api.get(f"{path}/evidence")["total"] >= before
         assert api.get("/recall", q="slow resolvers")["total"] == 1
+        assert api.get("/search", q="readings")["total"] == 1
+        assert api.send("GET", f"/attachments/{file['id']}/content").content == content
         assert sign_in(server)[1].url.endswith("/w/default/")
         api.concluded("refuted")
 

@@ -5,6 +5,8 @@ import json
 import requests
 from django.test import Client
 
+from tests.support.files import upload
+
 
 class Agent:
     def __init__(self, key, name="agent", url=None):
@@ -44,6 +46,18 @@ class Agent:
 
     def delete(self, path, expect=204):
         return self._expect(expect, self.send("DELETE", path, params={"created_by": self.name}))
+
+    def attach(self, path, name, content, expect=201, **fields):
+        address, headers = f"/api/v1{path}/attachments", {"X-API-Key": self.key}
+        fields = {"created_by": self.name, **fields}
+        if self.url:
+            files = {"file": (name, content)}
+            sent = self.http.post(self.url + address, fields, files=files, headers=headers)
+        else:
+            sent = self.http.post(
+                address, {**fields, "file": upload(name, content)}, headers=headers
+            )
+        return self._expect(expect, sent)
 
     # Each of these takes and gives a hypothesis as its path.
 

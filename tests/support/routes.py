@@ -8,6 +8,7 @@ from django.urls import URLResolver, get_resolver
 from tests.conftest import add_source, make_key, make_member
 from tests.support.agent import id_of
 from tests.support.board import Board, probe
+from tests.support.files import image, upload
 from tests.support.server import ROOT
 from tracker.access.actor import Actor
 from tracker.access.people import actor_of_user
@@ -99,7 +100,9 @@ class SampleRecord:
             source=text,
         )
         check = board.check({kept: text[:255]}, "no", question=text, assignee=text[:255])
-        self.board = board
+        self.board, self.text = board, text
+        measurement = {"metric": text[:255], "estimate": 1, "unit": text[:255], "p_value": 0.5}
+        api.add_evidence(self.path, "neutral", content=text, measurement=measurement)
         source = add_source(
             workspace, f"logs-{uuid4().hex[:6]}", "logs", ROOT / ".ci", description=text
         )
@@ -164,7 +167,15 @@ class SampleRecord:
         other.post(f"{path}/reviews/{objection['id']}/withdraw", 200, note=text)
         advice = other.post(f"{path}/reviews", stage="conclusion", decision="approve", note=text)
         api.post(f"{path}/follow", 200)
-        return {"comments": comment["id"], "review-requests": asked["id"], "reviews": advice["id"]}
+        api.attach(path, f"{text[:200]}.csv", f'"{text}",2\n3,4'.encode(), **about)
+        api.attach(path, f"{text[:200]}.txt", text.encode(), in_plan="false")
+        file = api.attach(path, f"{text[:200]}.png", image(), comment_id=comment["id"])
+        return {
+            "comments": comment["id"],
+            "review-requests": asked["id"],
+            "reviews": advice["id"],
+            "attachments": file["id"],
+        }
 
     def ids_for(self, route):
         """Each parameter is known by the part of the route that comes before it."""
@@ -183,7 +194,8 @@ class SampleRecord:
         return _PARAMETER.sub(lambda found: ids[found[1]], route)
 
     def page_query(self, route):
-        return {"name": self.api.name} if route.endswith("/profile/") else {}
+        queries = {"profile": {"name": self.api.name}, "search": {"q": self.text[:100]}}
+        return queries.get(route.rstrip("/").rpartition("/")[2], {})
 
     def example(self, schema, name=""):
         """The least that satisfies a schema, so that a request gets as far as the rules."""
@@ -204,6 +216,10 @@ class SampleRecord:
         return {"array": [], "number": 0.5}.get(schema["type"], "walker")
 
     def request(self, agent, method, path, operation):
+        if method == "POST" and path.endswith("/attachments"):
+            sent = {"created_by": agent.name, "file": upload("walker.txt", b"x")}
+            headers = {"X-API-Key": agent.key} if agent.key else {}
+            return agent.http.post(self.fill(path), sent, headers=headers)
         body = operation.get("requestBody", {}).get("content", {}).get("application/json")
         params = {
             p["name"]: "walker"

@@ -35,7 +35,7 @@ def test_every_table_of_the_record_is_exported_and_nothing_of_access(exported, a
     }
     assert {model.__name__ for model in left_out if hasattr(model, "_meta")} == {
         *("Workspace", "User", "Membership", "Invitation", "ApiKey", "AccessEvent", "StoredAnswer"),
-        *("Tag", "Tally", "Memory", "Run", "Source", "Participant", "Subject"),
+        *("Tag", "Tally", "SearchEntry", "Run", "Source", "Participant", "Subject"),
         *("ScoreRow", "AuditRow"),
     }
     passwords = models.User.objects.values_list("password", flat=True)

@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from tracker.access.actor import Actor
+from tracker.actions.attachments import discard
 from tracker.actions.inputs import CommentChanges, NewComment
 from tracker.actions.journal import Journal, Written
 from tracker.actions.writing import writing
@@ -11,11 +12,12 @@ from tracker.method.errors import Conflict, InvalidField, NotAllowed
 from tracker.method.events import comments as events
 from tracker.method.hints import Notice
 from tracker.method.roles import Power
-from tracker.models import Check, Comment, Evidence, Hypothesis, Review, Subject
+from tracker.models import Comment, Hypothesis, Review, Subject
+from tracker.queries.attachments import attachments_of
 from tracker.queries.lookup import Id, find
 from tracker.queries.participants import mentioned_in
 from tracker.queries.reviews import comments_on, reviews_of
-from tracker.queries.subjects import SubjectId
+from tracker.queries.subjects import SubjectId, check_topic
 
 
 def _lock(journal: Journal, wanted: SubjectId) -> Subject:
@@ -41,25 +43,11 @@ def _replied_to(subject: Subject, reply_to: UUID) -> Comment | Review:
     raise InvalidField("reply_to", f"This {subject.noun} has no such comment or review.")
 
 
-def _check_topic(subject: Subject, new: NewComment) -> None:
-    is_hypothesis = isinstance(subject, Hypothesis)
-    if new.evidence_id and not (
-        is_hypothesis
-        and Evidence.objects.filter(hypothesis=subject.id, id=new.evidence_id).exists()
-    ):
-        raise InvalidField("evidence_id", f"This {subject.noun} has no such evidence.")
-    if (
-        new.check_id
-        and not Check.objects.filter(investigation=subject.id, id=new.check_id).exists()
-    ):
-        raise InvalidField("check_id", f"This {subject.noun} has no such check.")
-
-
 def add_comment(actor: Actor, wanted: SubjectId, new: NewComment) -> Written[Comment]:
     """A reply is about what its parent is about, unless it says otherwise."""
     with writing(actor, Power.COMMENT) as journal:
         subject = _lock(journal, wanted)
-        _check_topic(subject, new)
+        check_topic(subject, new.evidence_id, new.check_id)
         parent = _replied_to(subject, new.reply_to) if new.reply_to else None
         topic = (
             parent if isinstance(parent, Comment) and not (new.evidence_id or new.check_id) else new
@@ -108,8 +96,11 @@ def edit_comment(
 def delete_comment(actor: Actor, wanted: SubjectId, comment_id: Id) -> Written[Comment]:
     """Its place stays, for the replies. The log, which is never edited, keeps its words."""
     with writing(actor, Power.COMMENT) as journal:
+        journal.lock_workspace()
         subject = _lock(journal, wanted)
         comment = _hold_own(journal, subject, comment_id)
         comment.content, comment.mentions, comment.deleted_at = "", [], journal.now
+        for attachment in attachments_of(subject).filter(comment_id=comment.id):
+            discard(journal, attachment)
         journal.record(events.CommentDeleted(comment_id=comment.id), subject)
         return journal.written(comment)

@@ -5,13 +5,13 @@ from typing import Any
 
 from django.db import connection
 
-from tracker.actions import memory
 from tracker.actions.journal import Journal
 from tracker.actions.reviews.settling import settle
 from tracker.actions.rows import Held
 from tracker.actions.scores import update_score_rows
+from tracker.actions.search_index import update_search_index
 from tracker.method.summary import SUMMARY_COLUMNS
-from tracker.models import Hypothesis, Insight, Investigation, Tag
+from tracker.models import Hypothesis, Tag
 from tracker.queries.history import summaries_of
 
 _ADD_TO_TALLY = """
@@ -22,13 +22,7 @@ _ADD_TO_TALLY = """
 
 
 def _changed(rows: list[Held], *columns: str) -> list[Any]:
-    """Those that are new, or differ in one of `columns`."""
-    return [
-        held.row
-        for held in rows
-        if held.original is None
-        or any(held.original[name] != getattr(held.row, name) for name in columns)
-    ]
+    return [held.row for held in rows if held.is_new_or_differs_in(*columns)]
 
 
 def summarise_afresh(hypotheses: list[Hypothesis]) -> None:
@@ -52,21 +46,12 @@ def _update_tags(journal: Journal, held: list[Held]) -> None:
             journal.rows.add(Tag(workspace=journal.workspace, hypothesis=hypothesis, name=name))
 
 
-def _update_recall(journal: Journal) -> None:
-    rows = journal.rows
-    memory.remember_verdicts(_changed(rows.all(Hypothesis), *memory.VERDICT_COLUMNS))
-    for insight in _changed(rows.all(Insight), "version"):
-        memory.remember_insight(insight)
-    for investigation in _changed(rows.all(Investigation), *memory.LESSON_COLUMNS):
-        memory.remember_lesson(investigation)
-
-
 def update_derived(journal: Journal) -> None:
     held = journal.rows.all(Hypothesis)
     _update_summaries(held)
     settle(journal)
     _update_tags(journal, held)
-    _update_recall(journal)
+    update_search_index(journal)
     update_score_rows(journal, journal.rows.all(Hypothesis))
 
 

@@ -23,10 +23,12 @@ from tracker.method import hints, lifecycle
 from tracker.method.confidence import DEFAULT_STRENGTH, EvidenceType, UpdateMethod
 from tracker.method.errors import Conflict
 from tracker.method.events import hypotheses as events
+from tracker.method.measurements import overstated
 from tracker.method.review import Stage
 from tracker.method.times import as_instant
 from tracker.models import Evidence, Hypothesis
 from tracker.queries.lookup import Id, find
+from tracker.queries.plans import Plan
 
 # How many recent steps down a stated step up is compared with.
 _STEPS_COMPARED = 20
@@ -92,10 +94,13 @@ def attach_evidence(journal: Journal, hypothesis: Hypothesis, new: NewEvidence) 
         journal,
         hypothesis,
         after,
-        **input_values(new, NewEvidence, but={"confidence", "auto_update", "observed_at"}),
-        observed_at=observed_at,
+        **input_values(new, NewEvidence, but={"confidence", "auto_update"})
+        | {"observed_at": observed_at, "measurement": new.measurement and dict(new.measurement)},
         update_method=method,
     )
+    if new.measurement:
+        levels = hypothesis.significance_level, Plan(hypothesis).planned_level
+        journal.warnings += overstated(new.evidence_type, new.measurement.p_value, *levels)
     for warning in hints.rise_on_contradiction(new.evidence_type, before, after):
         journal.warnings.append(warning)
         warned = events.ContradictionWarning(

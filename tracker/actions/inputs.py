@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, Field, field_validator, model_va
 from tracker.method import ceilings, fields, limits
 from tracker.method.confidence import DEFAULT_STRENGTH, EvidenceType, UpdateMethod, after_evidence
 from tracker.method.links import RelationshipType
+from tracker.method.measurements import Measurement
 from tracker.method.times import OptionalMoment
 from tracker.models import InsightType
 from tracker.queries.hypotheses import ShownStatus
@@ -110,6 +111,7 @@ class NewEvidence(BaseModel):
     source: fields.OptionalStatement = None
     tests_criteria: bool = Field(False, description="From a deliberate test of the criteria.")
     observed_at: OptionalMoment = None
+    measurement: Measurement | None = None
     confidence: fields.Probability | None = Field(None, description="The new confidence.")
     auto_update: bool = Field(False, description="Move confidence by type and strength.")
     likelihood_ratio: fields.Ratio | None = Field(None, description="Multiplies the odds.")

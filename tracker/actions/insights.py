@@ -7,12 +7,11 @@ from tracker.access.actor import Actor
 from tracker.actions.edits import assign, check_version, input_values
 from tracker.actions.inputs import ChannelChanges, InsightChanges, NewChannel, NewInsight
 from tracker.actions.journal import Journal, Written
-from tracker.actions.memory import forget
 from tracker.actions.writing import writing
 from tracker.method.errors import Conflict
 from tracker.method.events import notes
 from tracker.method.events.base import Change
-from tracker.models import Channel, Hypothesis, Insight, Memory
+from tracker.models import Channel, Hypothesis, Insight
 from tracker.queries.hypotheses import hypotheses_in
 from tracker.queries.insights import get_channel, list_channels
 from tracker.queries.lookup import Id, find, not_found
@@ -76,7 +75,6 @@ def delete_insight(actor: Actor, insight_id: Id) -> None:
     with writing(actor) as journal:
         insight = _lock_insight(journal, insight_id)
         journal.record(notes.InsightDeleted(**_described(insight)))
-        forget(Memory.objects.filter(about=insight.id))
         journal.rows.remove(insight)
 
 

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from tracker.access.actor import Actor
 from tracker.method.events import comments, forecasts, reviews
+from tracker.method.events.files import FileAttached
 from tracker.method.events.hypotheses import ConfidenceChanged
 from tracker.method.events.signals import Signal, StatusSignal
 from tracker.method.lifecycle import OPEN
@@ -55,7 +56,7 @@ def _is_for_owner(event: Event, hypothesis: Hypothesis, actor: Actor) -> bool:
         # A step in confidence that follows from evidence or a board is no news of its own.
         case ConfidenceChanged() if payload.evidence_id or payload.investigation_id:
             return False
-        case comments.CommentEdited() | comments.CommentDeleted():
+        case comments.CommentEdited() | comments.CommentDeleted() | FileAttached(along=True):
             return False
     return hypothesis.owner != event.created_by
 

@@ -16,6 +16,7 @@ from tracker.models import (
     AcknowledgedFlag,
     Channel,
     Event,
+    FilePiece,
     Follow,
     Hypothesis,
     InboxItem,
@@ -25,6 +26,7 @@ from tracker.models import (
 
 # For the rows that have no id of their own.
 _IDENTIFIED_BY: dict[type[Model], tuple[str, str]] = {
+    FilePiece: ("sha256", "number"),
     InboxItem: ("event_id", "recipient"),
     AcknowledgedFlag: ("hypothesis_id", "step"),
     Insight.hypotheses.through: ("insight_id", "hypothesis_id"),
@@ -41,9 +43,11 @@ def rows_not_here(model: type[Model], rows: list[Any]) -> list[Any]:
     return [row for row in rows if row.id not in ids]
 
 
-def _not_duplicates(model: type[Model], rows: list[Any]) -> list[Any]:
+def _not_duplicates(workspace: Workspace, model: type[Model], rows: list[Any]) -> list[Any]:
     first, second = _IDENTIFIED_BY[model]
     here = model._default_manager.filter(**{f"{first}__in": {getattr(row, first) for row in rows}})
+    if model is FilePiece:
+        here = here.filter(workspace=workspace)
     taken = set(here.values_list(first, second))
     by_key = {(getattr(row, first), getattr(row, second)): row for row in rows}
     return [row for key, row in by_key.items() if key not in taken]
@@ -61,7 +65,9 @@ def _without_clashes(workspace: Workspace, model: type[Model], rows: list[Any]) 
     """What the workspace already has under the same id or name stays as it is."""
     if model is InboxItem:
         _point_at_stored_events(workspace, rows)
-    rows = rows_not_here(model, rows) if has_own_id(model) else _not_duplicates(model, rows)
+    rows = (
+        rows_not_here(model, rows) if has_own_id(model) else _not_duplicates(workspace, model, rows)
+    )
     if model is Channel:
         defined = set(workspace.channel_set.values_list("name", flat=True))
         return [row for row in rows if row.name not in defined]

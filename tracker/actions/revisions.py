@@ -18,7 +18,8 @@ from tracker.method.events.hypotheses import Revised
 from tracker.method.fields import is_same_text
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
-from tracker.models import Hypothesis, Relationship
+from tracker.models import Attachment, Hypothesis, Relationship
+from tracker.queries.attachments import attachments_of
 from tracker.queries.lookup import Id
 from tracker.queries.relationships import links_touching, with_ends
 
@@ -50,6 +51,14 @@ def _copy_links(
     regroup_rivals({end for link in (*links, *copies) for end in (link.source_id, link.target_id)})
 
 
+def _copy_plan_files(journal: Journal, old: Hypothesis, new: Hypothesis) -> None:
+    """The text that it inherits may show them."""
+    for each in attachments_of(old).filter(in_plan=True):
+        kept = ("name", "size", "sha256", "shown_as", "width", "height", "in_plan")
+        values = {name: getattr(each, name) for name in kept}
+        journal.rows.add(Attachment(**journal.stamp, **values, hypothesis=new))
+
+
 def supersede(journal: Journal, old: Hypothesis, revision: Revision) -> Hypothesis:
     lifecycle.check_not_archived(old.is_archived)
     lifecycle.check_not_revised(old.status)
@@ -68,6 +77,7 @@ def supersede(journal: Journal, old: Hypothesis, revision: Revision) -> Hypothes
     set_status(journal, old, Status.REVISED)
     journal.record(Revised(new_hypothesis_id=new.id, rationale=revision.rationale), old)
     _copy_links(journal, old, new, revision.drop_relationship_ids)
+    _copy_plan_files(journal, old, new)
     return new
 
 

@@ -40,6 +40,10 @@ class Held:
     def is_unsaved(self) -> bool:
         return self.saved is None or not self.saved.items() <= vars(self.row).items()
 
+    def is_new_or_differs_in(self, *columns: str) -> bool:
+        before = self.original
+        return before is None or any(before[name] != getattr(self.row, name) for name in columns)
+
     def unsaved_columns(self) -> list[str]:
         now = values_of(self.row)
         return [name for name in now if self.saved is None or now[name] != self.saved[name]]
@@ -52,6 +56,7 @@ class Rows:
         # New rows whose key the database assigns. They can't be changed once they are saved.
         self._appended: dict[type[Model], list[Any]] = defaultdict(list)
         self._is_saving = False
+        self.removed: list[Model] = []
 
     def add(self, row: Row) -> Row:
         if row.pk is None:
@@ -66,6 +71,7 @@ class Rows:
         return self._held.setdefault((type(row), row.pk), Held(row, values, values)).row
 
     def remove(self, row: Model) -> None:
+        self.removed.append(row)
         held = self._held.pop((type(row), row.pk), None)
         if held is None or held.saved is not None:
             type(row)._default_manager.filter(pk=row.pk).delete()

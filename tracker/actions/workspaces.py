@@ -11,7 +11,6 @@ from tracker.access.keys import join_by_id_is_on
 from tracker.actions.access_log import administering, log_access
 from tracker.actions.edits import assign, input_values
 from tracker.actions.inputs import never_null
-from tracker.actions.memory import forget
 from tracker.actions.participants import enrol_member
 from tracker.actions.scores import refile_for_zone
 from tracker.method import fields
@@ -22,7 +21,7 @@ from tracker.method.gate import GateMode
 from tracker.method.review import RequireReview
 from tracker.method.roles import Power, Role
 from tracker.method.times import find_zone
-from tracker.models import Membership, Memory, User, Workspace
+from tracker.models import Membership, User, Workspace
 from tracker.models.locking import lock_name, lock_workspace, write_transaction
 
 
@@ -135,6 +134,4 @@ def delete_workspace(user: User, workspace: Workspace) -> None:
     if not user.is_superuser:
         raise NotAllowed("Only whoever runs this server can delete a workspace.")
     with write_transaction():
-        locked = lock_workspace(workspace)
-        forget(Memory.objects.filter(workspace=locked))
-        locked.delete()
+        lock_workspace(workspace).delete()

@@ -3,12 +3,13 @@
 from typing import Any, Literal
 from uuid import UUID
 
+from django.http import HttpResponse
 from ninja import Query
 from pydantic import BaseModel, Field
 
 from tracker.actions import hypotheses as actions
 from tracker.actions import inputs, revisions
-from tracker.api.routing import By, ListOf, MaybeBy, Request, Routes, Warned
+from tracker.api.routing import MARKDOWN, By, ListOf, MaybeBy, Request, Routes, Warned
 from tracker.method import fields
 from tracker.method.events import EventType
 from tracker.method.gate import Gate
@@ -16,6 +17,9 @@ from tracker.method.roles import Power
 from tracker.queries import events, gate, shapes
 from tracker.queries import hypotheses as queries
 from tracker.queries.lookup import LongPaging, Paging, page_of
+from tracker.queries.studies import Study
+from tracker.queries.study_text import as_markdown
+from tracker.server.requests import base_url
 
 routes = Routes("Hypotheses")
 
@@ -148,3 +152,10 @@ def get_gate(request: Request, id: str, query: Query[GateQuery]) -> Any:
     """The five checks and the holds as they stand or, once concluded, as they stood then."""
     hypothesis = queries.get_hypothesis(request.auth.workspace, id)
     return gate.gate_of(hypothesis, query.verdict, by=request.auth.as_concluder)
+
+
+@routes.get("/hypotheses/{id}/report", None, openapi=MARKDOWN)
+def get_study_report(request: Request, id: str) -> Any:
+    """Markdown: the result, the plan as it was when testing began, and every amendment since."""
+    study = Study(queries.get_hypothesis(request.auth.workspace, id))
+    return HttpResponse(as_markdown(study, base_url(request)), "text/markdown; charset=utf-8")

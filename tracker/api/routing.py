@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from functools import wraps
 from typing import Any, Generic, Literal, TypeVar, get_type_hints
 
+import pydantic
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Router
 from ninja.errors import ValidationError
@@ -107,6 +108,12 @@ class BearerKey(HttpBearer):
         return None
 
 
+def invalid_body(error: pydantic.ValidationError) -> ValidationError:
+    """For a body that a route reads itself, the answer that any other would get."""
+    problems = error.errors(include_url=False, include_context=False)
+    return ValidationError([{**each, "loc": ["body", "body", *each["loc"]]} for each in problems])
+
+
 def _refuse_unknown_parameters(request: HttpRequest, known: Collection[str]) -> None:
     problems = [
         {
@@ -193,6 +200,7 @@ class Routes:
         needs: Power | None = Power.WRITE,
         openapi: dict[str, Any] | None = None,
         replays: bool = True,
+        door: type[ApiKey] = ApiKey,
     ) -> Endpoint:
         """A replayable POST runs inside a write, so one that waits on another system is not."""
         replays = replays and method == "POST" and needs is not None
@@ -205,7 +213,7 @@ class Routes:
                 path,
                 [method],
                 _endpoint(view, shape, status, replays),
-                auth=[ApiKey(needs), BearerKey()] if needs else None,
+                auth=[door(needs), BearerKey()] if needs else None,
                 response={status: answer, **_ERRORS},
                 operation_id=name,
                 summary=name.replace("_", " ").capitalize(),

@@ -10,6 +10,7 @@ from ninja.openapi.schema import OpenAPISchema
 from tracker import __version__
 from tracker.api import (
     agents,
+    attachments,
     calibration,
     evidence,
     forecasts,
@@ -19,6 +20,7 @@ from tracker.api import (
     keys,
     relationships,
     runs,
+    search,
     service,
     skill,
     subjects,
@@ -59,6 +61,10 @@ for routes in (
     runs.routes,
     subjects.on_hypotheses,
     subjects.on_investigations,
+    attachments.on_hypotheses,
+    attachments.on_investigations,
+    attachments.routes,
+    search.routes,
     team.routes,
     calibration.routes,
     agents.routes,

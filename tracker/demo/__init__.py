@@ -6,12 +6,19 @@ from datetime import timedelta
 from django.utils import timezone
 
 from tracker.actions.workspaces import NewWorkspace, ensure_workspace
-from tracker.demo import forecasts, incidents, outage, research, reviews
+from tracker.demo import forecasts, incidents, outage, research, reviews, study
 from tracker.demo.stage import Stage
 from tracker.models import Workspace
 from tracker.models.locking import lock_workspace, write_transaction
 
-SCENES = (*research.SCENES, *forecasts.SCENES, *incidents.SCENES, *outage.SCENES, *reviews.SCENES)
+SCENES = (
+    *research.SCENES,
+    *forecasts.SCENES,
+    *incidents.SCENES,
+    *outage.SCENES,
+    *reviews.SCENES,
+    study.checkout_test,
+)
 
 
 def build_demo() -> Workspace:

@@ -11,7 +11,9 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from tracker.method import confidence
+from tracker.method import confidence, limits
+from tracker.method.errors import Refusal
+from tracker.method.files import Upload, examine
 from tracker.method.names import ParticipantKind
 from tracker.method.times import as_deadline, as_instant, parse_moment
 
@@ -41,6 +43,38 @@ class Line(forms.CharField):
 class Text(Line):
     def __init__(self, label: str, *, rows: int = 2, **kwargs: Any) -> None:
         super().__init__(label, widget=forms.Textarea({"rows": rows}), **kwargs)
+
+
+class Prose(Text):
+    """Markdown, which its form can preview."""
+
+    def __init__(self, label: str, **kwargs: Any) -> None:
+        super().__init__(label, **kwargs)
+        self.widget.attrs["data-markdown"] = True
+
+
+class _FilePicker(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class Uploads(forms.FileField):
+    def __init__(self, label: str = "Attach files", *, required: bool = False) -> None:
+        widget = _FilePicker({"data-files": limits.FILE_BYTES})
+        super().__init__(
+            label=label,
+            required=required,
+            widget=widget,
+            error_messages={"required": "Pick a file, or paste or drop one here."},
+        )
+        self.template_name = "forms/files_field.html"
+
+    def clean(self, data: Any, initial: Any = None) -> list[Upload]:
+        if self.required and not data:
+            raise forms.ValidationError(self.error_messages["required"])
+        try:
+            return [examine(file, file.name) for file in data or ()]
+        except Refusal as refusal:
+            raise forms.ValidationError(refusal.message) from None
 
 
 class Confidence(Line):
@@ -80,6 +114,23 @@ class Number(Line):
             raise forms.ValidationError("Type a number, like 0.05.") from None
 
 
+class Quantity(Number):
+    """A number in some unit, where "2%" must not become 0.02."""
+
+    def to_python(self, value: Any) -> Any:
+        if isinstance(value, str) and "%" in value:
+            raise forms.ValidationError("Type the number alone, and put % under Unit.")
+        return super().to_python(value.replace("−", "-") if isinstance(value, str) else value)
+
+
+class Count(Number):
+    def to_python(self, value: Any) -> Any:
+        text = (value or "").strip()
+        if text and not re.fullmatch(r"[0-9]{1,15}|[0-9]{1,3}([, '][0-9]{3}){1,4}", text):
+            raise forms.ValidationError("Type a whole number, like 12000.")
+        return int(re.sub(r"\D", "", text)) if text else None
+
+
 class Tags(Line):
     """Separated by commas. A tag that holds one stands in double quotes."""
 
@@ -109,7 +160,7 @@ class Channel(Line):
         return (super().to_python(value) or "").lstrip("# ") or None
 
 
-class TextOrJson(Text):
+class TextOrJson(Prose):
     """Plain words for people, without flattening an object that an agent wrote."""
 
     def prepare_value(self, value: Any) -> Any:

@@ -12,6 +12,7 @@ from tracker.mcp.tool import Arguments, Toolbox
 from tracker.method import fields, limits
 from tracker.method.confidence import CAP, DEFAULT_STRENGTH, FLOOR, EvidenceType
 from tracker.method.lifecycle import OPEN, Status
+from tracker.method.measurements import Measurement
 from tracker.method.times import OptionalMoment
 from tracker.queries.hypotheses import HypothesisFilter, list_hypotheses, page_of_hypotheses, tagged
 from tracker.queries.lookup import Paging, page_of
@@ -77,6 +78,7 @@ class AddEvidence(About):
     weight: fields.Probability = DEFAULT_STRENGTH
     source: fields.OptionalStatement = None
     tests_criteria: bool = Field(False, description="From a deliberate test of the criteria")
+    measurement: Measurement | None = None
 
 
 class Change(Result):
@@ -100,6 +102,7 @@ def hypothesis_add_evidence(actor: Actor, arguments: AddEvidence) -> Written[Evi
         strength=arguments.weight,
         source=arguments.source,
         tests_criteria=arguments.tests_criteria,
+        measurement=arguments.measurement,
         auto_update=True,
     )
     hypothesis = find_hypothesis(actor.workspace, arguments.hypothesis_id)

@@ -26,8 +26,10 @@ from tracker.queries.investigations.board import (
 )
 from tracker.queries.investigations.brief import BRIEF_LEAD, brief_board, brief_explanation
 from tracker.queries.investigations.runs import runs_of
+from tracker.queries.lookup import Paging
 from tracker.queries.recall import recall
-from tracker.queries.shapes import without_blanks
+from tracker.queries.search import SearchQuery, search
+from tracker.queries.shapes import SearchHit, without_blanks
 
 tools = Toolbox()
 
@@ -51,11 +53,17 @@ class Within(Arguments):
 
 class Recall(InChannel):
     query: fields.Text
+    everything: bool = Field(False, description="Search all text instead, for every word")
 
 
 @tools.add("reads")
 def recall_lessons(actor: Actor, arguments: Recall) -> Json:
     """Past verdicts, lessons and insights that bear on a question. Leads, never evidence."""
+    if arguments.everything:
+        found = search(actor.workspace, SearchQuery(q=arguments.query), Paging(limit=20))
+        hits = (SearchHit.of(hit).model_dump(exclude={"url", "id"}) for hit in found.items)
+        matches = [{name: value for name, value in hit.items() if value} for hit in hits]
+        return {"total": found.total, "matches": matches}
     leads = recall(actor.workspace, arguments.query, arguments.channel)
     return {"leads": [lead.model_dump(include=BRIEF_LEAD) for lead in leads]}
 

@@ -24,6 +24,7 @@ from tracker.queries.gate import gate_of
 from tracker.queries.notifications import Notification
 from tracker.queries.relationships import neighbourhood
 from tracker.queries.shapes import without_blanks
+from tracker.queries.studies import Study
 
 tools = Toolbox()
 
@@ -55,6 +56,7 @@ def hypothesis_get(actor: Actor, arguments: About) -> Json:
         "needed_by": around.dependents,
     }
     gate = gate_of(hypothesis, around=around, by=actor.as_concluder)
+    study = Study(hypothesis)
     successor = Hypothesis.objects.filter(parent=hypothesis).first()
     return without_blanks(
         {
@@ -69,6 +71,10 @@ def hypothesis_get(actor: Actor, arguments: About) -> Json:
             "gate": without_blanks(gate.model_dump()),
             **discussion_of(hypothesis),
             **forecasts_on(hypothesis, actor),
+            "measured": [
+                f"{each.measurement.in_words()}. {each.against_level}." for each in study.measured
+            ],
+            "files": [{"name": each.name, "path": each.content_path} for each in study.files.own],
         }
     )
 

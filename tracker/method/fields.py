@@ -82,7 +82,7 @@ def _tag_filter(entries: list[str]) -> list[str]:
     return [entry.strip().lower() for entry in entries if split_commas(entry)]
 
 
-def _not_a_boolean(value: Any) -> Any:
+def not_a_boolean(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("Give a number, not true or false")
     return value
@@ -153,7 +153,7 @@ OptionalText = Annotated[Text | None, BlankIsUnset]
 OptionalName = Annotated[Name | None, BlankIsUnset]
 OptionalChannel = Annotated[ChannelName | None, BlankIsUnset]
 
-_Numeric = BeforeValidator(_not_a_boolean)
+_Numeric = BeforeValidator(not_a_boolean)
 Probability = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False), _Numeric]
 Number = Annotated[float, Field(allow_inf_nan=False), _Numeric]
 Ratio = Annotated[float, Field(gt=0, allow_inf_nan=False), _Numeric]

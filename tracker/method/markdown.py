@@ -2,7 +2,10 @@
 
 import re
 import textwrap
+from collections.abc import Callable
+from datetime import UTC, datetime
 from itertools import pairwise
+from urllib.parse import quote
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|#(?=#*$)")
 _LIST_ITEM = re.compile(r" {0,8}(?:[-*+]|\d{1,9}[.)]) (?=\S)")
@@ -31,3 +34,31 @@ def block(text: str, indent: int = 0) -> str:
 
 def section(title: str, lines: list[str]) -> list[str]:
     return ["", f"## {title}", "", *lines] if lines else []
+
+
+def utc_time(moment: datetime | str) -> str:
+    moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+_LINK = re.compile(r"(!?)\[([^\[\]\n]*)\]\(<?([^\s()<>]+)>?\)")
+# What could begin a tag, an image, a link or a link's definition. A space after it ends that.
+_OPENER = re.compile(r"<(?=[^\s=\d])|!(?=\[)|\](?=[(:])")
+
+
+def quotation(text: str, address_of: Callable[[str], str | None]) -> str:
+    """Their own Markdown, formulas and all, in a block quote that it can't leave.
+
+    It keeps links to the web and the files that `address_of` knows, but no tag or remote image.
+    """
+    pieces, done = [], 0
+    for link in _LINK.finditer(text):
+        bang, label, written = link.groups()
+        address = address_of(written)
+        if address or written.startswith(("https://", "http://")):
+            before = _OPENER.sub(r"\g<0> ", text[done : link.start()] + "[")[:-1]
+            target = address or quote(written, safe="/:?&=#%+@,;~")
+            pieces += [before, f"{bang if address else ''}[{inline(label or written)}]({target})"]
+            done = link.end()
+    safe = "".join(pieces) + _OPENER.sub(r"\g<0> ", text[done:])
+    return "\n".join(f"> {line}".rstrip() for line in safe.strip().splitlines())

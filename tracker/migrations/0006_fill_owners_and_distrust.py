@@ -1,11 +1,9 @@
-"""Gives stored work its owner, marks the verdicts in doubt, and puts voided ones back in recall."""
+"""Gives stored work its owner, and marks the verdicts in doubt."""
 
 from django.db import migrations
 from django.db.models import F, Q
 
-from tracker.actions.memory import INDEX_ROW, verdict_as_remembered
 from tracker.method import distrust
-from tracker.queries.recall import scope_of
 
 
 def _table(apps, editor, name):
@@ -35,20 +33,10 @@ def fill_distrust(apps, editor):
         hypotheses.filter(id=hypothesis_id).update(distrust=reason.value)
 
 
-def remember_voided_verdicts(apps, editor):
-    memories = _table(apps, editor, "Memory")
-    voided = _table(apps, editor, "Hypothesis").filter(voided_at__isnull=False)
-    for row in voided.exclude(id__in=memories.values("about")):
-        memory = memories.create(**verdict_as_remembered(row))
-        if editor.connection.vendor == "sqlite":
-            editor.execute(INDEX_ROW, [memory.id, memory.text, scope_of(memory.workspace_id)])
-
-
 class Migration(migrations.Migration):
     dependencies = [("tracker", "0005_review_tables")]
 
     operations = [
         migrations.RunPython(fill_owners),
         migrations.RunPython(fill_distrust),
-        migrations.RunPython(remember_voided_verdicts),
     ]

@@ -1,5 +1,6 @@
 """Tables and constraints. The rules live in `tracker.method`, the writes in `tracker.actions`."""
 
+from tracker.models.attachment import Attachment, FilePiece
 from tracker.models.comment import Comment
 from tracker.models.event import AccessEvent, CredentialKind, Event
 from tracker.models.evidence import Evidence
@@ -11,12 +12,12 @@ from tracker.models.inbox import AcknowledgedFlag, InboxItem
 from tracker.models.insight import Channel, Insight, InsightType
 from tracker.models.investigation import Check, Explanation, Investigation, InvestigationStatus
 from tracker.models.key import ApiKey
-from tracker.models.memory import Memory
 from tracker.models.participant import Participant
 from tracker.models.relationship import Relationship
 from tracker.models.review import Review, ReviewRequest
 from tracker.models.run import Run, RunMode, RunStatus
 from tracker.models.score import AuditRow, ScoreRow
+from tracker.models.search import SearchEntry
 from tracker.models.source import Source
 from tracker.models.subject import Subject
 from tracker.models.survey import Look, Survey
@@ -27,6 +28,7 @@ __all__ = [
     "AccessEvent",
     "AcknowledgedFlag",
     "ApiKey",
+    "Attachment",
     "AuditRow",
     "Channel",
     "Check",
@@ -35,6 +37,7 @@ __all__ = [
     "Event",
     "Evidence",
     "Explanation",
+    "FilePiece",
     "Follow",
     "Forecast",
     "Hypothesis",
@@ -46,7 +49,6 @@ __all__ = [
     "Invitation",
     "Look",
     "Membership",
-    "Memory",
     "Participant",
     "Relationship",
     "Review",
@@ -55,6 +57,7 @@ __all__ = [
     "RunMode",
     "RunStatus",
     "ScoreRow",
+    "SearchEntry",
     "Source",
     "StoredAnswer",
     "Subject",

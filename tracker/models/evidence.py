@@ -20,6 +20,8 @@ class Evidence(Authored):
     source = models.TextField(null=True, blank=True)
     observed_at = models.DateTimeField(null=True, blank=True)
     tests_criteria = models.BooleanField(default=False)
+    # As `method/measurements.py` describes it.
+    measurement = models.JSONField(null=True, blank=True, default=None)
     criteria_on_record = models.BooleanField(default=False)
 
     confidence_before = models.FloatField()

@@ -14,8 +14,10 @@ from tracker.method.distrust import Distrust
 from tracker.method.lifecycle import ARCHIVED, Status
 from tracker.method.review import ReviewStatus
 from tracker.method.times import OptionalMoment, as_deadline, as_instant, end_of
+from tracker.method.words import wanted_by
 from tracker.models import Evidence, Hypothesis, Tag, Workspace
 from tracker.models.direct import Columns, fetch, instance
+from tracker.queries.full_text import hypotheses_with
 from tracker.queries.lookup import Id, Page, Paging, as_uuid, not_found
 
 ShownStatus = Literal[
@@ -46,6 +48,9 @@ class HypothesisFilter(BaseModel):
     created_by: fields.OptionalName = None
     search: fields.OptionalStatement = Field(
         None, description="Text in the statement, context, criteria or null hypothesis."
+    )
+    q: fields.OptionalStatement = Field(
+        None, description="Words, as for /search, in it or in its outcome, evidence or discussion."
     )
     confidence_min: fields.Probability | None = None
     confidence_max: fields.Probability | None = None
@@ -120,6 +125,11 @@ def with_all_tags(workspace: Workspace, entries: list[str]) -> Q:
     return matches
 
 
+def _with_words(workspace: Workspace, typed: str) -> Q:
+    words = wanted_by(typed)
+    return Q(id__in=hypotheses_with(workspace, words) if words else [])
+
+
 def _in_status(wanted: HypothesisFilter) -> Q:
     statuses = [status for status in wanted.status if status != ARCHIVED]
     matches = Q(is_archived=wanted.is_archived)
@@ -150,6 +160,7 @@ def _in_any_status(workspace: Workspace, wanted: HypothesisFilter) -> QuerySet[H
     }
     return hypotheses_in(workspace).filter(
         with_all_tags(workspace, wanted.tags),
+        _with_words(workspace, wanted.q) if wanted.q else Q(),
         **{lookup: value for lookup, value in conditions.items() if value is not None},
     )
 

@@ -1,43 +1,23 @@
-"""Past verdicts, lessons and insights that bear on a question, by the database's own ranking."""
+"""Past verdicts, lessons and insights that bear on a question."""
 
-import re
+from collections import defaultdict
 from datetime import datetime
-from urllib.parse import urlencode
 from uuid import UUID
 
-from django.db import connection
 from pydantic import BaseModel
 
 from tracker.method.distrust import Distrust
-from tracker.models import Investigation, Memory, Workspace
+from tracker.method.terms import Kind, closeness, question_terms, rarity
+from tracker.method.words import Wanted
+from tracker.models import Investigation, SearchEntry, Workspace
 from tracker.queries.distrust import distrusted_among
+from tracker.queries.full_text import newest_matches
+from tracker.queries.search import page_of_insight
 
 LEADS = 8
-_WORDS = 40
+# For each word, and for all of them together. A word with more matches says little anyway.
+_MATCHES_READ = 200
 _LAPSED = "This provisional verdict has since lapsed."
-# PostgreSQL drops such words by itself. SQLite would match every lesson that says "is".
-_FILLER = frozenset(
-    "a about after again all an and any are as at be because been before being but by can did do "  # noqa: SIM905
-    "does for from had has have how i if in into is it its me my no not of on only or our s so"
-    " some "
-    "t than that the their them then there these they this to too very was we were what when where "
-    "which while who why will with you your".split()
-)
-
-_SQLITE = """
-    SELECT memory.* FROM tracker_memory_index JOIN tracker_memory memory
-    ON memory.id = tracker_memory_index.rowid
-    WHERE tracker_memory_index MATCH %s AND memory.workspace_id = %s {channel}
-    ORDER BY ROUND(bm25(tracker_memory_index, 1, 0), 9), memory.created_at DESC, memory.id
-    LIMIT %s
-"""
-_POSTGRES = """
-    SELECT id, workspace_id, kind, about, channel, lead, created_at
-    FROM tracker_memory memory, to_tsquery('english', %s) query
-    WHERE words @@ query AND workspace_id = %s {channel}
-    ORDER BY ts_rank(words, query) DESC, created_at DESC, id
-    LIMIT %s
-"""
 
 
 class Lead(BaseModel):
@@ -57,47 +37,39 @@ class Lead(BaseModel):
         return None if self.kind == "insight" else UUID(self.page.split("/")[1])
 
 
-def scope_of(workspace_id: int) -> str:
-    return f"workspace{workspace_id}x"
+def _lead(entry: SearchEntry) -> Lead:
+    kinds: dict[str, tuple[str, str]] = {
+        Kind.OUTCOME: ("verdict", f"hypotheses/{entry.about}/"),
+        Kind.LESSON: ("lesson", f"investigations/{entry.about}/"),
+        Kind.INSIGHT: ("insight", page_of_insight(entry)),
+    }
+    kind, page = kinds[entry.kind]
+    return Lead(kind=kind, page=page, created_at=entry.created_at, **entry.lead or {})
 
 
-def _lead(memory: Memory) -> Lead:
-    page = {
-        "verdict": f"hypotheses/{memory.about}/",
-        "lesson": f"investigations/{memory.about}/",
-        "insight": f"insights/?{urlencode({'channel': memory.channel})}#insight-{memory.about}",
-    }[memory.kind]
-    return Lead(kind=memory.kind, page=page, created_at=memory.created_at, **memory.lead)
-
-
-def _ranked(
-    workspace: Workspace, words: list[str], channel: str | None, limit: int, *, every: bool
-) -> list[Memory]:
-    if connection.vendor == "sqlite":
-        terms = (" AND " if every else " OR ").join(f'"{word}"' for word in words)
-        sql, query = _SQLITE, f"scope:{scope_of(workspace.pk)} AND text:({terms})"
-    else:
-        sql, query = _POSTGRES, (" & " if every else " | ").join(f"'{word}'" for word in words)
-    rows = Memory.objects.raw(
-        sql.format(channel="AND memory.channel = %s" if channel else ""),
-        [query, workspace.pk, *([channel] if channel else []), limit],
-    )
-    return list(rows)
-
-
-def search_memory(
+def find_leads(
     workspace: Workspace, question: str, channel: str | None = None, limit: int = LEADS
 ) -> list[Lead]:
-    """Only letters and digits reach the search engine, so quotes and operators are just text."""
-    typed = dict.fromkeys(re.findall(r"[^\W_]+", question.lower()))
-    words = [word for word in typed if word not in _FILLER][:_WORDS]
-    if not words:
+    """Those with every word come first, and then those with the rarest."""
+    if not (terms := question_terms(question)):
         return []
-    # Those with every word come first. Enough of them spares ranking all that have only one.
-    found = _ranked(workspace, words, channel, limit, every=True)
-    if len(found) < limit and len(words) > 1:
-        found += _ranked(workspace, words, channel, limit, every=False)
-    return [_lead(memory) for memory in dict.fromkeys(found)][:limit]
+    wanted = [Wanted(term, term, is_prefix=False) for term in terms]
+    with_all, *with_each = newest_matches(
+        workspace, [wanted, *([each] for each in wanted)], _MATCHES_READ, channel=channel
+    )
+    matches = dict(zip(terms, with_each, strict=True))
+    rarities = {term: rarity(len(ids), _MATCHES_READ) for term, ids in matches.items()}
+    promise: dict[int, float] = defaultdict(float, dict.fromkeys(with_all, sum(rarities.values())))
+    for term, ids in matches.items():
+        for entry_id in ids:
+            promise[entry_id] += rarities[term]
+    shortlist = sorted(promise, key=lambda each: (promise[each], each))[-max(4 * LEADS, limit) :]
+    entries = sorted(
+        SearchEntry.objects.filter(id__in=shortlist).defer("text"),
+        key=lambda each: (closeness(each.terms, rarities), each.created_at, each.id),
+        reverse=True,
+    )
+    return [_lead(entry) for entry in entries[:limit]]
 
 
 def _warned(lead: Lead, distrust: str, words: str | None) -> Lead:
@@ -120,7 +92,7 @@ def with_distrust(workspace: Workspace, leads: list[Lead]) -> list[Lead]:
 def recall(
     workspace: Workspace, question: str, channel: str | None = None, limit: int = LEADS
 ) -> list[Lead]:
-    return with_distrust(workspace, search_memory(workspace, question, channel, limit))
+    return with_distrust(workspace, find_leads(workspace, question, channel, limit))
 
 
 def leads_of(investigation: Investigation) -> list[Lead]:

@@ -1,15 +1,23 @@
 """What a reviewer judges, in words, so that a form can tell what changed while they read."""
 
+from collections.abc import Iterable
+
+from django.db.models import Q
 from pydantic_core import to_jsonable_python
 
 from tracker.method.fields import as_text
 from tracker.method.lifecycle import AMENDABLE
-from tracker.models import Hypothesis, Investigation, ReviewRequest, Subject
+from tracker.models import Attachment, Hypothesis, Investigation, ReviewRequest, Subject
+from tracker.queries.attachments import attachments_of
 from tracker.queries.investigations.board import board_of
 from tracker.queries.investigations.report import state_in_words, views_on
 
 _SHOWN_CHARS = 200
 _EVIDENCE_SHOWN = 10
+
+
+def _named(files: Iterable[Attachment]) -> str:
+    return ", ".join(f"{each.name} ({each.sha256[:8]})" for each in files)
 
 
 def plan_in_words(subject: Subject) -> dict[str, str]:
@@ -18,7 +26,7 @@ def plan_in_words(subject: Subject) -> dict[str, str]:
             name.replace("_", " ").capitalize(): as_text(to_jsonable_python(getattr(subject, name)))
             or ""
             for name in AMENDABLE
-        }
+        } | {"Files in the plan": _named(attachments_of(subject).filter(in_plan=True))}
     assert isinstance(subject, Investigation)
     return {
         "Question": subject.question,
@@ -63,10 +71,12 @@ def _board(investigation: Investigation) -> dict[str, str]:
 
 
 def findings_in_words(subject: Subject) -> dict[str, str]:
+    of_findings = Q(evidence_id__isnull=False) | Q(check_id__isnull=False)
+    files = {"Files": _named(attachments_of(subject).filter(of_findings))}
     if isinstance(subject, Hypothesis):
-        return _evidence(subject)
+        return _evidence(subject) | files
     assert isinstance(subject, Investigation)
-    return _board(subject)
+    return _board(subject) | files
 
 
 def awaited_in_words(subject: Subject, proposal: ReviewRequest | None) -> str:

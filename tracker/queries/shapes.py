@@ -18,7 +18,9 @@ from tracker.method.distrust import Distrust
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import Status
 from tracker.method.links import RelationshipType
+from tracker.method.measurements import Measurement
 from tracker.method.review import ReviewStatus
+from tracker.method.terms import Kind
 from tracker.models import InsightType
 from tracker.queries.hypotheses import ShownStatus
 
@@ -112,10 +114,39 @@ class Evidence(Shape):
     update_method: UpdateMethod | None
     likelihood_ratio: float | None
     observed_at: datetime | None
+    measurement: Measurement | None
     retracted_at: datetime | None
     retraction_reason: str | None
     created_by: str
     created_at: datetime
+
+
+class Attachment(Shape):
+    id: UUID
+    name: str
+    size: int
+    sha256: str
+    url: PageUrl = source("content_path")
+    hypothesis_id: UUID | None
+    investigation_id: UUID | None
+    evidence_id: UUID | None
+    check_id: UUID | None
+    comment_id: UUID | None
+    in_plan: bool
+    created_by: str
+    created_at: datetime
+
+
+class SearchHit(Shape):
+    kind: Kind = source("entry", "kind")
+    text: str = Field(description="The match, with the words around it.")
+    url: PageUrl = source("page_path")
+    hypothesis_id: UUID | None = source("entry", "hypothesis_id")
+    investigation_id: UUID | None = source("entry", "investigation_id")
+    id: UUID = source("entry", "about")
+    title: str | None = Field(description="The statement or the question that it belongs to.")
+    distrust: Distrusted
+    is_retracted: bool
 
 
 class Event(Shape):

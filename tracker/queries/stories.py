@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from tracker.method.events import hypotheses as events
 from tracker.method.events.boards import LookTaken, RunProgressed, SurveyStarted
 from tracker.method.events.comments import CommentAdded, CommentDeleted, CommentEdited
+from tracker.method.events.files import FileAttached
 from tracker.method.events.notes import InboxAcknowledged
 from tracker.method.events.reviews import ReviewEnded, ReviewGiven, ReviewRequested
 from tracker.method.fields import as_text
@@ -79,7 +80,15 @@ def worth_telling(log: QuerySet[Event]) -> QuerySet[Event]:
     routine = Q(
         event_type__in=[each.event_type for each in (*steps, CommentEdited, CommentDeleted)]
     )
-    return log.exclude(on_evidence | on_revision | routine).order_by("-sequence")
+    along = Q(event_type=FileAttached.event_type, data__along__isnull=False)
+    return log.exclude(on_evidence | on_revision | routine | along).order_by("-sequence")
+
+
+# What a timeline can be narrowed to, by the types of its events.
+PARTS = {
+    "evidence": [events.EvidenceAdded.event_type],
+    "discussion": [each.event_type for each in (CommentAdded, ReviewRequested, ReviewGiven)],
+}
 
 
 def news(log: QuerySet[Event]) -> QuerySet[Event]:
@@ -87,8 +96,7 @@ def news(log: QuerySet[Event]) -> QuerySet[Event]:
     on_links = (events.RelationshipCreated.event_type, events.RelationshipRemoved.event_type)
     far_end = Q(event_type__in=on_links, data__is_source=False)
     # An investigation tells its own story, which its explanations would only repeat.
-    talk = (CommentAdded.event_type, ReviewRequested.event_type, ReviewGiven.event_type)
-    on_a_board = Q(hypothesis__board__isnull=False) & ~Q(event_type__in=talk)
+    on_a_board = Q(hypothesis__board__isnull=False) & ~Q(event_type__in=PARTS["discussion"])
     return worth_telling(log).exclude(Q(event_type__in=SIGNAL_TYPES) | far_end | on_a_board)
 
 

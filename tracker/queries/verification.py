@@ -1,20 +1,36 @@
 """Checking the stored record against its events and the rows that it summarises."""
 
+import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from itertools import chain, islice
 from uuid import UUID
 
+from django.apps import apps
 from django.db.models import Count, Exists, OuterRef, Q
 from pydantic import ValidationError
 
+from tracker.method.entries import INDEXED
 from tracker.method.events.comments import CommentAdded
 from tracker.method.events.hypotheses import EvidenceAdded, EvidenceRetracted
 from tracker.method.score_rows import audit_rows, score_rows
-from tracker.models import AuditRow, Comment, Event, Evidence, Hypothesis, ScoreRow, Workspace
+from tracker.models import (
+    AuditRow,
+    Comment,
+    Event,
+    Evidence,
+    FilePiece,
+    Hypothesis,
+    ScoreRow,
+    SearchEntry,
+    Workspace,
+)
+from tracker.queries.attachments import content_of
 from tracker.queries.distrust import distrust_of
 from tracker.queries.history import payloads_among, summaries_of
+from tracker.queries.lookup import in_chunks
 
 _BATCH = 500
 
@@ -86,6 +102,32 @@ def _in_distrust(workspace: Workspace) -> Iterator[str]:
             yield f"{each.id}: distrust is {each.distrust}, but its record says {expected}."
 
 
+def _in_files(workspace: Workspace) -> Iterator[str]:
+    standing = workspace.attachment_set.filter(removed_at=None)
+    for attachment in {each.sha256: each for each in standing}.values():
+        digest = hashlib.sha256()
+        with suppress(FilePiece.DoesNotExist):
+            for piece in content_of(attachment):
+                digest.update(piece)
+        if digest.hexdigest() != attachment.sha256:
+            yield f"{attachment.subject_id}: the file {attachment.id} is missing or damaged."
+
+
+def _in_search(workspace: Workspace) -> Iterator[str]:
+    for name, indexed in INDEXED.items():
+        rows = apps.get_model("tracker", name).objects.filter(workspace=workspace)
+        for batch in in_chunks(rows, _BATCH):
+            stored = SearchEntry.objects.filter(about__in=[row.id for row in batch])
+            found = {
+                (about, tuple(sorted(text.split())))
+                for about, text in stored.values_list("about", "terms")
+            }
+            entries = (entry for row in batch for entry in indexed.entries_of(row))
+            expected = {(each["about"], tuple(sorted(each["terms"].split()))) for each in entries}
+            for about in sorted({about for about, _ in found ^ expected}):
+                yield f"{about}: search holds other words than it does."
+
+
 def discrepancies(workspace: Workspace) -> Iterator[str]:
     hypotheses = workspace.hypothesis_set.iterator(_BATCH)
     while batch := list(islice(hypotheses, _BATCH)):
@@ -98,3 +140,5 @@ def discrepancies(workspace: Workspace) -> Iterator[str]:
     yield from _in_tallies(workspace)
     yield from _in_distrust(workspace)
     yield from _in_comments_and_names(workspace)
+    yield from _in_files(workspace)
+    yield from _in_search(workspace)

@@ -13,9 +13,13 @@ from tracker.method import limits
 
 
 def body_limit(content_type: str, path: str) -> int:
-    """Only a page's upload form may send more than an ordinary body."""
-    is_upload = content_type.startswith("multipart/form-data") and path.startswith("/w/")
-    return limits.UPLOAD_BYTES if is_upload else limits.BODY_BYTES
+    """Only a page's form and the route for attachments may send more than an ordinary body."""
+    if not content_type.startswith("multipart/form-data"):
+        return limits.BODY_BYTES
+    if path.startswith("/w/"):
+        return limits.UPLOAD_BYTES
+    is_file = path.startswith("/api/") and path.rstrip("/").endswith("/attachments")
+    return limits.BODY_BYTES + limits.FILE_BYTES * is_file
 
 
 def _address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:

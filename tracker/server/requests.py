@@ -18,8 +18,11 @@ def check_size(request: HttpRequest) -> None:
     limit = body_limit(request.content_type or "", request.path_info)
     length = request.META.get("CONTENT_LENGTH") or "0"
     if length.isdecimal() and int(length) > limit:
-        what = "An upload" if limit == limits.UPLOAD_BYTES else "A request body"
-        raise TooLarge(f"{what} holds at most {limit // 2**20} MB. Send less at a time.")
+        what, most = {
+            limits.UPLOAD_BYTES: ("An upload", limit),
+            limits.BODY_BYTES: ("A request body", limit),
+        }.get(limit, ("A file", limits.FILE_BYTES))
+        raise TooLarge(f"{what} holds at most {most // 2**20} MB. Send less at a time.")
 
 
 def refusal_headers(refusal: Refusal) -> dict[str, str]:

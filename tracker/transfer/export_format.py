@@ -27,6 +27,8 @@ class Table:
     columns: str
     order: tuple[str, ...] = ("created_at", "id")
     workspace: str = "workspace"
+    # How many rows may be in memory together.
+    at_once: int = 250
 
     @cached_property
     def fields(self) -> list[Field]:
@@ -40,7 +42,7 @@ class Table:
         rows = self.model._default_manager.filter(**{self.workspace: workspace}).exclude(
             leaving_out
         )
-        for row in rows.order_by(*self.order).values_list(*columns).iterator(500):
+        for row in rows.order_by(*self.order).values_list(*columns).iterator(self.at_once):
             yield dict(zip(names, row, strict=True))
 
 
@@ -86,7 +88,7 @@ TABLES = {
         "board_check_id confidence_after confidence_before content created_at created_by "
         "criteria_on_record evidence_type hypothesis_id id import_id likelihood_ratio number "
         "observed_at retracted_at retracted_by retraction_reason source strength survived_test "
-        "tests_criteria update_method",
+        "tests_criteria update_method measurement",
     ),
     "forecasts": Table(
         models.Forecast, "created_at created_by hypothesis_id id probability rationale"
@@ -95,6 +97,14 @@ TABLES = {
         models.Comment,
         "check_id content created_at created_by deleted_at edited_at evidence_id hypothesis_id id "
         "investigation_id mentions reply_to",
+    ),
+    "file_pieces": Table(
+        models.FilePiece, "data number sha256", order=("sha256", "number"), at_once=4
+    ),
+    "attachments": Table(
+        models.Attachment,
+        "check_id comment_id created_at created_by evidence_id height hypothesis_id id in_plan "
+        "investigation_id name removed_at sha256 shown_as size width",
     ),
     "review_requests": Table(
         models.ReviewRequest,

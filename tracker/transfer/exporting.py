@@ -1,6 +1,7 @@
 """A workspace as versioned JSON, and a list as CSV. Both stream."""
 
 import json
+from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
@@ -16,8 +17,14 @@ from tracker.transfer.export_format import FORMAT, SETTINGS, TABLES, VERSION
 from tracker.transfer.source import batches
 from tracker.transfer.tables import csv_chunks
 
+
+def _as_json(value: Any) -> Any:
+    is_bytes = isinstance(value, bytes | memoryview)
+    return b64encode(value).decode() if is_bytes else to_jsonable_python(value)
+
+
 _json = json.JSONEncoder(
-    ensure_ascii=False, sort_keys=True, check_circular=False, default=to_jsonable_python
+    ensure_ascii=False, sort_keys=True, check_circular=False, default=_as_json
 ).encode
 
 
@@ -31,7 +38,7 @@ def workspace_json(reader: Actor) -> Iterator[str]:
         for name, table in TABLES.items():
             rows = table.rows(workspace, leaving_out=hidden.get(name, Q()))
             yield f',\n"{name}": ['
-            for number, batch in enumerate(batches(rows, 200)):
+            for number, batch in enumerate(batches(rows, table.at_once)):
                 yield ("," if number else "") + ",".join(f"\n{_json(row)}" for row in batch)
             yield "]"
     yield "}\n"

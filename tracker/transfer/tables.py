@@ -63,7 +63,7 @@ def _delimiter(sample: str) -> str:
     return max(_DELIMITERS, key=fit)
 
 
-def _text_lines(file: BinaryIO) -> Iterator[Line]:
+def text_lines(file: BinaryIO) -> Iterator[Line]:
     encoding = encoding_of(file)
     file.seek(0)
     text = io.TextIOWrapper(file, encoding, newline="")
@@ -136,7 +136,7 @@ def read_lines(file: BinaryIO) -> Iterator[Line]:
     start = file.read(4)
     if start == _OLD_EXCEL_MAGIC:
         raise Refusal("This is an old .xls or a locked workbook. Save it as .xlsx or CSV.")
-    for number, cells in (_workbook_lines if start == ZIP_MAGIC else _text_lines)(file):
+    for number, cells in (_workbook_lines if start == ZIP_MAGIC else text_lines)(file):
         cleaned = [
             re.sub(r"\r\n?", "\n", _unguarded(cell)).replace("\xa0", " ").strip() for cell in cells
         ]

@@ -15,6 +15,7 @@ from django.db.models import JSONField, Model
 from pydantic import TypeAdapter
 
 from tracker.access.actor import Actor
+from tracker.actions.attachments import check_room
 from tracker.actions.restore import has_own_id, restore_rows, restore_summaries, rows_not_here
 from tracker.actions.workspaces import WorkspaceChanges, update_workspace
 from tracker.method import fields
@@ -22,10 +23,12 @@ from tracker.method.errors import Conflict, Refusal
 from tracker.method.events import RECORD_EVENTS
 from tracker.method.events.comments import CommentAdded
 from tracker.method.findings import SourceSurvey
+from tracker.method.measurements import Measurement
 from tracker.method.probes import LookQuery
 from tracker.models import Comment, Event, Hypothesis, Investigation, Workspace
 from tracker.models.locking import write_transaction
 from tracker.transfer.export_format import FORMAT, SETTINGS, TABLES, VERSION
+from tracker.transfer.exported_files import ExportedFiles
 from tracker.transfer.source import Progress, Report, batches
 from tracker.transfer.tables import encoding_of
 
@@ -107,6 +110,7 @@ class WorkspaceFile:
         self.path, self.total = path, 0
         self.ids: set[int] = set()
         self.heading: dict[str, Any] = {}
+        self.files = ExportedFiles()
         for name, values in _entries(path):
             if name not in TABLES:
                 self.heading[name] = values
@@ -146,8 +150,17 @@ class WorkspaceFile:
             TypeAdapter(list[SourceSurvey]).validate_python(row.sources)
         if name == "looks":
             LookQuery.model_validate(row.asked)
+        if name == "evidence" and row.measurement is not None:
+            Measurement.model_validate(row.measurement)
+        if name == "file_pieces":
+            self.files.take_piece(row)
+        if name == "attachments":
+            self.files.take_attachment(row)
         if "id" in values:
             self.ids.add(row.id.int)
+
+    def _is_wanted(self, name: str, values: dict[str, Any]) -> bool:
+        return name != "file_pieces" or values["sha256"] in self.files.attached
 
     def _batches(self, workspace: Workspace | None, mask: int) -> Iterator[tuple[str, list[Any]]]:
         def moved(found: re.Match[str]) -> str:
@@ -156,7 +169,8 @@ class WorkspaceFile:
 
         rows = (entry for entry in _entries(self.path) if entry[0] in TABLES)
         for name, entries in groupby(rows, key=lambda entry: entry[0]):
-            for batch in batches((values for _, values in entries), _BATCH):
+            wanted = (values for _, values in entries if self._is_wanted(name, values))
+            for batch in batches(wanted, TABLES[name].at_once):
                 values = json.loads(_UUID.sub(moved, json.dumps(batch))) if mask else batch
                 yield name, [_row(name, each, workspace) for each in values]
 
@@ -190,6 +204,9 @@ class WorkspaceFile:
 
     def preview(self, workspace: Workspace | None) -> Report:
         report = Report(NAME)
+        if workspace:
+            held = workspace.attachment_set.filter(removed_at=None).values_list("sha256", flat=True)
+            check_room(workspace, self.files.bytes_besides(set(held)))
         for name, rows in self._batches(workspace, self._mask(workspace)):
             model = TABLES[name].model
             if model in (Hypothesis, Investigation):

@@ -1,6 +1,5 @@
 """The small pieces that look the same on every page. All templates have them."""
 
-import json
 from collections.abc import Container, Iterable
 from datetime import datetime
 from functools import cache
@@ -24,11 +23,15 @@ from tracker.method.review import ReviewStatus
 from tracker.method.times import END_OF_DAY
 from tracker.method.trust import Trust
 from tracker.method.wording import listed
-from tracker.models import Hypothesis, Relationship, Subject, User, Workspace
-from tracker.web import text
+from tracker.models import Evidence, Hypothesis, Relationship, Subject, User, Workspace
+from tracker.queries.studies import Measured, Study
+from tracker.web import markdown, text
 
 register = template.Library()
-register.filter("prose", text.prose)
+register.filter("prose", markdown.prose)
+register.filter("gist", markdown.gist)
+register.filter("structured", markdown.structured)
+register.filter("marked", text.marked)
 register.filter("linked", text.linked)
 register.filter("outcome", outcome_in_words)
 register.filter("points", confidence.points)
@@ -47,6 +50,14 @@ _TRUST_BADGES: dict[str, tuple[str, str]] = {
     ReviewStatus.REQUESTED: ("review", "In review"),
     ReviewStatus.APPROVED: ("approved", "Approved"),
     ReviewStatus.CONFIRMED: ("approved", "Confirmed"),
+}
+_PLAN_TEXTS = {
+    "null_hypothesis": "Null hypothesis",
+    "experimental_design": "Experimental design",
+    "description": "Description",
+    "context": "Context",
+    "rationale": "Why it was revised",
+    "disconfirmation_search": "Search for evidence against it",
 }
 _FORECASTER_BADGES = {
     Trust.RELIABLE: "approved",
@@ -94,14 +105,6 @@ def figure(value: float) -> str:
 @register.filter
 def words(name: str) -> str:
     return name.replace("_", " ")
-
-
-@register.filter
-def structured(value: dict[str, Any]) -> SafeString:
-    """A JSON field: as prose where it only wraps text."""
-    if list(value) == ["text"] and isinstance(value["text"], str):
-        return text.prose(value["text"])
-    return format_html("<pre>{}</pre>", json.dumps(value, indent=2, ensure_ascii=False))
 
 
 @cache
@@ -273,3 +276,15 @@ def post_button(
 @register.simple_tag
 def switchable_workspaces(user: User) -> list[Workspace]:
     return list(workspaces_of(user).order_by("claimable", "name")[:SWITCHER_ROWS])
+
+
+@register.filter
+def plan_texts(plan: Any) -> list[tuple[str, Any]]:
+    """Of a hypothesis, or of its plan as it once was: the texts below its criteria."""
+    values = plan if isinstance(plan, dict) else vars(plan)
+    return [(title, values[name]) for name, title in _PLAN_TEXTS.items() if values.get(name)]
+
+
+@register.filter
+def reading_of(study: Study, evidence: Evidence) -> Measured:
+    return study.read(evidence)

@@ -4,6 +4,7 @@ from django.views.decorators.http import require_safe
 from tracker.method.roles import Power
 from tracker.web import accounts
 from tracker.web.forms import (
+    attachments,
     checks,
     evidence,
     forecasts,
@@ -31,7 +32,9 @@ from tracker.web.pages import (
     home,
     notes,
     period,
+    search,
     settings_forms,
+    studies,
 )
 from tracker.web.pages import heartbeat as heartbeat_pages
 from tracker.web.pages import hypotheses as hypothesis_pages
@@ -72,6 +75,8 @@ one_hypothesis = [
     page("", hypothesis_pages.hypothesis_page, "hypothesis"),
     page("gate/", hypothesis_pages.gate_panel, "gate"),
     page("preview/", hypothesis_pages.evidence_preview, "evidence_preview"),
+    page("report/", studies.report_page, "study_report"),
+    page("report.md", studies.report_file, "study_report_file"),
     page("lineage/", relationship_pages.lineage_page, "lineage"),
     page("rivals/", relationship_pages.rivals_board, "rivals_board"),
     form("edit/", hypotheses.EditForm),
@@ -140,6 +145,8 @@ either_subject = [
     form("comment/", subjects.CommentForm),
     form("comments/<uuid:comment_id>/edit/", subjects.EditCommentForm),
     form("comments/<uuid:comment_id>/delete/", subjects.DeleteCommentForm),
+    form("attach/", attachments.AttachForm),
+    form("attachments/<uuid:attachment_id>/remove/", attachments.RemoveFileForm),
     form("news/<slug:choice>/", subjects.FollowForm),
     form("hand-over/", subjects.HandOverForm),
     page("review/", review_pages.review_page, "review"),
@@ -172,6 +179,7 @@ workspace_settings = [
 one_workspace: list[URLPattern | URLResolver] = [
     page("", home.home, "home"),
     form("capture/", hypotheses.CaptureForm),
+    page("search/", search.search_page, "search_page"),
     page("reading/", hypothesis_pages.confidence_reading, "confidence_reading"),
     page("hypotheses/", hypothesis_pages.hypothesis_list, "hypotheses"),
     form("hypotheses/new/", hypotheses.NewHypothesisForm),

@@ -24,7 +24,7 @@ from tracker.method.wording import quoted
 from tracker.models import Explanation, Investigation
 from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.lookup import Id
-from tracker.queries.recall import search_memory
+from tracker.queries.recall import find_leads
 
 _NOT_COLUMNS = {"started_at", "hypothesis_ids", "explanations", "check"}
 
@@ -44,7 +44,7 @@ def _open(
     journal: Journal, new: inputs.NewInvestigation, parent: Investigation | None = None
 ) -> HeldBoard:
     workspace = journal.workspace
-    leads = search_memory(workspace, new.question)
+    leads = find_leads(workspace, new.question)
     investigation = Investigation(
         **journal.stamp,
         **input_values(new, inputs.NewInvestigation, but=_NOT_COLUMNS),

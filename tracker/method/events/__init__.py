@@ -8,6 +8,7 @@ from tracker.method.events import (
     access,
     boards,
     comments,
+    files,
     forecasts,
     hypotheses,
     notes,
@@ -26,7 +27,7 @@ def _defined_in(*modules: Any) -> Iterator[type[Payload]]:
 
 RECORD_EVENTS = {
     each.event_type: each
-    for each in _defined_in(hypotheses, comments, signals, boards, notes, reviews, forecasts)
+    for each in _defined_in(hypotheses, comments, signals, boards, notes, reviews, forecasts, files)
 }
 ACCESS_EVENTS = {each.event_type: each for each in _defined_in(access)}
 PAYLOADS = RECORD_EVENTS | ACCESS_EVENTS

@@ -1,11 +1,9 @@
 """An investigation as Markdown, fit to paste into a post-mortem."""
 
-from datetime import UTC, datetime
-
 from tracker.method.board_data import NO_LESSON, CausalGraph, StoredProbe
 from tracker.method.confidence import percent
 from tracker.method.distrust import Distrust
-from tracker.method.markdown import block, inline, section
+from tracker.method.markdown import block, inline, section, utc_time
 from tracker.method.probes import Probe, Query
 from tracker.method.ranking import rating_in_words
 from tracker.models import Check, Investigation
@@ -14,11 +12,6 @@ from tracker.queries.investigations.cautions import recorded_cautions
 from tracker.queries.reviews import reviews_standing_at
 
 FIX_WORKED = {True: "it worked", False: "it did not work", None: "not yet known to work"}
-
-
-def _when(moment: datetime | str) -> str:
-    moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def state_in_words(row: BoardRow) -> str:
@@ -51,7 +44,7 @@ def _distrust(investigation: Investigation) -> list[str]:
 
 def _reviews(board: Board) -> list[str]:
     lines = [
-        f"- {inline(each.created_by)} {each.did}, {_when(each.created_at)}"
+        f"- {inline(each.created_by)} {each.did}, {utc_time(each.created_at)}"
         + (f": {inline(each.note)}" if each.note else ".")
         for each in reviews_standing_at(board.investigation, board.as_of)
     ]
@@ -78,7 +71,7 @@ def _verdict(board: Board) -> list[str]:
     lines += [f"- {inline(each)}" for each in verdict["amendments"]]
     lines += ["- It leaned on a result that was later retracted."] * verdict["leans_on_retracted"]
     lines += _distrust(board.investigation)
-    lines += [f"- Given by {inline(verdict['created_by'])}, {_when(verdict['created_at'])}."]
+    lines += [f"- Given by {inline(verdict['created_by'])}, {utc_time(verdict['created_at'])}."]
     steps = causal_steps(board, verdict["causal_graph"]) if verdict["causal_graph"] else []
     return [
         *section("Verdict", lines),
@@ -119,8 +112,8 @@ def _query(query: Query) -> str:
         f"on {inline(query.source)}",
         query.files and f"in {inline(query.files)}",
         query.exclude and f"excluding {inline(query.exclude)}",
-        query.since and f"from {_when(query.since)}",
-        query.until and f"until {_when(query.until)}",
+        query.since and f"from {utc_time(query.since)}",
+        query.until and f"until {utc_time(query.until)}",
     ]
     return f"{inline(query.query)} ({', '.join(each for each in scope if isinstance(each, str))})"
 
@@ -148,7 +141,9 @@ def _checks(board: Board) -> list[str]:
         if result := check.result:
             source = f" ({inline(result['source'])})" if result["source"] else ""
             notes += [block(result["detail"], indent + 2)] if result["detail"] else []
-            notes += [f"By {inline(result['created_by'])}, {_when(result['created_at'])}{source}"]
+            notes += [
+                f"By {inline(result['created_by'])}, {utc_time(result['created_at'])}{source}"
+            ]
         elif check.outcomes:
             notes += [f"Could not check: {inline(check.note)}" if check.note else "Not checked"]
         lines += [f"{' ' * indent}- {note}" for note in notes]
@@ -159,7 +154,7 @@ def as_markdown(board: Board, url: str | None) -> str:
     investigation, lesson = board.investigation, board.investigation.lesson or NO_LESSON
     ruled_out = [
         f"- **{inline(row.hypothesis.statement)}**: {inline(ground['reason'])}"
-        f" ({_when(ground['created_at'])})"
+        f" ({utc_time(ground['created_at'])})"
         for row in board.ruled_out
         for ground in row.ruled_out_by[:1]
     ]
@@ -169,8 +164,8 @@ def as_markdown(board: Board, url: str | None) -> str:
     lines = [
         f"# {inline(investigation.question)}",
         "",
-        f"Started {_when(investigation.started_at)}."
-        + (f" As it stood at {_when(board.as_of)}." if board.as_of else "")
+        f"Started {utc_time(investigation.started_at)}."
+        + (f" As it stood at {utc_time(board.as_of)}." if board.as_of else "")
         + (f" The full record: <{url}>" if url else ""),
         *(["", block(investigation.context)] if investigation.context else []),
         *_verdict(board),

@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, TypeVar, cast
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from django import forms
 from django.contrib import messages
+from django.forms.utils import ErrorDict
 from django.http import HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.middleware.csrf import get_token
 from django.shortcuts import render
@@ -21,14 +22,17 @@ from pydantic import BaseModel, ValidationError
 from tracker.access.actor import Actor
 from tracker.actions.journal import Written
 from tracker.actions.writing import holding
-from tracker.forms.fields import Participant
+from tracker.forms.fields import Participant, Prose
 from tracker.forms.stale import StaleAwareForm
-from tracker.method.errors import Conflict, InvalidField, Refusal, plain_message
+from tracker.method import limits
+from tracker.method.errors import Conflict, InvalidField, Refusal, TooLarge, plain_message
 from tracker.method.roles import Power
 from tracker.models import Hypothesis
+from tracker.queries.attachments import Files
 from tracker.queries.hypotheses import get_hypothesis
 from tracker.queries.lookup import Id
 from tracker.queries.participants import MOST_OFFERED, reachable
+from tracker.web.markdown import Setting, prose
 from tracker.web.requests import Request, View
 
 Input = TypeVar("Input", bound=BaseModel)
@@ -39,7 +43,7 @@ _SHOWN_BY_THE_GATE = ("no_criteria", "no_rival")
 # A result that means: the record already was as the form would make it.
 UNCHANGED = object()
 # Buttons that ask the form to show more, and save nothing.
-_LOOK_BUTTONS = {"find", "describe", "try"}
+_LOOK_BUTTONS = {"find", "describe", "try", "preview_text"}
 # A user's quoted words, or a name like `null_hypothesis`.
 _QUOTE_OR_NAME = re.compile(r"“[^”]*”|\b[a-z]+(?:_[a-z]+)+\b")
 
@@ -76,6 +80,7 @@ class ActionForm(StaleAwareForm):
         super().__init__(data, files, auto_id=f"{self.dom_id}-%s", label_suffix="")
         self.is_own_page = bool(is_own_page)
         self.destination: str | None = None
+        self.previews: list[tuple[str, str]] | None = None
         self.prepare()
         self.compare_with_record()
 
@@ -100,6 +105,9 @@ class ActionForm(StaleAwareForm):
 
     def submit(self) -> Any:
         raise NotImplementedError
+
+    def run(self) -> Any:
+        return self.submit()
 
     @property
     def actor(self) -> Actor:
@@ -160,6 +168,28 @@ class ActionForm(StaleAwareForm):
 
     def spoken_name(self) -> str:
         return self.title
+
+    def has_markdown(self) -> bool:
+        return any(isinstance(field, Prose) for field in self.fields.values())
+
+    def show_preview(self) -> None:
+        """Nothing is checked: the form may be half filled in."""
+        self._errors = ErrorDict()
+        about = next(
+            filter(None, map(vars(self).get, ("subject", "hypothesis", "investigation"))), None
+        )
+        setting = Setting()
+        if about:
+            files, sent = Files(about), {each.name for each in self.files.getlist("attachments")}
+            # The page's script draws those that are not saved yet.
+            setting.find_file = lambda name: (
+                None if unquote(name) in sent else files.meant_by(name, files.all)
+            )
+        self.previews = [
+            (str(each.label), prose(each.data[: limits.TEXT_CHARS], setting))
+            for each in self
+            if isinstance(each.field, Prose) and each.data and each.data.strip()
+        ]
 
     def problem(self) -> str:
         hidden = [
@@ -250,13 +280,16 @@ def _succeed(request: Request, form: ActionForm, result: Any) -> HttpResponseBas
 
 def _attempt(request: Request, form: ActionForm) -> HttpResponseBase | int:
     """The response to a submit that worked, else the status of its refusal."""
+    if "preview_text" in form.data:
+        form.show_preview()
+        return 200
     if not form.is_valid():
         return 409 if form.is_stale else 422
     try:
-        if form.only_edits and not form.edited:
+        if form.only_edits and not (form.edited or form.files):
             form.check_something_changed()
             return _succeed(request, form, UNCHANGED)
-        result = form.submit()
+        result = form.run()
         return 200 if isinstance(result, ShowAgain) else _succeed(request, form, result)
     except ValidationError as error:
         for problem in error.errors():
@@ -268,7 +301,7 @@ def _attempt(request: Request, form: ActionForm) -> HttpResponseBase | int:
     except Refusal as refusal:
         # A lone button has no form to say it in, and an outage has its own page.
         if not form.visible_fields() or not (
-            isinstance(refusal, Conflict) or refusal.status == 400
+            isinstance(refusal, Conflict | TooLarge) or refusal.status == 400
         ):
             raise
         form.refuse(None, refusal.message)

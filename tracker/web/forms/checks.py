@@ -4,14 +4,16 @@ from typing import Any
 
 from django import forms
 
+from tracker.actions.attachments import Placement
 from tracker.actions.inputs import Reason
 from tracker.actions.investigations import checks, inputs, ratings, results
-from tracker.forms.fields import Choice, Line, Participant, Text, Tick, listed
+from tracker.forms.fields import Choice, Line, Participant, Prose, Text, Tick, listed
 from tracker.method.errors import NotFound, Refusal
 from tracker.method.ranking import COULD_NOT_CHECK, OTHER, RATING_WORDS, Level, outcome_in_words
-from tracker.models import Check
+from tracker.models import Check, Subject
 from tracker.queries.investigations.board import BoardRow
 from tracker.web.forms.investigations import BoardForm, labelled
+from tracker.web.forms.with_files import WithFiles
 
 LEVELS = [(level.value, level.capitalize()) for level in Level]
 
@@ -192,13 +194,19 @@ def _relevance_field() -> Choice:
     )
 
 
-class FindingForm(MatrixForm):
-    detail = Text("What exactly did you see?")
+class FindingForm(MatrixForm, WithFiles):
+    detail = Prose("What exactly did you see?")
     source = Line("Source", hint="Dashboard, trace, log")
     credibility = _credibility_field()
     relevance = _relevance_field()
     keep_confidence = Tick("Leave the confidences as they are")
     folded = {"Weight": ("credibility", "relevance", "keep_confidence")}
+
+    def place_of_files(self, made: Any) -> tuple[Subject, Placement]:
+        """An observation is the board's newest check."""
+        return self.investigation, Placement(
+            check_id=self.ids.get("check_id") or made.checks[-1].id
+        )
 
     def result(self, **extra: Any) -> inputs.NewResult:
         given = [name for name, value in self.cleaned_data.items() if value]

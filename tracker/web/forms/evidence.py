@@ -3,22 +3,38 @@
 from typing import Any
 
 from django import forms
+from pydantic import ValidationError
 
 from tracker.actions import evidence, inputs
-from tracker.forms.fields import Choice, Confidence, Line, Number, Text, Tick
+from tracker.actions.attachments import Placement
+from tracker.forms.fields import (
+    Choice,
+    Confidence,
+    Count,
+    Line,
+    Number,
+    Prose,
+    Quantity,
+    Text,
+    Tick,
+)
 from tracker.method.confidence import DEFAULT_STRENGTH, EvidenceType, percent
+from tracker.method.errors import InvalidField, plain_message
+from tracker.method.measurements import Measurement
+from tracker.models import Subject
 from tracker.queries.lookup import find
 from tracker.web.forms.base import HypothesisForm
+from tracker.web.forms.with_files import WithFiles
 
 STRENGTHS = [(0.2, "Weak"), (DEFAULT_STRENGTH, "Moderate"), (0.8, "Strong")]
 
 
-class EvidenceForm(HypothesisForm):
+class EvidenceForm(HypothesisForm, WithFiles):
     route = "evidence"
     template_name = "forms/evidence.html"
     is_embedded = True
     title = submit_label = "Add evidence"
-    content = Text("What did you find?", required=True, hint="An observation, a log line, a link")
+    content = Prose("What did you find?", required=True, hint="An observation, a log line, a link")
     evidence_type = Choice(
         "It is",
         [(kind.value, kind.capitalize()) for kind in EvidenceType],
@@ -36,7 +52,17 @@ class EvidenceForm(HypothesisForm):
         label="Observed at", required=False, widget=forms.TextInput({"type": "datetime-local"})
     )
     keep_confidence = Tick("Leave confidence as it is")
-    folded = {"More": ("likelihood_ratio", "observed_at", "keep_confidence")}
+    metric = Line("Metric", hint="Conversion, B minus A")
+    estimate = Quantity("Estimate")
+    low = Quantity("Interval from")
+    high = Quantity("Interval to")
+    unit = Line("Unit", hint="pp, ms, %")
+    p_value = Number("p-value")
+    n = Count("Sample size")
+    folded = {
+        "Measured result": tuple(Measurement.model_fields),
+        "More": ("likelihood_ratio", "observed_at", "keep_confidence"),
+    }
 
     def prepare(self) -> None:
         if self.is_own_page:
@@ -72,6 +98,20 @@ class EvidenceForm(HypothesisForm):
             "Add a test" if "test" in asked else "Add a finding" if "type" in asked else self.title
         )
 
+    def measurement(self) -> Measurement | None:
+        given = [name for name in Measurement.model_fields if self.cleaned_data[name] is not None]
+        if given and "metric" not in given:
+            raise InvalidField("metric", "Say what was measured.")
+        try:
+            return self.build(Measurement, given) if given else None
+        except ValidationError as error:
+            [problem, *_] = error.errors()
+            where = str(next(iter(problem["loc"]), "estimate"))
+            raise InvalidField(where, f"{plain_message(problem)}.") from None
+
+    def place_of_files(self, made: Any) -> tuple[Subject, Placement]:
+        return self.hypothesis, Placement(evidence_id=made.id)
+
     def new_evidence(self, **extra: Any) -> inputs.NewEvidence:
         typed = self.cleaned_data
         chosen = typed["confidence"] is not None or typed["likelihood_ratio"] is not None
@@ -83,7 +123,8 @@ class EvidenceForm(HypothesisForm):
         )
 
     def submit(self) -> Any:
-        return evidence.add_evidence(self.actor, self.hypothesis.id, self.new_evidence())
+        new = self.new_evidence(measurement=self.measurement())
+        return evidence.add_evidence(self.actor, self.hypothesis.id, new)
 
 
 class RetractForm(HypothesisForm):

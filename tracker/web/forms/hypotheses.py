@@ -8,12 +8,14 @@ from django.utils import timezone
 from pydantic_core import to_jsonable_python
 
 from tracker.actions import hypotheses, inputs, revisions
+from tracker.actions.attachments import Placement
 from tracker.forms.fields import (
     Channel,
     Confidence,
     Day,
     Line,
     Number,
+    Prose,
     Tags,
     Text,
     TextOrJson,
@@ -24,14 +26,16 @@ from tracker.method.confidence import percent
 from tracker.method.errors import InvalidField
 from tracker.method.forecasts import why_not_blind
 from tracker.method.lifecycle import Status
+from tracker.models import Subject
 from tracker.queries.relationships import neighbourhood
 from tracker.web.forms.base import ActionForm, HypothesisForm
+from tracker.web.forms.with_files import WithFiles
 
 FORMAL = ("null_hypothesis", "experimental_design", "significance_level")
 
 
-def criteria_field(required: bool = False) -> Text:
-    return Text(
+def criteria_field(required: bool = False) -> Prose:
+    return Prose(
         "What would prove it wrong?",
         required=required,
         hint="A result you could observe, written before you look",
@@ -44,9 +48,9 @@ class ClaimFields(forms.Form):
     channel = Channel(hint="checkout")
     tags = Tags("Tags", hint="latency, database")
     deadline = Day("Deadline")
-    context = Text("Context", rows=3)
-    description = Text("Description", rows=3)
-    null_hypothesis = Text("Null hypothesis")
+    context = Prose("Context", rows=3)
+    description = Prose("Description", rows=3)
+    null_hypothesis = Prose("Null hypothesis")
     experimental_design = TextOrJson("Experimental design", rows=3)
     significance_level = Number("Significance level", hint="0.05")
     blind_forecasts = Tick(
@@ -69,7 +73,7 @@ class CaptureForm(ActionForm):
         return written
 
 
-class NewHypothesisForm(ActionForm, ClaimFields):
+class NewHypothesisForm(WithFiles, ClaimFields):
     route = "new_hypothesis"
     template_name = "forms/new_hypothesis.html"
     title = "New hypothesis"
@@ -81,6 +85,9 @@ class NewHypothesisForm(ActionForm, ClaimFields):
 
     def prepare(self) -> None:
         self.suggest(channel=self.request.GET.get("channel"))
+
+    def place_of_files(self, made: Any) -> tuple[Subject, Placement]:
+        return made, Placement()
 
     submit = CaptureForm.submit
 
@@ -111,10 +118,10 @@ def amendment_reason() -> Line:
     )
 
 
-class EditForm(ChangeForm, ClaimFields):
+class EditForm(ChangeForm, WithFiles, ClaimFields):
     route = "edit"
     title = "Edit"
-    disconfirmation_search = Text("Where you searched for evidence against it")
+    disconfirmation_search = Prose("Where you searched for evidence against it")
     outcome = TextOrJson("Outcome")
     reason = amendment_reason()
     folded = {
@@ -133,7 +140,7 @@ class EditForm(ChangeForm, ClaimFields):
         else:
             self.intro = "The record is closed. Only these can still change."
             editable = lifecycle.editable_when_closed(has_outcome=bool(hypothesis.outcome))
-            unused = set(self.fields) - {*editable, "seen"}
+            unused = set(self.fields) - {*editable, "seen", "attachments"}
         # What was typed before the status changed still gets its answer from the action.
         for name in unused - set(self.data):
             del self.fields[name]
@@ -141,6 +148,9 @@ class EditForm(ChangeForm, ClaimFields):
 
     def matters(self, label: str) -> bool:
         return "falsification_criteria" in self.edited
+
+    def place_of_files(self, made: Any) -> tuple[Subject, Placement]:
+        return made, Placement(in_plan=made.is_open, reason=self.cleaned_data.get("reason"))
 
 
 class CriteriaForm(ChangeForm):

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from tracker.actions import hypotheses, inputs
+from tracker.actions.attachments import Placement
 from tracker.forms.fields import Confidence, Day, Text, TextOrJson, Tick
 from tracker.method import gate, lifecycle
 from tracker.method.confidence import percent
@@ -14,12 +15,13 @@ from tracker.method.lifecycle import Status
 from tracker.method.review import Stage
 from tracker.method.roles import Power
 from tracker.method.wording import quoted
-from tracker.models import Hypothesis
+from tracker.models import Hypothesis, Subject
 from tracker.queries.gate import gate_facts, gate_of
 from tracker.queries.relationships import neighbourhood
 from tracker.queries.reviews import opinions_of
 from tracker.web.forms.base import UNCHANGED, HypothesisForm
 from tracker.web.forms.hypotheses import ChangeForm, criteria_field
+from tracker.web.forms.with_files import WithFiles
 
 _NULL_RIVAL = "Its null hypothesis"
 
@@ -111,7 +113,7 @@ class Acknowledgements(forms.MultipleChoiceField):
         return True
 
 
-class ConcludeForm(ChangeForm):
+class ConcludeForm(ChangeForm, WithFiles):
     route = "conclude"
     only_edits = False
     field_for = {"confidence": "sureness"}
@@ -148,6 +150,9 @@ class ConcludeForm(ChangeForm):
         else:
             del self.fields["with_null_rival"]
         super().prepare()
+
+    def place_of_files(self, made: Any) -> tuple[Subject, Placement]:
+        return made, Placement()
 
     def _what_follows_for(self, null: Hypothesis) -> str:
         [facts] = gate_facts([neighbourhood(null)]).values()

@@ -4,9 +4,10 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from tracker.actions import comments, following, inputs
+from tracker.actions.attachments import Placement
 from tracker.actions.reviews.inputs import Handover
 from tracker.actions.writing import holding
-from tracker.forms.fields import Participant, Text
+from tracker.forms.fields import Participant, Prose, Text
 from tracker.method.errors import NotFound
 from tracker.method.roles import Power, Role
 from tracker.models import Subject
@@ -15,6 +16,7 @@ from tracker.queries.participants import MOST_OFFERED, reachable
 from tracker.queries.reviews import comments_on
 from tracker.queries.subjects import SubjectId, get_subject
 from tracker.web.forms.base import ActionForm
+from tracker.web.forms.with_files import WithFiles
 from tracker.web.requests import Request
 
 
@@ -50,14 +52,14 @@ class SubjectForm(ActionForm):
         return self.subject.page_path
 
 
-class CommentForm(SubjectForm):
+class CommentForm(SubjectForm, WithFiles):
     """Its address may name `reply_to`, `evidence_id` or `check_id`."""
 
     route = "comment"
     template_name = "forms/comment.html"
     needs = Power.COMMENT
     title = submit_label = "Comment"
-    content = Text("Comment", required=True, hint="A question or a remark. It isn’t evidence.")
+    content = Prose("Comment", required=True, hint="A question or a remark. It isn’t evidence.")
 
     def prepare(self) -> None:
         asked = self.request.GET
@@ -72,6 +74,9 @@ class CommentForm(SubjectForm):
         """Several of these can be open at once, and a screen reader lists forms by name."""
         topics = {"evidence_id": "Comment on evidence", "check_id": "Comment on a check"}
         return next((name for key, name in topics.items() if key in self.request.GET), self.title)
+
+    def place_of_files(self, made: Any) -> tuple[Subject, Placement]:
+        return self.subject, Placement(comment_id=made.id)
 
     def mentionable(self) -> Any:
         return reachable(self.actor.workspace).exclude(name=self.actor.name)[:MOST_OFFERED]

@@ -11,7 +11,7 @@ from tracker.method import confidence, fields
 from tracker.method.errors import plain_message
 from tracker.method.gate import Gate
 from tracker.method.lifecycle import ARCHIVED, VERDICTS
-from tracker.models import Hypothesis
+from tracker.models import Event, Hypothesis
 from tracker.queries import hypotheses as queries
 from tracker.queries import stories
 from tracker.queries.calibration.totals import record_near
@@ -20,13 +20,14 @@ from tracker.queries.events import confidence_history
 from tracker.queries.forecasts import Forecasts
 from tracker.queries.gate import gate_of
 from tracker.queries.insights import channel_names, newest_prior
-from tracker.queries.lookup import Id, page_of
+from tracker.queries.lookup import Id, Page, page_of
 from tracker.queries.participants import names_by_kind
 from tracker.queries.relationships import neighbourhood
 from tracker.server.requests import download
 from tracker.transfer.exporting import hypotheses_csv
 from tracker.web.drawings.confidence_chart import confidence_chart
 from tracker.web.forms.evidence import EvidenceForm
+from tracker.web.pages.studies import study_context
 from tracker.web.requests import Request, paging, read_query
 
 SORTS = {
@@ -52,6 +53,7 @@ _LINK_ONLY_FILTERS = (
     "deadline_before",
     "deadline_after",
 )
+TIMELINE_PARTS = {"": "Everything", "evidence": "Evidence", "discussion": "Discussion"}
 CHECK_TITLES = {
     "criteria_first": "Criteria came first",
     "searched": "Searched for disproof",
@@ -71,9 +73,16 @@ def _put_in_order(request: Request, wanted: queries.HypothesisFilter) -> bool:
     return wanted.sort_order != usual
 
 
-def hypothesis_list(request: Request) -> HttpResponse:
-    workspace = request.actor.workspace
+def _filter_of(request: Request) -> queries.HypothesisFilter:
+    """The list's box matches words, as search does, where REST's `search` is literal."""
     wanted = read_query(request, queries.HypothesisFilter)
+    if wanted.search:
+        wanted.q, wanted.search = wanted.search, None
+    return wanted
+
+
+def hypothesis_list(request: Request) -> HttpResponse:
+    workspace, wanted = request.actor.workspace, _filter_of(request)
     is_reversed = _put_in_order(request, wanted)
     counts = queries.count_by_status(workspace, wanted)
     context = {
@@ -96,7 +105,7 @@ def hypothesis_list(request: Request) -> HttpResponse:
 
 
 def list_file(request: Request) -> HttpResponseBase:
-    wanted = read_query(request, queries.HypothesisFilter)
+    wanted = _filter_of(request)
     _put_in_order(request, wanted)
     rows = queries.list_hypotheses(request.actor.workspace, wanted)
     return download(hypotheses_csv(rows), "hypotheses.csv")
@@ -118,16 +127,37 @@ def gate_context(
     }
 
 
+class TimelineView(BaseModel):
+    show: Literal["evidence", "discussion", ""] = ""
+    # The number of a piece of evidence that has to be on the page.
+    evidence: int | None = None
+
+
+def _timeline(request: Request, hypothesis: Hypothesis) -> tuple[str, Page[Event]]:
+    view, wanted = read_query(request, TimelineView), paging(request)
+    shown = "evidence" if view.evidence else view.show
+    if view.evidence and "page" not in request.GET:
+        newer = max(0, hypothesis.evidence_total - max(view.evidence, 1))
+        wanted.offset = newer - newer % wanted.limit
+    events = stories.worth_telling(hypothesis.events.all())
+    return shown, page_of(
+        events.filter(event_type__in=stories.PARTS[shown]) if shown else events, wanted
+    )
+
+
 def hypothesis_page(request: Request, id: Id) -> HttpResponse:
     workspace = request.actor.workspace
     hypothesis = queries.get_hypothesis(workspace, id)
-    events = page_of(stories.worth_telling(hypothesis.events.all()), paging(request))
+    shown, events = _timeline(request, hypothesis)
     successor = queries.hypotheses_in(workspace).filter(parent=hypothesis).first()
     forecasts = Forecasts(hypothesis, request.actor)
     can_change = request.actor.can_write and not hypothesis.is_archived
     context = {
         **gate_context(request, hypothesis),
+        **study_context(hypothesis),
         "subject": hypothesis,
+        "parts": TIMELINE_PARTS,
+        "shown": shown,
         "discussion": Discussion(hypothesis, request.actor.name),
         "successor": successor,
         "chart": confidence_chart(hypothesis, confidence_history(hypothesis), forecasts.items),

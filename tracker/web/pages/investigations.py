@@ -12,6 +12,7 @@ from tracker.method.names import RUN_AUTHOR
 from tracker.method.times import OptionalMoment, as_instant
 from tracker.models import Check, Investigation, InvestigationStatus
 from tracker.queries import stories
+from tracker.queries.attachments import Files
 from tracker.queries.discussion import Discussion
 from tracker.queries.investigations import board as boards
 from tracker.queries.investigations import history, report, runs
@@ -72,6 +73,7 @@ def _about(board: boards.Board) -> dict[str, Any]:
         "verdict": board.investigation.verdict,
         "cautions": recorded_cautions(board),
         "causes": draw_causes(board),
+        "files": Files(board.investigation, board.as_of),
     }
 
 

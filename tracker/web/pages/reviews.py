@@ -21,6 +21,7 @@ from tracker.queries.subjects import SubjectId, get_subject
 from tracker.web.forms.reviews import ReviewForm
 from tracker.web.pages.hypotheses import gate_context
 from tracker.web.pages.investigations import report_context
+from tracker.web.pages.studies import study_context
 from tracker.web.requests import Request, paging
 
 ROWS = 50
@@ -52,6 +53,7 @@ def _of_hypothesis(request: Request, hypothesis: Hypothesis, talk: Discussion) -
     evidence = hypothesis.evidence.order_by("-number")
     return {
         **gate_context(request, hypothesis, gate),
+        **study_context(hypothesis),
         "can_work": False,
         "lists_cautions": talk.stage_to_review == Stage.CONCLUSION,
         "obstacles": gate.obstacles(verdict) if proposed else [],

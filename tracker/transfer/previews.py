@@ -1,0 +1,40 @@
+"""The first lines of an attached table or text."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from io import BytesIO
+from itertools import islice
+
+from tracker.method.errors import Refusal
+from tracker.transfer.tables import encoding_of, text_lines
+
+ROWS, COLUMNS, LINES = 8, 12, 15
+
+
+@dataclass
+class Preview:
+    is_whole: bool
+    rows: list[list[str]] = field(default_factory=list)
+    text: str = ""
+
+
+def preview_of(start: bytes, size: int, *, is_table: bool) -> Preview:
+    """`start` may end in the middle of a line, and a number cut short would mislead."""
+    is_whole = len(start) == size
+    text = start.decode(encoding_of(BytesIO(start if is_whole else _to_a_gap(start))), "replace")
+    lines = text.splitlines(keepends=True)
+    lines = lines if is_whole or len(lines) == 1 else lines[:-1]
+    if is_table:
+        with suppress(Refusal):
+            read = (
+                cells for _, cells in text_lines(BytesIO("".join(lines).encode())) if any(cells)
+            )
+            rows = list(islice(read, ROWS + 2))
+            fits = len(rows) <= ROWS + 1 and all(len(row) <= COLUMNS for row in rows)
+            return Preview(is_whole and fits, [row[:COLUMNS] for row in rows[: ROWS + 1]])
+    return Preview(is_whole and len(lines) <= LINES, text="".join(lines[:LINES]).rstrip())
+
+
+def _to_a_gap(start: bytes) -> bytes:
+    """Half a character at the end would pass for another encoding."""
+    return start.rstrip(bytes(range(128, 256)))
