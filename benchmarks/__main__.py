@@ -12,7 +12,7 @@ from benchmarks.sites import Site, generate
 from tests.support.postgres import Postgres
 
 DATABASES = ("SQLite", "PostgreSQL")
-PARTS = ("pages", "scans", "assets", "mcp", "throughput")
+PARTS = ("pages", "search", "scans", "assets", "mcp", "throughput")
 
 
 def measure(database, folder, parts):
@@ -24,6 +24,7 @@ def measure(database, folder, parts):
         )
         rows = {
             "pages": measures.pages(small, large),
+            "search": measures.search(small, large),
             "scans": measures.scans(middle, large),
             "assets": measures.assets(small),
             "mcp": measures.mcp(middle),

@@ -98,7 +98,7 @@ def generate(hypotheses):
     events = seeded.aggregate(last=Max("sequence"))["last"]
     with write_transaction():
         for model in (
-            *(table.model for table in TABLES.values()),
+            *(table.model for table in TABLES.values() if table.model is not FilePiece),
             Tag,
             SearchEntry,
             ScoreRow,
