@@ -18,6 +18,7 @@ from tracker.actions import people, workspaces
 from tracker.models import (
     AuditRow,
     Event,
+    FilePiece,
     ScoreRow,
     SearchEntry,
     Tag,
