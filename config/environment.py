@@ -109,6 +109,14 @@ def host_names(text: str) -> list[str]:
     return names
 
 
+def hosts_and_ports(text: str) -> list[str]:
+    for entry in (entries := _listed(text)):
+        url = urlsplit(f"//{entry}")
+        if not url.hostname or url.netloc != entry or url.port == 0 or set("@* ") & set(entry):
+            raise ValueError
+    return entries
+
+
 def networks(text: str) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
     return [ipaddress.ip_network(entry, strict=False) for entry in _listed(text)]
 

@@ -214,7 +214,11 @@ CAN_SEND_MAIL = bool(_mail)
 EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = env.read("EMAIL_FROM", str, f"tracker@{public_host or 'localhost'}", "text")
+EMAIL_DELAY_SECONDS = env.read("EMAIL_DELAY_SECONDS", env.count, 60, "0 or more")
 globals().update(_mail)
+WEBHOOK_HOSTS: list[str] = env.read(
+    "WEBHOOK_HOSTS", env.hosts_and_ports, [], "hosts with no scheme, like hooks.slack.com,bot:8080"
+)
 
 _logs_requests = env.read("LOG_REQUESTS", env.flag, True, "true or false")
 LOGGING = {

@@ -9,11 +9,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
-from tracker.models import Invitation, StoredAnswer
+from tracker.models import Delivery, Invitation, StoredAnswer
 from tracker.models.locking import write_transaction
 
 # Twice the day that is promised.
 ANSWERS_KEPT = timedelta(hours=48)
+DELIVERIES_KEPT = timedelta(days=30)
 _BATCH = 500
 
 
@@ -36,6 +37,7 @@ def sweep() -> None:
     _delete_in_turns(StoredAnswer.objects.filter(created_at__lt=now - ANSWERS_KEPT))
     _delete_in_turns(Session.objects.filter(expire_date__lt=now))
     _delete_in_turns(Invitation.objects.filter(expires_at__lt=now))
+    _delete_in_turns(Delivery.objects.filter(created_at__lt=now - DELIVERIES_KEPT))
     _delete_in_turns(DBTaskResult.objects.filter(started_at__lt=now - ANSWERS_KEPT))
     with write_transaction(), connection.cursor() as cursor:
         stored_now = connection.ops.adapt_datetimefield_value(now)

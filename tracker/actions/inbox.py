@@ -58,12 +58,12 @@ def _priority(event: Event, asked: Asked | None) -> Priority:
     return priority_of(event.payload, event.hypothesis.status) if event.hypothesis else Priority.LOW
 
 
-def deliver(journal: Journal, events: list[Event]) -> None:
+def deliver(journal: Journal, events: list[Event]) -> list[InboxItem]:
     """For events that have been saved."""
     _clear_for_owners(journal)
     _calm_signals(journal)
     _retire_forecast_requests(journal)
-    audience = Audience(journal.actor, events)
+    audience, items = Audience(journal.actor, events), []
     # Everyone is looked up first, since a query would save the items one by one.
     for event, recipients in [(each, audience.recipients_of(each)) for each in events]:
         for recipient, asked in recipients.items():
@@ -77,7 +77,8 @@ def deliver(journal: Journal, events: list[Event]) -> None:
                 is_own=bool(event.hypothesis and event.hypothesis.owner == recipient),
                 priority=_priority(event, asked),
             )
-            journal.rows.add(item)
+            items.append(journal.rows.add(item))
+    return items
 
 
 def mark_read(journal: Journal, items: QuerySet[InboxItem]) -> list[UUID]:

@@ -244,6 +244,7 @@ def store_old_hypotheses(
 ) -> Counter[str]:
     """Adds whatever of `batch` is new, and counts it."""
     with writing(actor, Power.ADMINISTER) as journal:
+        journal.is_news = False
         journal.lock_workspace()
         started = journal.now
         here = journal.lock_all(

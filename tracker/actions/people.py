@@ -15,6 +15,7 @@ from tracker.actions.access_log import administering, log_access
 from tracker.actions.edits import assign
 from tracker.actions.keys import revoke_keys
 from tracker.actions.participants import check_name_is_free
+from tracker.actions.webhooks import turn_off
 from tracker.actions.workspaces import NewWorkspace, add_member, ensure_workspace, set_join_by_id
 from tracker.method import fields
 from tracker.method.errors import Conflict, InvalidField, Unauthenticated
@@ -140,6 +141,8 @@ def remove_member(actor: Actor, membership_id: Id) -> None:
         owned = actor.workspace.keys.filter(owner=membership.user)
         revoke_keys(actor, set(owned.values_list("id", flat=True)))
         set_join_by_id(actor, False)
+        for webhook in actor.workspace.webhooks.filter(owner=membership.user):
+            turn_off(actor, webhook, f"{membership.user}, who set it up, was removed.")
         membership.delete()
 
 

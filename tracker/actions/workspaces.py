@@ -4,7 +4,7 @@ import secrets
 from typing import Annotated
 
 from django.utils import timezone
-from pydantic import AfterValidator, BaseModel, field_validator
+from pydantic import AfterValidator, BaseModel, Field, field_validator
 
 from tracker.access.actor import Actor
 from tracker.access.keys import join_by_id_is_on
@@ -14,6 +14,7 @@ from tracker.actions.inputs import never_null
 from tracker.actions.participants import enrol_member
 from tracker.actions.scores import refile_for_zone
 from tracker.method import fields
+from tracker.method.alerts import OnAlert
 from tracker.method.errors import Conflict, NotAllowed
 from tracker.method.events import access
 from tracker.method.events.base import Change
@@ -32,6 +33,7 @@ def _known_zone(name: str) -> str:
 
 
 ZoneName = Annotated[fields.Name, AfterValidator(_known_zone)]
+PerHour = Annotated[int, Field(ge=1, le=1_000, strict=True)]
 
 
 class NewWorkspace(BaseModel):
@@ -46,10 +48,11 @@ class WorkspaceChanges(BaseModel):
     require_review: RequireReview | None = None
     time_zone: ZoneName | None = None
     join_by_id: bool | None = None
+    on_alert: OnAlert | None = Field(None, description="What starts when an alert opens a board.")
+    alert_starts_per_hour: PerHour | None = None
+    alerts_per_hour: PerHour | None = Field(None, description="Investigations that they may open.")
 
-    _never_null = field_validator("name", "gate_mode", "require_review", "time_zone", "join_by_id")(
-        never_null
-    )
+    _never_null = field_validator("*")(never_null)
 
 
 def _insert(new: NewWorkspace, **extra: object) -> Workspace:

@@ -7,7 +7,7 @@ from django.db import connection
 
 from tracker.access.actor import Actor
 from tracker.access.names import check_name, namesakes_of
-from tracker.actions import derived, inbox, participants
+from tracker.actions import derived, inbox, outbox, participants
 from tracker.actions.investigations.held import close_boards
 from tracker.actions.journal import Journal
 from tracker.method.roles import Power
@@ -29,8 +29,9 @@ def writing(
         derived.update_derived(journal)
         journal.rows.save()
         if notifies:
-            inbox.deliver(journal, journal.events)
+            items = inbox.deliver(journal, journal.events)
             journal.rows.save()
+            outbox.queue_deliveries(journal, items)
         participants.enrol_authors(actor, journal.events, namesakes)
         derived.update_tallies(journal)
 

@@ -13,6 +13,7 @@ from tracker.actions import keys as actions
 from tracker.actions import workspaces
 from tracker.actions.journal import Written
 from tracker.api.routing import ListOf, MaybeBy, Request, Routes, Warned
+from tracker.method.alerts import OnAlert
 from tracker.method.gate import GateMode
 from tracker.method.hints import Notice
 from tracker.method.review import RequireReview
@@ -54,6 +55,9 @@ class Workspace(Shape):
     gate_mode: GateMode
     require_review: RequireReview
     time_zone: str
+    on_alert: OnAlert
+    alert_starts_per_hour: int
+    alerts_per_hour: int
     join_by_id: bool
     tenant_id: UUID | None = Field(description="Null for a key that can't write.")
     url: PageUrl
@@ -64,10 +68,7 @@ class WrittenWorkspace(Warned, Workspace): ...
 
 def _workspace_for(actor: Actor, workspace: Any) -> dict[str, Any]:
     return {
-        **{
-            name: getattr(workspace, name)
-            for name in ("slug", "name", "gate_mode", "require_review", "time_zone")
-        },
+        **vars(workspace),
         "join_by_id": join_by_id_is_on(workspace),
         "tenant_id": workspace.tenant_id if actor.can_write else None,
         "url": workspace.page_path,

@@ -135,6 +135,8 @@ def _field_names(view: Endpoint, argument: str) -> list[str]:
 
 def _endpoint(view: Endpoint, shape: type[Shape] | None, status: int, replays: bool) -> Endpoint:
     parameters, body_fields = _field_names(view, "query"), _field_names(view, "body")
+    body = get_type_hints(view).get("body")
+    takes_any_field = body and body.model_config.get("extra") == "allow"
 
     def render(request: Request, result: Any) -> str:
         if shape is None:
@@ -142,7 +144,8 @@ def _endpoint(view: Endpoint, shape: type[Shape] | None, status: int, replays: b
         value, warnings = result if isinstance(result, Written) else (result, [])
         answer = value if isinstance(value, Brief) else shape.of(value, base_url(request))
         if isinstance(answer, Warned):
-            answer.warnings = warnings + unknown_fields(getattr(request, "sent", {}), body_fields)
+            sent = {} if takes_any_field else getattr(request, "sent", {})
+            answer.warnings = warnings + unknown_fields(sent, body_fields)
             if replays and not request.headers.get("Idempotency-Key", "absent").strip():
                 answer.warnings.append(_EMPTY_KEY)
         return answer.model_dump_json(by_alias=True)
@@ -205,6 +208,7 @@ class Routes:
         """A replayable POST runs inside a write, so one that waits on another system is not."""
         replays = replays and method == "POST" and needs is not None
         extra = {"parameters": [_IDEMPOTENCY_HEADER]} if replays else {}
+        also = [BearerKey()] if door.param_name == ApiKey.param_name else []
 
         def register(view: Endpoint) -> Endpoint:
             answer = shape | Brief if shape and "brief" in _field_names(view, "query") else shape
@@ -213,7 +217,7 @@ class Routes:
                 path,
                 [method],
                 _endpoint(view, shape, status, replays),
-                auth=[door(needs), BearerKey()] if needs else None,
+                auth=[door(needs), *also] if needs else None,
                 response={status: answer, **_ERRORS},
                 operation_id=name,
                 summary=name.replace("_", " ").capitalize(),

@@ -10,6 +10,7 @@ from ninja.openapi.schema import OpenAPISchema
 from tracker import __version__
 from tracker.api import (
     agents,
+    alerts,
     attachments,
     calibration,
     evidence,
@@ -25,6 +26,7 @@ from tracker.api import (
     skill,
     subjects,
     team,
+    webhooks,
 )
 from tracker.api.docs import ReferencePage
 from tracker.api.errors import answer_failure
@@ -69,6 +71,8 @@ for routes in (
     calibration.routes,
     agents.routes,
     insights.routes,
+    alerts.routes,
+    webhooks.routes,
     keys.routes,
     skill.routes,
     service.routes,

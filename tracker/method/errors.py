@@ -65,7 +65,10 @@ class TooManyRequests(Refusal):
 
 class Unavailable(Refusal):
     status = 503
-    retry_after = 2
+
+    def __init__(self, message: str, retry_after: int | None = 2) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
 
 
 def plain_message(problem: ErrorDetails) -> str:

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from tracker.method.events import boards, comments, hypotheses, reviews
+from tracker.method.events import alerts, boards, comments, hypotheses, reviews
 from tracker.method.events.base import Payload
 from tracker.method.events.signals import Signal
 from tracker.method.lifecycle import VERDICTS, Status
@@ -80,7 +80,7 @@ def rank_of(kind: str) -> int:
 
 
 _TELLING = (
-    *(boards.InvestigationOpened, hypotheses.Created),
+    *(alerts.AlertFired, boards.InvestigationOpened, hypotheses.Created),
     *(boards.ResultRecorded, hypotheses.EvidenceAdded, reviews.ReviewGiven),
 )
 

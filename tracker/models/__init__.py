@@ -1,7 +1,9 @@
 """Tables and constraints. The rules live in `tracker.method`, the writes in `tracker.actions`."""
 
+from tracker.models.alert import Alert, PagerDutyConnection
 from tracker.models.attachment import Attachment, FilePiece
 from tracker.models.comment import Comment
+from tracker.models.delivery import Delivery, Webhook
 from tracker.models.event import AccessEvent, CredentialKind, Event
 from tracker.models.evidence import Evidence
 from tracker.models.follow import Follow
@@ -27,6 +29,7 @@ from tracker.models.workspace import Invitation, Membership, User, Workspace
 __all__ = [
     "AccessEvent",
     "AcknowledgedFlag",
+    "Alert",
     "ApiKey",
     "Attachment",
     "AuditRow",
@@ -34,6 +37,7 @@ __all__ = [
     "Check",
     "Comment",
     "CredentialKind",
+    "Delivery",
     "Event",
     "Evidence",
     "Explanation",
@@ -49,6 +53,7 @@ __all__ = [
     "Invitation",
     "Look",
     "Membership",
+    "PagerDutyConnection",
     "Participant",
     "Relationship",
     "Review",
@@ -65,5 +70,6 @@ __all__ = [
     "Tag",
     "Tally",
     "User",
+    "Webhook",
     "Workspace",
 ]

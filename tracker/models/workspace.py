@@ -9,10 +9,11 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 
 from tracker.method import limits
+from tracker.method.alerts import OnAlert
 from tracker.method.gate import GateMode
 from tracker.method.review import RequireReview
 from tracker.method.roles import Role
-from tracker.models.base import choices, new_id, one_of
+from tracker.models.base import JsonColumn, choices, new_id, one_of
 
 
 class User(AbstractUser):
@@ -45,6 +46,14 @@ class Workspace(models.Model):
         max_length=16, choices=choices(RequireReview), default=RequireReview.OFF.value
     )
     time_zone = models.CharField(max_length=64, default="UTC")
+    on_alert = models.CharField(
+        max_length=8, choices=choices(OnAlert), default=OnAlert.NOTHING.value
+    )
+    # How many investigations alerts may open in an hour, and on how many `on_alert` acts.
+    alerts_per_hour = models.PositiveIntegerField(default=20)
+    alert_starts_per_hour = models.PositiveIntegerField(default=5)
+    # Spares every write in a workspace without one a query.
+    has_webhooks = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -74,6 +83,8 @@ class Membership(models.Model):
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
     role = models.CharField(max_length=16, choices=choices(Role))
     can_probe = models.BooleanField(default=False)
+    # The kinds of mail that they have turned off.
+    unwanted_mail: JsonColumn[list[str]] = models.JSONField(default=list, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

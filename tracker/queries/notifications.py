@@ -11,7 +11,6 @@ from django.db.models.functions import Coalesce
 
 from tracker.method.notifications import ADVICE, SIGNAL, Asked, kind_of, prominence, rank_of
 from tracker.method.signals import SIGNAL_TYPES, Priority
-from tracker.method.wording import quoted
 from tracker.models import InboxItem, Subject, Workspace
 from tracker.queries.inbox import with_suggestions
 from tracker.queries.lookup import Page, Paging
@@ -61,18 +60,13 @@ class Notification:
 
     @property
     def text(self) -> str:
-        story = self.story
-        about = f"{story.sentence}, on {quoted(self.subject.title)}"
-        if story.comment and story.comment.deleted_at:
-            return f"{about}. The comment was deleted."
-        return f"{about}: {story.note}" if story.note else f"{about}."
+        return self.story.text
 
     @property
     def page_path(self) -> str:
-        page, story = self.subject.page_path, self.story
         if self.kind in (Asked.REVIEW_REQUESTED, Asked.CHECK_ANSWERED):
-            return f"{page}review/"
-        return f"{page}#comment-{story.place_in_discussion}" if story.place_in_discussion else page
+            return f"{self.subject.page_path}review/"
+        return self.story.page_path or self.subject.page_path
 
 
 def delivered_to(workspace: Workspace, name: str) -> QuerySet[InboxItem]:

@@ -74,7 +74,9 @@ def _lines(listing: Listing[Any], word: Callable[[Any], str]) -> list[str]:
     return [*(f"- {word(each)}" for each in listing.items), *more]
 
 
-def as_markdown(report: PeriodReport, base_url: str = "") -> str:
+def as_markdown(
+    report: PeriodReport, base_url: str = "", *, with_empty_sections: bool = True
+) -> str:
     say = _Writer(report, base_url)
     sections = {
         "Concluded": _lines(report.concluded, say.verdict),
@@ -89,5 +91,5 @@ def as_markdown(report: PeriodReport, base_url: str = "") -> str:
     where = inline(report.workspace.name + (f" #{report.channel}" if report.channel else ""))
     lines = [f"# {where}: {report.first_day} to {report.last_day}"]
     for title, found in sections.items():
-        lines += section(title, found or ["Nothing."])
+        lines += section(title, found or ["Nothing."] * with_empty_sections)
     return "\n".join(lines) + "\n"

@@ -61,6 +61,19 @@ class Story:
         return f"{self.event.created_by} {self.did}{other}"
 
     @property
+    def text(self) -> str:
+        """All of it, for a reader who is not on its page."""
+        about = self.sentence + (f", on {quoted(self.subject.title)}" if self.subject else "")
+        if self.comment and self.comment.deleted_at:
+            return f"{about}. The comment was deleted."
+        return f"{about}: {self.note}" if self.note else f"{about}."
+
+    @property
+    def page_path(self) -> str | None:
+        place = f"#comment-{self.place_in_discussion}" if self.place_in_discussion else ""
+        return self.subject and self.subject.page_path + place
+
+    @property
     def edits(self) -> list[dict[str, Any]]:
         """Each edited field of a hypothesis, with its old and new value as text."""
         if not isinstance(payload := self.event.payload, events.Updated):

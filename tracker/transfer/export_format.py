@@ -82,6 +82,11 @@ TABLES = {
         models.Survey,
         "compared_from created_at created_by ended_at id investigation_id since sources until",
     ),
+    "alerts": Table(
+        models.Alert,
+        "created_at created_by group id investigation_id last_logged_at last_seen_at last_start "
+        "logged message_ids not_started_reason reports resolved_at sender signature started",
+    ),
     "looks": Table(models.Look, "answer asked created_at created_by id investigation_id number"),
     "evidence": Table(
         models.Evidence,

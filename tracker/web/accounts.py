@@ -70,10 +70,10 @@ class AccountForm(UserCreationForm):
     class Meta:
         model = User
         fields = ("username", "email")
-        labels = {"email": "Email"}
+        labels = {"email": "E-mail address"}
         help_texts = {
             "username": "What you write is recorded under this name.",
-            "email": "Optional. Used only to reset your password.",
+            "email": "Optional. For what is asked of you, and to reset your password.",
         }
 
     def __init__(self, request: HttpRequest) -> None:

@@ -17,7 +17,7 @@ _TITLES = {
     500: "Something broke",
     503: "Not available just now",
 }
-_NOT_TYPED = ("csrfmiddlewaretoken", "next", "seen", "key", "token")
+_NOT_TYPED = ("csrfmiddlewaretoken", "next", "seen", "key", "token", "secret")
 
 
 def _typed(request: HttpRequest) -> list[tuple[str, str]]:

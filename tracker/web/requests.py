@@ -13,10 +13,11 @@ from pydantic import BaseModel, ValidationError
 
 from tracker.access.actor import Actor
 from tracker.access.people import actor_among, workspaces_of
+from tracker.actions.mail import note_reading
 from tracker.method import limits
 from tracker.method.errors import Refusal, Unauthenticated, describe
 from tracker.method.roles import Power
-from tracker.models import User
+from tracker.models import Subject, User
 from tracker.queries.events import with_change_marker
 from tracker.queries.lookup import Paging
 from tracker.web.middleware import reader_zone
@@ -69,6 +70,12 @@ def in_workspace(view: View, needs: Power = Power.READ) -> View:
             return view(request, **arguments)
 
     return entered
+
+
+def note_visit(request: Request, subject: Subject) -> None:
+    # A page that updates itself may be in a tab that nobody looks at.
+    if "X-Seen" not in request.headers:
+        note_reading(request.actor, subject)
 
 
 def read_query(request: HttpRequest, model: type[Query]) -> Query:

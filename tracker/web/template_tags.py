@@ -288,3 +288,9 @@ def plan_texts(plan: Any) -> list[tuple[str, Any]]:
 @register.filter
 def reading_of(study: Study, evidence: Evidence) -> Measured:
     return study.read(evidence)
+
+
+@register.filter
+def quoted_lines(words: str) -> str:
+    """For plain-text mail, where someone's words must not pass for the product's."""
+    return "\n".join(f"> {line}" for line in words.splitlines())

@@ -4,6 +4,8 @@ from django.views.decorators.http import require_safe
 from tracker.method.roles import Power
 from tracker.web import accounts
 from tracker.web.forms import (
+    account,
+    alerts,
     attachments,
     checks,
     evidence,
@@ -22,9 +24,11 @@ from tracker.web.forms import (
     surveys,
     transfer,
     verdicts,
+    webhooks,
     workspaces,
 )
 from tracker.web.forms.base import ActionForm, form_view
+from tracker.web.pages import account as account_pages
 from tracker.web.pages import (
     calibration,
     calibration_rows,
@@ -43,6 +47,7 @@ from tracker.web.pages import investigations as investigation_pages
 from tracker.web.pages import relationships as relationship_pages
 from tracker.web.pages import reviews as review_pages
 from tracker.web.pages import settings as settings_pages
+from tracker.web.pages import webhooks as webhook_pages
 from tracker.web.requests import View, in_workspace, signed_in
 
 
@@ -69,6 +74,10 @@ def page(route: str, view: View, name: str, needs: Power = Power.READ) -> URLPat
 def form(route: str, form_class: type[ActionForm]) -> URLPattern:
     view = in_workspace(form_view(form_class), form_class.needs)
     return path(route, view, name=form_class.route)
+
+
+def own_form(route: str, form_class: type[ActionForm]) -> URLPattern:
+    return path(route, signed_in(form_view(form_class)), name=form_class.route)
 
 
 one_hypothesis = [
@@ -174,6 +183,17 @@ workspace_settings = [
     form("members/<uuid:id>/remove/", settings.RemoveMemberForm),
     form("keys/new/", settings.NewKeyForm),
     form("keys/<uuid:id>/revoke/", settings.RevokeKeyForm),
+    page("webhooks/", webhook_pages.webhook_list, "webhooks", Power.ADMINISTER),
+    form("webhooks/new/", webhooks.NewWebhookForm),
+    page("webhooks/<uuid:id>/", webhook_pages.webhook_page, "webhook", Power.ADMINISTER),
+    form("webhooks/<uuid:id>/edit/", webhooks.EditWebhookForm),
+    form("webhooks/<uuid:id>/turn/<slug:state>/", webhooks.SwitchWebhookForm),
+    form("webhooks/<uuid:id>/test/", webhooks.SendTestForm),
+    form("webhooks/<uuid:id>/deliveries/<uuid:delivery_id>/retry/", webhooks.RetryForm),
+    form("webhooks/<uuid:id>/remove/", webhooks.RemoveWebhookForm),
+    page("alerts/", settings_forms.alerts, "alerts", Power.ADMINISTER),
+    form("alerts/change/", alerts.AlertSettingsForm),
+    form("alerts/pagerduty/", alerts.PagerDutyForm),
 ]
 
 one_workspace: list[URLPattern | URLResolver] = [
@@ -222,11 +242,14 @@ one_workspace: list[URLPattern | URLResolver] = [
 urlpatterns = [
     path("", signed_in(home.root), name="root"),
     path("workspaces/", signed_in(home.workspaces), name="workspaces"),
-    path(
-        "workspaces/new/", signed_in(form_view(workspaces.NewWorkspaceForm)), name="new_workspace"
-    ),
+    own_form("workspaces/new/", workspaces.NewWorkspaceForm),
     path("workspaces/calibration/", signed_in(calibration.workspaces_page), name="compare"),
-    path("workspaces/claim/", signed_in(form_view(workspaces.ClaimForm)), name="claim"),
+    own_form("workspaces/claim/", workspaces.ClaimForm),
+    path("account/", signed_in(require_safe(account_pages.account_page)), name="account"),
+    own_form("account/email/", account.EmailForm),
+    own_form("account/mail/<uuid:id>/", account.MailChoicesForm),
+    own_form("account/mail/<uuid:id>/digest/", account.DigestNowForm),
+    path("unsubscribe/", account_pages.unsubscribe, name="unsubscribe"),
     path("w/<slug:slug>/", include(one_workspace)),
     *accounts.urlpatterns,
 ]

@@ -40,11 +40,14 @@ def _finished_row(board: HeldBoard, explanation: Explanation) -> Written[BoardRo
     return Written(view.by_key[explanation.key], warnings + view.flags)
 
 
-def _open(
-    journal: Journal, new: inputs.NewInvestigation, parent: Investigation | None = None
+def open_board(
+    journal: Journal,
+    new: inputs.NewInvestigation,
+    parent: Investigation | None = None,
+    leads_for: str = "",
 ) -> HeldBoard:
     workspace = journal.workspace
-    leads = find_leads(workspace, new.question)
+    leads = find_leads(workspace, leads_for or new.question)
     investigation = Investigation(
         **journal.stamp,
         **input_values(new, inputs.NewInvestigation, but=_NOT_COLUMNS),
@@ -80,7 +83,7 @@ def open_investigation(actor: Actor, new: inputs.NewInvestigation) -> Written[Bo
         if new.hypothesis_ids or new.explanations:
             journal.lock_workspace()
         rivals = journal.lock_all(dict.fromkeys(new.hypothesis_ids))
-        board = _open(journal, new)
+        board = open_board(journal, new)
         for hypothesis in rivals:
             join(board, hypothesis)
         for explanation in new.explanations:
@@ -223,7 +226,7 @@ def reinvestigate(actor: Actor, investigation_id: Id, sequel: inputs.Sequel) -> 
             channel=first.channel,
             exclusive=first.exclusive,
         )
-        board = _open(journal, new, parent=first)
+        board = open_board(journal, new, parent=first)
         for explanation_id in dict.fromkeys(sequel.explanation_ids):
             carried = journal.lock(old.explanation(explanation_id).hypothesis_id)
             revision = Revision(

@@ -103,6 +103,7 @@ def import_matrix(
 ) -> Written[Imported]:
     """Adds what the board lacks, and corrects the ratings and weights of its observations."""
     with writing(actor) as journal:
+        journal.is_news = False
         journal.lock_workspace()
         board = hold_board(journal, investigation_id)
         board.require_open()

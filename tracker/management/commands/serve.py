@@ -15,6 +15,7 @@ from tracker.access.setup import setup_token
 from tracker.demo import build_demo
 from tracker.management.base import ProductCommand
 from tracker.models import User
+from tracker.server.address import public_address, remember_address
 from tracker.server.companion import start_companion
 from tracker.server.first_run import prepare_static_files
 
@@ -67,7 +68,8 @@ class Command(ProductCommand):
         prepare_static_files()
         if options["demo"]:
             build_demo()
-        greeting = self.greeting(settings.PUBLIC_URL or f"http://{name}:{port}")
+        remember_address(f"http://{name}:{port}")
+        greeting = self.greeting(public_address())
 
         # A forked worker must open its own connections.
         connection.close()

@@ -6,6 +6,7 @@ from typing import Any
 
 from tracker.method.events import (
     access,
+    alerts,
     boards,
     comments,
     files,
@@ -27,7 +28,9 @@ def _defined_in(*modules: Any) -> Iterator[type[Payload]]:
 
 RECORD_EVENTS = {
     each.event_type: each
-    for each in _defined_in(hypotheses, comments, signals, boards, notes, reviews, forecasts, files)
+    for each in _defined_in(
+        hypotheses, comments, signals, boards, notes, reviews, forecasts, files, alerts
+    )
 }
 ACCESS_EVENTS = {each.event_type: each for each in _defined_in(access)}
 PAYLOADS = RECORD_EVENTS | ACCESS_EVENTS

@@ -25,6 +25,9 @@ class SettingsChanged(Payload):
     require_review: Change | None = None
     time_zone: Change | None = None
     join_by_id: Change | None = None
+    on_alert: Change | None = None
+    alert_starts_per_hour: Change | None = None
+    alerts_per_hour: Change | None = None
 
 
 class AboutKey(Payload):
@@ -90,3 +93,33 @@ class InvitationCreated(AboutInvitation):
 
 class InvitationRevoked(AboutInvitation):
     event_type, wording = "invitation_revoked", "withdrew an invitation"
+
+
+class AboutWebhook(Payload):
+    """The rest of its address is a secret."""
+
+    host: str
+    label: str | None
+
+
+class WebhookCreated(AboutWebhook):
+    event_type, wording = "webhook_created", "added a webhook"
+
+    kind: str
+    events: list[str]
+    channel: str | None
+
+
+class WebhookChanged(Payload):
+    event_type, wording = "webhook_changed", "changed a webhook"
+
+    host: str
+    label: Change | None = None
+    events: Change | None = None
+    channel: Change | None = None
+    enabled: Change | None = None
+    reason: str | None = None
+
+
+class WebhookRemoved(AboutWebhook):
+    event_type, wording = "webhook_removed", "removed a webhook"

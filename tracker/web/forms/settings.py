@@ -44,6 +44,13 @@ class AdminForm(ActionForm):
     def home(self) -> str:
         return reverse(self.page, args=[self.actor.workspace.slug])
 
+    def edit_workspace(self, *names: str) -> None:
+        workspace = self.actor.workspace
+        if self.is_bound:
+            # The request's copy was read before the lock was taken.
+            workspace.refresh_from_db()
+        self.initial.update({name: getattr(workspace, name) for name in names})
+
 
 class GeneralForm(AdminForm):
     route = "change_settings"
@@ -77,12 +84,7 @@ class GeneralForm(AdminForm):
     )
 
     def prepare(self) -> None:
-        workspace = self.actor.workspace
-        if self.is_bound:
-            # The request's copy was read before the lock was taken.
-            workspace.refresh_from_db()
-        names = ("name", "time_zone", "gate_mode", "require_review")
-        self.initial.update({name: getattr(workspace, name) for name in names})
+        self.edit_workspace("name", "time_zone", "gate_mode", "require_review")
 
     def submit(self) -> Any:
         changes = self.build(workspaces.WorkspaceChanges, self.edited)
@@ -163,6 +165,12 @@ class RemoveMemberForm(MemberForm):
     def prepare(self) -> None:
         super().prepare()
         self.intro += _stopping(self.actor.workspace.keys.filter(owner=self.member.user))
+        if hooks := list(
+            self.actor.workspace.webhooks.filter(owner=self.member.user, off_reason=None)
+        ):
+            self.intro += (
+                f" These webhooks go off until you turn them on: {', '.join(map(str, hooks))}."
+            )
 
     def rests_on(self) -> dict[str, str]:
         return {"What it does": self.intro}

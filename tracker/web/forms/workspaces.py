@@ -1,5 +1,6 @@
 """Forms that belong to a person, not to a workspace."""
 
+from contextlib import AbstractContextManager
 from typing import Any
 
 from django.urls import reverse
@@ -8,12 +9,18 @@ from django.utils.text import slugify
 
 from tracker.actions import people, workspaces
 from tracker.forms.fields import Line
+from tracker.models.locking import write_transaction
 from tracker.web.forms.base import ActionForm
+from tracker.web.requests import Request
 
 
 class PersonalForm(ActionForm):
+    @classmethod
+    def hold_record(cls, request: Request, ids: dict[str, Any]) -> AbstractContextManager[None]:
+        return write_transaction()
+
     def address(self) -> str:
-        return reverse(self.route)
+        return reverse(self.route, kwargs=self.ids)
 
     def home(self) -> str:
         return reverse("workspaces")

@@ -28,7 +28,7 @@ from tracker.transfer.exporting import hypotheses_csv
 from tracker.web.drawings.confidence_chart import confidence_chart
 from tracker.web.forms.evidence import EvidenceForm
 from tracker.web.pages.studies import study_context
-from tracker.web.requests import Request, paging, read_query
+from tracker.web.requests import Request, note_visit, paging, read_query
 
 SORTS = {
     "created_at": "Newest",
@@ -148,6 +148,7 @@ def _timeline(request: Request, hypothesis: Hypothesis) -> tuple[str, Page[Event
 def hypothesis_page(request: Request, id: Id) -> HttpResponse:
     workspace = request.actor.workspace
     hypothesis = queries.get_hypothesis(workspace, id)
+    note_visit(request, hypothesis)
     shown, events = _timeline(request, hypothesis)
     successor = queries.hypotheses_in(workspace).filter(parent=hypothesis).first()
     forecasts = Forecasts(hypothesis, request.actor)

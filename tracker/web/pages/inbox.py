@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from django.conf import settings
 from django.db.models import Max
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -33,6 +34,7 @@ def inbox_page(request: Request) -> HttpResponse:
     waiting = review_queue.waiting_unannounced(workspace, name)
     followed = followed_channels(workspace, name)
     context = {
+        "can_send_mail": settings.CAN_SEND_MAIL,
         "is_new": is_new,
         "page": page,
         "newest": newest,

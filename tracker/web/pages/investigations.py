@@ -12,6 +12,7 @@ from tracker.method.names import RUN_AUTHOR
 from tracker.method.times import OptionalMoment, as_instant
 from tracker.models import Check, Investigation, InvestigationStatus
 from tracker.queries import stories
+from tracker.queries.alerts import alert_of
 from tracker.queries.attachments import Files
 from tracker.queries.discussion import Discussion
 from tracker.queries.investigations import board as boards
@@ -27,7 +28,7 @@ from tracker.transfer.matrix import matrix_csv
 from tracker.web.drawings.causes import draw_causes
 from tracker.web.drawings.matrix import matrix_lines
 from tracker.web.forms.investigations import OpenForm
-from tracker.web.requests import Request, paging, read_query
+from tracker.web.requests import Request, note_visit, paging, read_query
 
 CHECKS_SHOWN = 50
 CHECKS_IN_VIEW = 6
@@ -126,6 +127,7 @@ def _in_reading_order(board: boards.Board) -> list[Check]:
 def investigation_page(request: Request, id: Id) -> HttpResponse:
     workspace, view = request.actor.workspace, read_query(request, View)
     investigation = boards.get_investigation(workspace, id)
+    note_visit(request, investigation)
     events = stories.worth_telling(history.board_events(investigation))
     told = page_of(events, paging(request, EVENTS_SHOWN, "history"))
     board = _board_asked_for(request, investigation)
@@ -141,6 +143,7 @@ def investigation_page(request: Request, id: Id) -> HttpResponse:
         **_about(board),
         "subject": investigation,
         "discussion": None if at else Discussion(investigation, request.actor.name),
+        "alert": None if at else alert_of(investigation),
         "run": run,
         "draft": run and run.current_draft,
         "vetoes": _vetoes(board) if run and not at else [],

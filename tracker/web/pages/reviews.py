@@ -22,7 +22,7 @@ from tracker.web.forms.reviews import ReviewForm
 from tracker.web.pages.hypotheses import gate_context
 from tracker.web.pages.investigations import report_context
 from tracker.web.pages.studies import study_context
-from tracker.web.requests import Request, paging
+from tracker.web.requests import Request, note_visit, paging
 
 ROWS = 50
 VERDICTS_SHOWN = 20
@@ -87,6 +87,7 @@ def _changes(subject: Subject, name: str) -> dict[str, Any]:
 
 def review_page(request: Request, noun: str, id: Id) -> HttpResponse:
     subject = get_subject(request.actor.workspace, SubjectId(noun, id))
+    note_visit(request, subject)
     talk = Discussion(subject, request.actor.name)
     if isinstance(subject, Investigation):
         own = _of_investigation(subject, talk)

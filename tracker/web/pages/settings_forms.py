@@ -1,12 +1,20 @@
 """The settings pages that are mostly one form."""
 
+from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 
 from tracker.access.keys import join_by_id_is_on
+from tracker.queries.alerts import alerts_in, full_until, pagerduty_of
+from tracker.queries.sources import sources_of
+from tracker.server.requests import base_url
+from tracker.web.forms.alerts import AlertSettingsForm
 from tracker.web.forms.settings import GeneralForm
 from tracker.web.forms.transfer import ImportForm
 from tracker.web.requests import Request
+
+ALERTS_SHOWN = 10
 
 
 def general(request: Request) -> HttpResponse:
@@ -16,3 +24,18 @@ def general(request: Request) -> HttpResponse:
 
 def transfer(request: Request) -> HttpResponse:
     return render(request, "settings/transfer.html", {"form": ImportForm(request)})
+
+
+def alerts(request: Request) -> HttpResponse:
+    workspace, api = request.actor.workspace, f"{base_url(request)}/api/v1"
+    context = {
+        "form": AlertSettingsForm(request),
+        "address": f"{api}/alerts",
+        "pagerduty_address": f"{api}/alerts/pagerduty/{workspace.slug}",
+        "pagerduty": pagerduty_of(workspace.slug),
+        "latest": alerts_in(workspace).select_related("investigation")[:ALERTS_SHOWN],
+        "full_until": full_until(alerts_in(workspace), workspace.alerts_per_hour, timezone.now()),
+        "lacks_sources": not sources_of(workspace).exists(),
+        "lacks_model": not settings.INVESTIGATOR_MODEL,
+    }
+    return render(request, "settings/alerts.html", context)

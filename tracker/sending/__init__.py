@@ -1,0 +1,1 @@
+"""Sending mail and webhooks, which only the worker does."""
