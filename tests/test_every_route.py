@@ -13,7 +13,9 @@ from tests.support.snapshot import everything_stored
 
 OPEN_ROUTES = ("/health", "/SKILL.md", "/references/", "/skill/version")
 OPEN_API = tuple(f"/api/v1{route}" for route in OPEN_ROUTES)
-OPEN_PAGES = ("/accounts/", "/^accounts/", "/setup/", "/join/", "/^mcp", *OPEN_ROUTES)
+OPEN_PAGES = ("/accounts/", "/^accounts/", "/setup/", "/join/", "/unsubscribe/", "/^mcp", *OPEN_ROUTES)
+# It takes a signature and no key, and has tests of its own.
+SIGNED = "/api/v1/alerts/pagerduty/"
 VIEWER_MAY_POST = re.compile(
     r"/comment/|/heartbeat/finish/|/news/|/inbox/|/review/give/|/forecast/$"
 )
@@ -22,7 +24,7 @@ AUTHORS_OWN = re.compile(r"/comments/.|/attachments/.|/reviews/.*/withdraw")
 GUARDED = [
     (method, path, operation)
     for method, path, operation in api_operations()
-    if not path.startswith(OPEN_API) and (method, path) != ("POST", "/api/v1/keys")
+    if not path.startswith((*OPEN_API, SIGNED)) and (method, path) != ("POST", "/api/v1/keys")
 ]
 # Enough for any form to be valid, so that only permission stands in the way.
 FORM = {
@@ -66,7 +68,8 @@ def test_a_read_key_reads_everything_and_writes_nothing(sample, team):
     before = everything_stored()
     for method, path, operation in GUARDED:
         response = sample.request(reader, method, path, operation)
-        assert response.status_code == (200 if method == "GET" else 403), (method, path)
+        may = method == "GET" and "/webhooks" not in path
+        assert response.status_code == (200 if may else 403), (method, path)
         assert str(team.tenant_id) not in response.getvalue().decode()
     assert everything_stored() == before
 

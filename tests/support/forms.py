@@ -57,5 +57,5 @@ class OpenForm:
         return text_of(self.response)
 
 
-def send_form(client, url, **typed):
+def send_form(client, url, /, **typed):
     return OpenForm(client, url).send(**typed)

@@ -12,7 +12,8 @@ from tests.support.files import image, upload
 from tests.support.server import ROOT
 from tracker.access.actor import Actor
 from tracker.access.people import actor_of_user
-from tracker.actions import people
+from tracker.actions import people, webhooks
+from django.test import override_settings
 from tracker.actions.investigations import checks, inputs, runs, surveys
 from tracker.api.urls import api as ninja
 from tracker.investigator.queue import start_run
@@ -20,6 +21,8 @@ from tracker.method.findings import Finding, SourceSurvey
 from tracker.method.probes import LookQuery
 
 SECRET = "Classified"
+# No worker runs beside a sample, so nothing is sent here.
+UNUSED = "http://127.0.0.1:9/unused"
 SUBJECTS = ("hypotheses", "investigations")
 _PARAMETER = re.compile(r"[<{](?:\w+:)?(\w+)[>}]")
 
@@ -128,7 +131,18 @@ class SampleRecord:
         api.post(f"{self.path}/forecast-requests", forecasters=[text[:255]], note=text)
         api.concluded("refuted", text, confidence=0.3, channel=text[:100])
         api.post("/follow-channel", 200, channel=text[:100])
+        with override_settings(WEBHOOK_HOSTS=["127.0.0.1"]):
+            new = webhooks.NewWebhook(url=UNUSED, label=text[:255], channel=text[:100])
+            webhook = webhooks.add_webhook(operator, new).webhook
+        delivery = webhooks.send_test(operator, webhook.id)
+        noted = {"labels": {"alertname": text}, "annotations": {"description": text}}
+        api.post("/alerts", 200, status="firing", alerts=[noted])
         self.by_collection = {
+            "webhooks": webhook.id,
+            "deliveries": delivery.id,
+            "turn": "off",
+            "pagerduty": workspace.slug,
+            "mail": host.memberships.get().id,
             "hosts": host.username,
             "news": "follow",
             "clear": 1,
@@ -231,7 +245,8 @@ class SampleRecord:
         for ending, more in self.needs_more().items():
             if url.endswith(ending) and method == "POST":
                 sent = {**sent, **more} if sent else more
-        return agent.send(method, url, sent, params=params)
+        with override_settings(WEBHOOK_HOSTS=["127.0.0.1"]):
+            return agent.send(method, url, sent, params=params)
 
     def needs_more(self):
         """For the routes where one of several optional fields must be given."""
@@ -241,5 +256,7 @@ class SampleRecord:
             "/verdict": {"result": "not_found"},
             "/hand-over": {"owner": self.by_collection["hosts"]},
             "/forecast-requests": {"forecasters": [self.by_collection["hosts"]]},
+            "/alerts": {"alerts": [{}]},
+            "/webhooks": {"url": f"{UNUSED}/too"},
             "/matrix": "evidence,walker\nseen,C",
         }

@@ -57,6 +57,7 @@ class InvalidField(Refusal):
 
 class TooManyRequests(Refusal):
     status = 429
+    retry_after: int
 
     def __init__(self, message: str, retry_after: int) -> None:
         super().__init__(message)
@@ -65,8 +66,9 @@ class TooManyRequests(Refusal):
 
 class Unavailable(Refusal):
     status = 503
+    retry_after: int
 
-    def __init__(self, message: str, retry_after: int | None = 2) -> None:
+    def __init__(self, message: str, retry_after: int = 2) -> None:
         super().__init__(message)
         self.retry_after = retry_after
 

@@ -71,7 +71,7 @@ class Story:
     @property
     def page_path(self) -> str | None:
         place = f"#comment-{self.place_in_discussion}" if self.place_in_discussion else ""
-        return self.subject and self.subject.page_path + place
+        return self.subject.page_path + place if self.subject else None
 
     @property
     def edits(self) -> list[dict[str, Any]]:

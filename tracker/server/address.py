@@ -5,7 +5,7 @@ from django.core.cache import cache
 
 from tracker.models.locking import write_transaction
 
-_NAME = "served at"
+_NAME = "served-at"
 
 
 def remember_address(address: str) -> None:

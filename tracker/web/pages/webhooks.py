@@ -35,12 +35,12 @@ def webhook_page(request: Request, id: Id) -> HttpResponse:
     webhook = webhooks.get_webhook(workspace, id)
     page = page_of(webhooks.deliveries_to(webhook), paging(request))
     told = stories.tell(workspace, [each.event for each in page.items if each.event])
-    by_event = {story.event.sequence: story for story in told}
+    by_event = {story.event: story for story in told}
     due_at = [each.next_attempt_at for each in page.items if each.next_attempt_at]
     context = {
         "webhook": webhook,
         "page": page,
-        "rows": [(each, by_event.get(each.event_id)) for each in page.items],
+        "rows": [(each, by_event.get(each.event) if each.event else None) for each in page.items],
         "is_paused": webhook.busy_until > now + _OVERDUE,
         "is_stalled": due_at and max(min(due_at), webhook.busy_until) < now - _OVERDUE,
     }
