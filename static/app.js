@@ -21,14 +21,23 @@
     const names = new Set([...target.list.options].map((each) => each.value).concat(typed.map((each) => each.trim())));
     target.list.replaceChildren(...[...names].filter(Boolean).map((name) => new Option(name)));
   });
+
+  // The statement may be out of view of the buttons that give a forecast on it.
+  function tellIfReworded(node, next) {
+    const isSameForm = node.matches("[name=wording]") && node.id === next.id;
+    if (!isSameForm || node.value === next.value || document.getElementById("trouble").textContent) return;
+    document.getElementById("trouble").textContent = `Before you forecast: the statement now reads “${next.value}”.`;
+  }
   Object.assign(Idiomorph.defaults.callbacks, {
-    beforeNodeMorphed: (node) =>
-      !isElement(node) ||
-      !(
+    beforeNodeMorphed(node, next) {
+      if (!isElement(node)) return true;
+      if (polling) tellIfReworded(node, next);
+      return !(
         node.matches(IN_USE) ||
         node.matches("form-slot:not(:empty), [data-fetched]") ||
         (polling && node.id === "notices")
-      ),
+      );
+    },
     beforeNodeRemoved: (node) =>
       !isElement(node) || !(node.matches(IN_USE) || node.querySelector(IN_USE)),
     beforeAttributeUpdated: (name, node, change) =>
@@ -47,7 +56,7 @@
     const form = event.detail && event.target.closest("form[hx-post] button")?.form;
     if (!form) return;
     const now = { at: event.timeStamp, x: event.x, y: event.y, row: form.closest("li[id]")?.id };
-    const isQuick = event.detail > 1 || now.at - pressed.at < 600;
+    const isQuick = event.detail > 1 || now.at - pressed.at < 1500;
     if (isQuick && Math.hypot(now.x - pressed.x, now.y - pressed.y) < 6 && now.row !== pressed.row) event.preventDefault();
     else pressed = now;
   });
@@ -95,7 +104,10 @@
   on("htmx:afterRequest", (event) => {
     const trouble = document.getElementById("trouble");
     const wasPolling = trouble.textContent.startsWith("This page has stopped");
-    if (event.detail.successful && (wasPolling || !isPoll(event))) trouble.textContent = "";
+    // The page's own requests must not take away a message before it is read.
+    const { verb, triggeringEvent } = event.detail.requestConfig;
+    const isReaders = verb === "post" || triggeringEvent?.isTrusted;
+    if (event.detail.successful && (wasPolling || isReaders)) trouble.textContent = "";
   });
 
   function fadeConfirmations() {

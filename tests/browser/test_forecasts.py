@@ -44,3 +44,16 @@ def test_a_slow_double_click_forecasts_on_one_row_only(visit, api, viewer):
     expect(page.locator("#notices")).to_contain_text("20% for “Sales will fall”")
     page.reload()
     assert Forecast.objects.count() == 1
+
+
+def test_a_reworded_statement_is_told_to_whoever_is_about_to_forecast(visit, api, viewer):
+    path = api.claim("Churn will rise")
+    api.post(f"{path}/forecast-requests", forecasters=["manager"])
+    page = visit(viewer, page_of(path))
+    api.patch(path, statement="Churn will fall")
+    expect(page.locator("h1")).to_have_text("Churn will fall")
+    api.post(f"{path}/comments", content="A later update")
+    expect(page.locator("#content")).to_contain_text("A later update")
+    expect(page.locator("#trouble")).to_contain_text("now reads “Churn will fall”")
+    page.get_by_role("button", name="20%").first.click()
+    expect(page.locator("#trouble")).to_be_empty()

@@ -50,6 +50,7 @@ def test_formulas_become_mathml(text, display):
     "text",
     [
         *("It costs $5 or $10", "From $5-$10", "US$5 and 6$", "$HOME/$USER", "${A}:${B}"),
+        *("Revenue ($) and cost ($).", "From $5 to 10$"),
         *("rows[0](x)", "[notes](notes.md)", r"$\frac{$", "$a^b^c$"),
         r"$\newcommand{\a}{\a\a}\a$",
     ],

@@ -51,6 +51,33 @@ def test_a_level_that_was_loosened_is_no_way_round(api, member):
     assert said in page(member, path).select_one("#measured").text
 
 
+def test_a_level_that_was_not_planned_says_so(api, member):
+    path = api.testing()
+    api.add_evidence(path, measurement=GAIN)
+    api.patch(path, significance_level=0.5)
+    said = "Below the level of 0.5, which was set after testing began"
+    assert said in page(member, path).select_one("#measured").text
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown", "said"),
+    [("p < .05", "p < 0.05", "Below the"), ("<0,1", "p < 0.1", "Not known to be below the")],
+)
+def test_a_bound_on_the_p_value_stays_a_bound(api, member, typed, shown, said):
+    path, found = api.testing(significance_level=0.05), {"content": "x", "metric": "Gain"}
+    Reviewer(member).send(
+        path, "evidence/", evidence_type="supporting", estimate="1.234,5", p_value=typed, **found
+    )
+    text = page(member, path).select_one("#measured").text
+    assert all(each in text for each in ("1234.5", shown, f"{said} level of 0.05"))
+
+
+def test_a_ratio_is_drawn_against_one(api, member):
+    path = api.testing()
+    api.add_evidence(path, measurement={"metric": "Odds ratio", "low": 0.5, "high": 1.5})
+    assert page(member, path).select_one("#measured .zero")["x1"] == "50.0%"
+
+
 @pytest.mark.parametrize(
     "wrong",
     [

@@ -95,12 +95,15 @@ def attach_evidence(journal: Journal, hypothesis: Hypothesis, new: NewEvidence) 
         hypothesis,
         after,
         **input_values(new, NewEvidence, but={"confidence", "auto_update"})
-        | {"observed_at": observed_at, "measurement": new.measurement and dict(new.measurement)},
+        | {
+            "observed_at": observed_at,
+            "measurement": new.measurement and new.measurement.model_dump(),
+        },
         update_method=method,
     )
     if new.measurement:
         levels = hypothesis.significance_level, Plan(hypothesis).planned_level
-        journal.warnings += overstated(new.evidence_type, new.measurement.p_value, *levels)
+        journal.warnings += overstated(new.evidence_type, new.measurement, *levels)
     for warning in hints.rise_on_contradiction(new.evidence_type, before, after):
         journal.warnings.append(warning)
         warned = events.ContradictionWarning(

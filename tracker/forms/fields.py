@@ -17,7 +17,9 @@ from tracker.method.files import Upload, examine
 from tracker.method.names import ParticipantKind
 from tracker.method.times import as_deadline, as_instant, parse_moment
 
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+%?")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+%?")
+# With both marks, as in 1,234.5 or 1.234,5, it is clear which is which.
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(?P<mark>[,. ])\d{3}((?P=mark)\d{3})*(?!(?P=mark))[.,]\d+")
 _LIST_MARKER = re.compile(r"^\s*(?:[-*•–]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 
 
@@ -107,6 +109,8 @@ class Number(Line):
                 f"A comma can mark thousands or decimals. Type {text.replace(',', '')}, "
                 "or use a point for decimals."
             )
+        if text and (grouped := _GROUPED.fullmatch(text)):
+            text = text.replace(grouped["mark"], "")
         try:
             number = float(text.replace(",", ".").removesuffix("%")) if text else None
             return number / 100 if number and text.endswith("%") else number
@@ -118,9 +122,18 @@ class Quantity(Number):
     """A number in some unit, where "2%" must not become 0.02."""
 
     def to_python(self, value: Any) -> Any:
-        if isinstance(value, str) and "%" in value:
-            raise forms.ValidationError("Type the number alone, and put % under Unit.")
-        return super().to_python(value.replace("−", "-") if isinstance(value, str) else value)
+        if unit := re.search("[%$€£¥]", value or ""):
+            raise forms.ValidationError(f"Type the number alone, and put {unit[0]} under Unit.")
+        return super().to_python(re.sub("[−–]", "-", value or ""))
+
+
+class PValue(Number):
+    """Many tools give only a bound, like <0.001."""
+
+    def to_python(self, value: Any) -> Any:
+        if ">" in (value or ""):
+            raise forms.ValidationError("Type the p-value itself, or leave it out.")
+        return super().to_python(re.sub(r"^\s*[pP]?\s*[<≤=]*", "", value or ""))
 
 
 class Count(Number):

@@ -56,8 +56,8 @@ class Study:
         return Measured(
             evidence,
             measurement,
-            against_level(measurement.p_value, *levels),
-            overstated(evidence.evidence_type, measurement.p_value, *levels),
+            against_level(measurement, *levels),
+            overstated(evidence.evidence_type, measurement, *levels),
         )
 
     @cached_property

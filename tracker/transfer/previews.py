@@ -31,7 +31,9 @@ def preview_of(start: bytes, size: int, *, is_table: bool) -> Preview:
             )
             rows = list(islice(read, ROWS + 2))
             fits = len(rows) <= ROWS + 1 and all(len(row) <= COLUMNS for row in rows)
-            return Preview(is_whole and fits, [row[:COLUMNS] for row in rows[: ROWS + 1]])
+            # Under a single heading, a comma is more likely a decimal's than a column's.
+            if not (rows and len(rows[0]) == 1 < max(map(len, rows))):
+                return Preview(is_whole and fits, [row[:COLUMNS] for row in rows[: ROWS + 1]])
     return Preview(is_whole and len(lines) <= LINES, text="".join(lines[:LINES]).rstrip())
 
 

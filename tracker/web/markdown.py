@@ -114,8 +114,14 @@ def _fence(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> st
     return format_html("<pre><code>{}</code></pre>\n", tokens[index].content)
 
 
-# A dollar in `US$5`, or before one that starts a variable, as in `$HOME/$USER` or `${A}:${B}`.
-_NOT_A_FORMULA = re.compile(r"(?<=[A-Za-z])\$(?=\d)|\$(?=[^$]+\$[A-Za-z0-9_{(])")
+_NOT_A_FORMULA = re.compile(
+    r"""(?<=[A-Za-z])\$(?=\d)         # US$5
+    | \$(?=[^$]+\$[A-Za-z0-9_{(])      # $HOME/$USER, ${A}:${B}
+    | \$(?=[),;:/\]])                  # Revenue ($) and cost ($)
+    | \$(?=\d[\d.,]*\w?\ [a-z]{2,}\ )  # From $5 to 10$
+    """,
+    re.VERBOSE,
+)
 
 
 def _literal_dollar(state: StateInline, silent: bool) -> bool:

@@ -21,17 +21,17 @@ class Interval:
 class Axis:
     unit: str | None
     intervals: list[Interval]
-    zero: float | None
+    no_effect: float | None
     ticks: list[tuple[float, str]]
 
 
 def _axis(group: list[Measured]) -> Axis:
     numbers = [number for each in group for number in each.measurement.numbers]
     low, high = min(numbers, default=0), max(numbers, default=0)
-    # Zero is drawn where it is near enough to matter.
-    reach = 2 * (high - low)
-    has_zero = bool(numbers) and low - reach <= 0 <= high + reach
-    low, high = (min(low, 0), max(high, 0)) if has_zero else (low, high)
+    # The value for no effect is drawn where it is near enough to matter.
+    reach, mark = 2 * (high - low), group[0].measurement.no_effect
+    has_mark = bool(numbers) and low - reach <= mark <= high + reach
+    low, high = (min(low, mark), max(high, mark)) if has_mark else (low, high)
 
     def x(value: float) -> float:
         share = (value - low) / (high - low) if high > low else 0.5
@@ -43,12 +43,12 @@ def _axis(group: list[Measured]) -> Axis:
         estimate = None if one.estimate is None else x(one.estimate)
         return Interval(measured, ends if one.interval else None, estimate)
 
-    marked = {each for each in (low, high) if not has_zero or abs(x(each) - x(0)) > 22}
-    ticks = [(x(each), figure(each)) for each in sorted(marked | ({0} if has_zero else set()))]
+    marked = {each for each in (low, high) if not has_mark or abs(x(each) - x(mark)) > 22}
+    ticks = [(x(each), figure(each)) for each in sorted(marked | ({mark} if has_mark else set()))]
     return Axis(
         group[0].measurement.unit,
         [drawn(each) for each in group],
-        x(0) if has_zero else None,
+        x(mark) if has_mark else None,
         ticks if numbers else [],
     )
 
@@ -57,6 +57,6 @@ def draw_intervals(measured: list[Measured]) -> list[Axis]:
     """With no unit to go by, only results for the same metric can share an axis."""
     groups = defaultdict(list)
     for each in measured:
-        unit = each.measurement.unit
-        groups[unit, None if unit else each.measurement.metric.casefold()].append(each)
+        one = each.measurement
+        groups[one.unit, None if one.unit else one.metric.casefold(), one.no_effect].append(each)
     return [_axis(group) for group in groups.values()]

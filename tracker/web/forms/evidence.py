@@ -14,6 +14,7 @@ from tracker.forms.fields import (
     Line,
     Number,
     Prose,
+    PValue,
     Quantity,
     Text,
     Tick,
@@ -26,6 +27,7 @@ from tracker.queries.lookup import find
 from tracker.web.forms.base import HypothesisForm
 from tracker.web.forms.with_files import WithFiles
 
+MEASURED = ("metric", "estimate", "low", "high", "unit", "p_value", "n")
 STRENGTHS = [(0.2, "Weak"), (DEFAULT_STRENGTH, "Moderate"), (0.8, "Strong")]
 
 
@@ -57,10 +59,10 @@ class EvidenceForm(HypothesisForm, WithFiles):
     low = Quantity("Interval from")
     high = Quantity("Interval to")
     unit = Line("Unit", hint="pp, ms, %")
-    p_value = Number("p-value")
+    p_value = PValue("p-value", hint="0.03, <0.001")
     n = Count("Sample size")
     folded = {
-        "Measured result": tuple(Measurement.model_fields),
+        "Measured result": MEASURED,
         "More": ("likelihood_ratio", "observed_at", "keep_confidence"),
     }
 
@@ -99,11 +101,12 @@ class EvidenceForm(HypothesisForm, WithFiles):
         )
 
     def measurement(self) -> Measurement | None:
-        given = [name for name in Measurement.model_fields if self.cleaned_data[name] is not None]
+        given = [name for name in MEASURED if self.cleaned_data[name] is not None]
         if given and "metric" not in given:
             raise InvalidField("metric", "Say what was measured.")
+        is_bound = any(sign in self.data.get("p_value", "") for sign in "<≤")
         try:
-            return self.build(Measurement, given) if given else None
+            return self.build(Measurement, given, p_is_bound=is_bound) if given else None
         except ValidationError as error:
             [problem, *_] = error.errors()
             where = str(next(iter(problem["loc"]), "estimate"))
