@@ -28,6 +28,7 @@ def test_the_demo_has_reviews_and_one_waits_for_whoever_first_signs_in(superuser
     studies = workspace.hypothesis_set.exclude(channel__in=("releases", "operations"))
     reviewed = studies.exclude(review_status=None)
     assert sorted(reviewed.values_list("review_status", "passed_gate")) == [
+        ("approved", None),
         ("confirmed", True),
         ("disputed", True),
         ("requested", None),

@@ -67,7 +67,7 @@ def test_a_read_key_reads_everything_and_writes_nothing(sample, team):
     for method, path, operation in GUARDED:
         response = sample.request(reader, method, path, operation)
         assert response.status_code == (200 if method == "GET" else 403), (method, path)
-        assert str(team.tenant_id) not in response.getvalue().decode()
+        assert str(team.tenant_id) not in response.getvalue().decode(errors="replace")
     assert everything_stored() == before
 
 

@@ -18,6 +18,7 @@ from tracker.queries.hypotheses import LISTED_COLUMNS
 from tracker.transfer.export_format import NOT_EXPORTED, TABLES
 from tracker.web.forms.base import ActionForm
 from tracker.web.forms.hypotheses import EditForm
+from tracker.web.template_tags import PLAN_TEXTS
 
 REFERENCE = (ROOT / "templates/skill/REFERENCE.md").read_text()
 TEMPLATES = "".join(file.read_text() for file in (ROOT / "templates").rglob("*.html"))
@@ -121,7 +122,7 @@ def test_each_field_of_a_hypothesis_reaches_every_place(name):
         "the export": TABLES["hypotheses"].columns.split(),
         # Metadata is for programs alone.
         "the Edit form": [*EditForm.base_fields, "metadata"],
-        "its page": re.findall(r"\w+", TEMPLATES + source_of("web/pages")),
+        "its page": [*re.findall(r"\w+", TEMPLATES + source_of("web/pages")), *PLAN_TEXTS],
         "the skill's reference": re.findall(r"\w+", REFERENCE),
     }
     assert [place for place, names in places.items() if name not in names] == []

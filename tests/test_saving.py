@@ -30,7 +30,7 @@ def modules_matching(pattern):
 
 
 def test_only_the_journals_rows_save_the_record():
-    saving = r"(?<!rows)(?<!self)\.save\((?!commit=False)|objects\.\w*create\("
+    saving = r"(?<!rows)(?<!self)(?<!image)\.save\((?!commit=False)|objects\.\w*create\("
     assert modules_matching(saving) <= SAVE_FOR_THEMSELVES
 
 

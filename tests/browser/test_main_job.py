@@ -33,7 +33,7 @@ def conclude(page, verdict):
     expect(form).to_contain_text("permanent")
     for caution in form.get_by_role("checkbox").all():
         caution.check()
-    form.get_by_role("button").click()
+    form.get_by_role("button", name="Conclude").click()
     expect(page.locator("#status")).to_have_text(verdict)
 
 
@@ -143,6 +143,6 @@ def test_the_same_job_with_scripts_off(visit, member):
     add_evidence(page, "Supporting", "The list grew a hundredfold")
     conclude(page, "Supported")
     press(page, "Hypotheses")
-    page.get_by_role("searchbox").fill("datastore")
+    page.get_by_label("Filter by words").fill("datastore")
     press(page, "Search")
     expect(page.locator("#results .title")).to_have_text([INDEX])

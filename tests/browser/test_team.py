@@ -170,11 +170,11 @@ def test_search_as_you_type_is_kept_in_the_address(visit, member, api):
     api.claim("The cache is cold")
     api.testing("The disk is full")
     page = visit(member, "/w/team/hypotheses/")
-    page.get_by_role("searchbox").press_sequentially("disk")
+    page.get_by_label("Filter by words").press_sequentially("disk")
     expect(page.locator("#results .title")).to_have_text(["The disk is full"])
     press(page, "The disk is full")
     page.go_back()
-    expect(page.get_by_role("searchbox")).to_have_value("disk")
+    expect(page.get_by_label("Filter by words")).to_have_value("disk")
     api.claim("Another disk")
     expect(page.locator("#results .title")).to_have_count(2)
 

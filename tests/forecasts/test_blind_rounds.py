@@ -65,7 +65,11 @@ def test_no_route_page_tool_or_export_shows_a_hidden_forecast(
             seen[name] = mcp.ask("call_tool", name, arguments).content[0].text.encode()
         seen["report"] = mcp.call("calibration_get", report=True)["report"].encode()
     assert len(seen) > 150
-    assert {door: found for door, body in seen.items() if (found := leaks(body.decode()))} == {}
+    assert {
+        door: found
+        for door, body in seen.items()
+        if (found := leaks(body.decode(errors="replace")))
+    } == {}
 
     # The same search finds them for someone who may see.
     insider = Agent(make_key(team, label="first").secret)

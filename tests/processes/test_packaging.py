@@ -52,7 +52,7 @@ def test_it_serves_pages_and_rest_and_starts_mcp(package, tmp_path, monkeypatch)
     with installed.serve("--workers", 1) as server:
         page = requests.get(server.setup_link)
         assets = re.findall(r'(?:href|src)="(/static/[^"#]+)', page.text)
-        assert len(set(assets)) == 7
+        assert len(set(assets)) == 8
         for asset in assets:
             assert "immutable" in requests.get(server.url + asset).headers["Cache-Control"]
         Agent(installed.key(), url=server.url).claim()

@@ -165,11 +165,11 @@ class SampleRecord:
         asked = api.post(f"{path}/review-requests", stage="conclusion", note=text)
         objection = other.post(f"{path}/reviews", stage="plan", decision="object", note=text)
         other.post(f"{path}/reviews/{objection['id']}/withdraw", 200, note=text)
-        advice = other.post(f"{path}/reviews", stage="conclusion", decision="approve", note=text)
         api.post(f"{path}/follow", 200)
         api.attach(path, f"{text[:200]}.csv", f'"{text}",2\n3,4'.encode(), **about)
         api.attach(path, f"{text[:200]}.txt", text.encode(), in_plan="false")
         file = api.attach(path, f"{text[:200]}.png", image(), comment_id=comment["id"])
+        advice = other.post(f"{path}/reviews", stage="conclusion", decision="approve", note=text)
         return {
             "comments": comment["id"],
             "review-requests": asked["id"],

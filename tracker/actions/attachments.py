@@ -12,7 +12,7 @@ from tracker.actions.journal import Journal, Written
 from tracker.actions.reviews.ending import outdate_approvals
 from tracker.actions.writing import writing
 from tracker.method import fields, lifecycle, limits
-from tracker.method.errors import Conflict, InvalidField, NotAllowed, TooLarge
+from tracker.method.errors import Conflict, InvalidField, NotAllowed, Refusal, TooLarge
 from tracker.method.events.files import FileAttached, FileRemoved
 from tracker.method.files import PIECE_BYTES, Upload, size_in_words
 from tracker.method.forecasts import BEFORE_TESTING
@@ -155,18 +155,22 @@ def attach_files(
         return journal.written([_attach(journal, subject, each, place, along) for each in uploads])
 
 
-def why_not_remove(actor: Actor, subject: Subject, attachment: Attachment) -> str | None:
+def why_not_remove(actor: Actor, subject: Subject, attachment: Attachment) -> Refusal | None:
     if attachment.created_by != actor.name and not actor.is_admin:
-        return f"Only {attachment.created_by}, who attached it, or an admin can remove this file."
+        return NotAllowed(
+            f"Only {attachment.created_by}, who attached it, or an admin can remove this file."
+        )
     if attachment.comment_id:
         return None
     if not actor.can_write:
-        return "A viewer can remove only the files on their comments."
+        return NotAllowed("A viewer can remove only the files on their comments.")
     if attachment.in_plan and getattr(subject, "status", None) not in BEFORE_TESTING:
-        return "This file is part of the plan that was tested. Attach a new one as an amendment."
+        return Conflict(
+            "This file is part of the plan that was tested. Attach a new one as an amendment."
+        )
     given_at = subject.verdict_given_at if subject.is_concluded else None
     if given_at and attachment.created_at <= given_at:
-        return "This file was on record at the verdict, and a conclusion is permanent."
+        return Conflict("This file was on record at the verdict, and a conclusion is permanent.")
     return None
 
 
@@ -184,8 +188,8 @@ def remove_attachment(actor: Actor, attachment_id: Id) -> Written[Attachment]:
         journal.lock_workspace()
         attachment = get_attachment(actor.workspace, attachment_id)
         subject = _lock(journal, SubjectId.of(attachment.subject))
-        if why := why_not_remove(actor, subject, attachment):
-            raise Conflict(why)
+        if refusal := why_not_remove(actor, subject, attachment):
+            raise refusal
         discard(journal, attachment)
         journal.record(FileRemoved(attachment_id=attachment.id, name=attachment.name), subject)
         _outdate_approvals(journal, subject, attachment)

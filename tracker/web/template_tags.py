@@ -51,7 +51,7 @@ _TRUST_BADGES: dict[str, tuple[str, str]] = {
     ReviewStatus.APPROVED: ("approved", "Approved"),
     ReviewStatus.CONFIRMED: ("approved", "Confirmed"),
 }
-_PLAN_TEXTS = {
+PLAN_TEXTS = {
     "null_hypothesis": "Null hypothesis",
     "experimental_design": "Experimental design",
     "description": "Description",
@@ -282,7 +282,7 @@ def switchable_workspaces(user: User) -> list[Workspace]:
 def plan_texts(plan: Any) -> list[tuple[str, Any]]:
     """Of a hypothesis, or of its plan as it once was: the texts below its criteria."""
     values = plan if isinstance(plan, dict) else vars(plan)
-    return [(title, values[name]) for name, title in _PLAN_TEXTS.items() if values.get(name)]
+    return [(title, values[name]) for name, title in PLAN_TEXTS.items() if values.get(name)]
 
 
 @register.filter
