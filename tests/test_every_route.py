@@ -13,7 +13,15 @@ from tests.support.snapshot import everything_stored
 
 OPEN_ROUTES = ("/health", "/SKILL.md", "/references/", "/skill/version")
 OPEN_API = tuple(f"/api/v1{route}" for route in OPEN_ROUTES)
-OPEN_PAGES = ("/accounts/", "/^accounts/", "/setup/", "/join/", "/unsubscribe/", "/^mcp", *OPEN_ROUTES)
+OPEN_PAGES = (
+    "/accounts/",
+    "/^accounts/",
+    "/setup/",
+    "/join/",
+    "/unsubscribe/",
+    "/^mcp",
+    *OPEN_ROUTES,
+)
 # It takes a signature and no key, and has tests of its own.
 SIGNED = "/api/v1/alerts/pagerduty/"
 VIEWER_MAY_POST = re.compile(
@@ -70,7 +78,7 @@ def test_a_read_key_reads_everything_and_writes_nothing(sample, team):
         response = sample.request(reader, method, path, operation)
         may = method == "GET" and "/webhooks" not in path
         assert response.status_code == (200 if may else 403), (method, path)
-        assert str(team.tenant_id) not in response.getvalue().decode()
+        assert str(team.tenant_id) not in response.getvalue().decode(errors="replace")
     assert everything_stored() == before
 
 

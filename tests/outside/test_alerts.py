@@ -65,7 +65,9 @@ def test_a_group_opens_one_investigation_and_its_end_concludes_nothing(api, team
     assert board["question"] == "What caused the alert “CheckoutErrors: Checkout is failing”?"
     assert board["started_at"][:19] == body["alerts"][0]["startsAt"][:19]
     assert (board["channel"], "pool" in board["leads"][0]["text"]) == ("ops", True)
-    assert all(each in board["context"] for each in ("severity=page", "prometheus.example", "web-1"))
+    assert all(
+        each in board["context"] for each in ("severity=page", "prometheus.example", "web-1")
+    )
 
     assert {send(api, body)["outcome"] for _ in range(5)} == {"repeated"}
     assert told(opened) == ["alert_fired", "alert_repeated"]
@@ -82,12 +84,18 @@ def test_a_group_opens_one_investigation_and_its_end_concludes_nothing(api, team
     ("quiet_hours", "has_verdict", "outcome"),
     [(0, False, "fired_again"), (2, False, "opened"), (0, True, "opened")],
 )
-def test_firing_again_is_the_same_trouble_only_while_it_flaps(api, quiet_hours, has_verdict, outcome):
+def test_firing_again_is_the_same_trouble_only_while_it_flaps(
+    api, quiet_hours, has_verdict, outcome
+):
     first = send(api, group(minutes_ago=200))
     send(api, group(status="resolved", minutes_ago=200))
     Alert.objects.update(last_seen_at=timezone.now() - timedelta(hours=quiet_hours))
     if has_verdict:
-        api.post(f"/investigations/{first['investigation_id']}/verdict", result="not_found", summary="It passed")
+        api.post(
+            f"/investigations/{first['investigation_id']}/verdict",
+            result="not_found",
+            summary="It passed",
+        )
     assert send(api, group(minutes_ago=1))["outcome"] == outcome
 
 
@@ -111,7 +119,9 @@ def test_odd_and_hostile_text_opens_one_all_the_same_and_stays_text(api, member)
     assert "says Grafana" in page.text
 
 
-@pytest.mark.parametrize("wrong", [{"alerts": []}, {"status": "ok"}, {"alerts": [{"startsAt": "x"}]}])
+@pytest.mark.parametrize(
+    "wrong", [{"alerts": []}, {"status": "ok"}, {"alerts": [{"startsAt": "x"}]}]
+)
 def test_what_is_no_alert_is_refused(api, wrong):
     assert send(api, group() | wrong, 422)["detail"][0]["loc"][:2] == ["body", *wrong]
 

@@ -118,7 +118,9 @@ def test_one_click_unsubscribes_and_following_the_link_does_not(api, reader, mai
     ask(api)
     send_all()
     assert (len(mailoutbox), reader.memberships.get().unwanted_mail) == (1, ["asked"])
-    send_form(signed_in(reader), f"/account/mail/{reader.memberships.get().id}/", asked="on", digest=[])
+    send_form(
+        signed_in(reader), f"/account/mail/{reader.memberships.get().id}/", asked="on", digest=[]
+    )
     assert reader.memberships.get().unwanted_mail == ["digest"]
 
 

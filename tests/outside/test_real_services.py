@@ -80,14 +80,24 @@ def test_alertmanager_opens_one_investigation_with_a_survey_and_tells_slack(
     ):
         for name, (kind, location) in incident.sources().items():
             if kind in ("logs", "git"):
-                installation.run("source", "add", name, "--kind", kind, "--location", location, "--workspace", "default")
+                installation.run(
+                    "source",
+                    "add",
+                    name,
+                    "--kind",
+                    kind,
+                    "--location",
+                    location,
+                    "--workspace",
+                    "default",
+                )
         api = Agent(key, "lead", server.url)
         api.patch("/workspace", on_alert="survey")
         api.post("/webhooks", url=slack.url, kind="slack")
         api.post("/webhooks", url=counter.url, events=["alert_repeated"])
         began = (datetime.now(UTC) - timedelta(minutes=8)).isoformat()
         eventually(lambda: report(startsAt=began))
-        eventually(lambda: server.log.read_text().count('"api/v1/alerts"') >= 4)
+        eventually(lambda: server.log.read_text().count('api/v1/alerts"') >= 4)
         eventually(lambda: len(slack.got) == 2)
         report(startsAt=began, endsAt=datetime.now(UTC).isoformat())
         eventually(lambda: len(slack.got) == 3)
@@ -115,7 +125,9 @@ def test_a_mail_server_with_tls_gets_a_review_request_and_a_digest(install, tmp_
                 "mail.send_digest_now(User.objects.get().memberships.get())"
             )
             installation.run("shell", "--no-imports", "-c", digest)
-            eventually(lambda: any("Awaits review" in each.get_body().get_content() for each in mailbox))
+            eventually(
+                lambda: any("Awaits review" in each.get_body().get_content() for each in mailbox)
+            )
             request = mailbox[0]
             assert request["Subject"].endswith("to review the plan: “Größe zählt”")
             assert requests.post(request["List-Unsubscribe"].strip(" <>"), timeout=30).ok

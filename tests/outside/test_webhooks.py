@@ -12,14 +12,14 @@ from tests.conftest import make_member, signed_in
 from tests.outside.conftest import let_time_pass, send_due
 from tests.support.agent import id_of
 from tests.support.board import Board
-from tests.transfer.conftest import run_import
 from tests.support.forms import send_form, text_of
 from tests.support.receivers import receiving
 from tests.support.snapshot import everything_stored
+from tests.transfer.conftest import run_import
 from tracker.access.actor import Actor
 from tracker.actions import people
-from tracker.actions.workspaces import NewWorkspace, ensure_workspace
 from tracker.actions.webhooks import NewWebhook, add_webhook
+from tracker.actions.workspaces import NewWorkspace, ensure_workspace
 from tracker.demo import build_demo
 from tracker.method.deliveries import read_retry_after
 from tracker.models import Delivery, Webhook
@@ -82,7 +82,11 @@ def test_one_action_is_one_message_and_a_channel_narrows_them(admin_api, api, re
     ("answer", "pause", "said"),
     [
         ((500, {}), 5, "It answered 500."),
-        ((302, {"Location": "/elsewhere"}), 5, "It answered 302, a redirect, which is never followed."),
+        (
+            (302, {"Location": "/elsewhere"}),
+            5,
+            "It answered 302, a redirect, which is never followed.",
+        ),
         ((429, {"Retry-After": "120"}), 120, "It answered 429."),
         ((503, {"Retry-After": "999999999999"}), 86_400, "It answered 503."),
         ("hang", 5, "No answer came within 1 seconds."),
@@ -196,7 +200,9 @@ def test_its_address_and_secret_are_never_shown_again(admin_api, admin):
     assert ("secret-path" in everything, added["secret"] in everything) == (False, False)
 
 
-def test_a_rolled_back_action_an_import_and_the_demo_send_nothing(admin_api, team, tmp_path, receiver):
+def test_a_rolled_back_action_an_import_and_the_demo_send_nothing(
+    admin_api, team, tmp_path, receiver
+):
     add(admin_api, receiver, events=["created", "verdict", "explanation_added"])
     with transaction.atomic():
         admin_api.claim()
@@ -204,7 +210,12 @@ def test_a_rolled_back_action_an_import_and_the_demo_send_nothing(admin_api, tea
         transaction.set_rollback(True)
     (sheet := tmp_path / "claims.csv").write_text("statement,confidence\nIt rains,0.4\n")
     run_import(sheet)
-    matrix = admin_api.send("POST", f"{Board(admin_api).path}/matrix", "evidence,A\nseen,C", params={"created_by": "lead"})
+    matrix = admin_api.send(
+        "POST",
+        f"{Board(admin_api).path}/matrix",
+        "evidence,A\nseen,C",
+        params={"created_by": "lead"},
+    )
     assert (matrix.status_code < 300, team.hypothesis_set.count()) == (True, 2)
     demo = ensure_workspace(NewWorkspace(slug="demo"))
     add_webhook(Actor.of_command(demo), NewWebhook(url=receiver.url))

@@ -3,6 +3,7 @@
 import re
 from uuid import uuid4
 
+from django.test import override_settings
 from django.urls import URLResolver, get_resolver
 
 from tests.conftest import add_source, make_key, make_member
@@ -13,7 +14,6 @@ from tests.support.server import ROOT
 from tracker.access.actor import Actor
 from tracker.access.people import actor_of_user
 from tracker.actions import people, webhooks
-from django.test import override_settings
 from tracker.actions.investigations import checks, inputs, runs, surveys
 from tracker.api.urls import api as ninja
 from tracker.investigator.queue import start_run
@@ -179,11 +179,11 @@ class SampleRecord:
         asked = api.post(f"{path}/review-requests", stage="conclusion", note=text)
         objection = other.post(f"{path}/reviews", stage="plan", decision="object", note=text)
         other.post(f"{path}/reviews/{objection['id']}/withdraw", 200, note=text)
-        advice = other.post(f"{path}/reviews", stage="conclusion", decision="approve", note=text)
         api.post(f"{path}/follow", 200)
         api.attach(path, f"{text[:200]}.csv", f'"{text}",2\n3,4'.encode(), **about)
         api.attach(path, f"{text[:200]}.txt", text.encode(), in_plan="false")
         file = api.attach(path, f"{text[:200]}.png", image(), comment_id=comment["id"])
+        advice = other.post(f"{path}/reviews", stage="conclusion", decision="approve", note=text)
         return {
             "comments": comment["id"],
             "review-requests": asked["id"],
