@@ -62,7 +62,7 @@ def test_a_group_opens_one_investigation_and_its_end_concludes_nothing(api, team
     assert (opened["outcome"], opened["warnings"]) == ("opened", [])
     path = f"/investigations/{opened['investigation_id']}"
     board = api.get(path)
-    assert board["question"] == "What caused the alert “CheckoutErrors: Checkout is failing”?"
+    assert board["question"] == "CheckoutErrors: Checkout is failing. What caused it?"
     assert board["started_at"][:19] == body["alerts"][0]["startsAt"][:19]
     assert (board["channel"], "pool" in board["leads"][0]["text"]) == ("ops", True)
     assert all(

@@ -18,14 +18,16 @@ from tests.support.waiting import eventually
 
 ADD_ADMIN = f"""
 from tracker.access.actor import Actor
-from tracker.actions import keys, mail, people, workspaces
+from tracker.actions import keys, people, workspaces
 from tracker.models import User
 
 workspace = workspaces.ensure_workspace(workspaces.NewWorkspace(slug="default"))
 user = User.objects.create_user("lead", "lead@example.org", "{PASSWORD}")
-member = people.admit(Actor.of_command(workspace), user, people.Role.ADMIN)
-print(keys.create_key(Actor.of_command(workspace), keys.NewKey(owner="lead", can_probe=True)).secret)
+people.admit(Actor.of_command(workspace), user, people.Role.ADMIN)
+new = keys.NewKey(owner="lead", can_probe=True)
+print(keys.create_key(Actor.of_command(workspace), new).secret)
 """
+ASK_FOR_DIGEST = "from tracker.actions import mail; mail.send_digest_now(Membership.objects.get())"
 WITH_WORKER = {"command": ("serve",)}
 
 
@@ -121,10 +123,7 @@ def test_a_mail_server_with_tls_gets_a_review_request_and_a_digest(install, tmp_
             api = Agent(key, url=server.url)
             api.ask_for_review(api.testing("Größe zählt"), "plan", reviewer="lead")
             eventually(lambda: mailbox)
-            digest = ADD_ADMIN.split("workspace =")[0] + (
-                "mail.send_digest_now(User.objects.get().memberships.get())"
-            )
-            installation.run("shell", "--no-imports", "-c", digest)
+            installation.run("shell", "-c", ASK_FOR_DIGEST)
             eventually(
                 lambda: any("Awaits review" in each.get_body().get_content() for each in mailbox)
             )
@@ -146,8 +145,7 @@ def test_nothing_is_lost_when_all_is_killed_and_a_dead_webhook_holds_up_no_other
         with installation.serve("--workers", 1, **WITH_WORKER):
             eventually(lambda: len(quick.got) == 2 and slow.got)
         # Killed in mid-send. This stands for the half minute after which its hold runs out.
-        lapse = "from tracker.models import Webhook as W; W.objects.update(busy_until='2020-01-01T00:00Z')"
-        installation.run("shell", "--no-imports", "-c", lapse)
+        installation.run("shell", "-c", "Webhook.objects.update(busy_until='2020-01-01T00:00Z')")
         with installation.serve("--workers", 1, **WITH_WORKER):
             eventually(lambda: len(slow.got) == 3)
     titles = {each.headers["webhook-id"]: each.json["data"]["title"] for each in slow.got}

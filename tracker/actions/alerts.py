@@ -64,7 +64,7 @@ def _open(journal: Journal, report: Report, channel: str | None) -> Alert:
         started_at=_began(report, journal.now),
     )
     # The question's own words would recall every other alert.
-    about = " ".join([report.title, *report.labels.values()])
+    about = " ".join([report.title, report.labels.get("service", "")])
     investigation = open_board(journal, new, leads_for=about[:500]).investigation
     journal.record(events.AlertFired(sender=report.sender, content=report.state), investigation)
     alert = Alert(

@@ -58,7 +58,7 @@ class Report:
 
     @property
     def question(self) -> str:
-        return f"What caused the alert “{one_line(self.title, 300)}”?"
+        return f"{one_line(self.title, 300).rstrip('.')}. What caused it?"
 
     @property
     def context(self) -> str:
@@ -72,8 +72,8 @@ class Report:
         paragraphs = [
             block(cut(self.description, 1_500)),
             _listing("Labels", labels),
+            _listing("Firing at first", [one_line(each, 200) for each in self.members]),
             " · ".join(link for link in links if len(link) <= limits.STATEMENT_CHARS),
-            _listing("Firing", [one_line(each, 200) for each in self.members]),
         ]
         kept: list[str] = []
         for paragraph in filter(None, paragraphs):

@@ -10,7 +10,7 @@ class AboutAlert(WithContent):
 
 
 class AlertFired(AboutAlert):
-    event_type, icon, wording = "alert_fired", "signal", "reported an alert"
+    event_type, icon, wording = "alert_fired", "warning", "reported an alert"
 
     again: bool = False
 
@@ -19,7 +19,7 @@ class AlertFired(AboutAlert):
 
 
 class AlertRepeated(AboutAlert):
-    event_type, icon, wording = "alert_repeated", "signal", "repeated the alert"
+    event_type, icon, wording = "alert_repeated", "warning", "repeated the alert"
 
 
 class AlertResolved(AboutAlert):
