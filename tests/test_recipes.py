@@ -23,11 +23,14 @@ from tracker.web.template_tags import PLAN_TEXTS
 REFERENCE = (ROOT / "templates/skill/REFERENCE.md").read_text()
 TEMPLATES = "".join(file.read_text() for file in (ROOT / "templates").rglob("*.html"))
 DOORS = ("api", "mcp", "web")
+FOR_ADMINS = {"void", "dismiss", "alerts", "pagerduty", "retry"}
 # For the server's own use.
 INTERNAL = {"store_rows", "store_old_hypotheses", "restore_rows", "restore_summaries"} | {
     "open_run",
     "open_survey",
     "keep_look",
+    "record_report",
+    "note_start",
 }
 # The doors that an action is kept out of, on purpose.
 NOT_OFFERED = {
@@ -107,7 +110,7 @@ def test_the_skill_files_name_every_route_that_writes():
         for method, path, _ in api_operations()
         if method != "GET"
     }
-    assert {ending for ending in endings if f"/{ending}" not in skill} == {"void", "dismiss"}, (
+    assert {ending for ending in endings if f"/{ending}" not in skill} == FOR_ADMINS, (
         "Name the new route in templates/skill/. Only what is for admins is left out."
     )
 

@@ -25,6 +25,8 @@ OUTSIDE = [
     "/workspaces/",
     "/workspaces/new/",
     "/workspaces/claim/",
+    "/account/",
+    "/account/email/",
     "/accounts/password/",
     "/api/v1/docs",
     "/nowhere/",

@@ -36,7 +36,7 @@ def test_every_table_of_the_record_is_exported_and_nothing_of_access(exported, a
     assert {model.__name__ for model in left_out if hasattr(model, "_meta")} == {
         *("Workspace", "User", "Membership", "Invitation", "ApiKey", "AccessEvent", "StoredAnswer"),
         *("Tag", "Tally", "SearchEntry", "Run", "Source", "Participant", "Subject"),
-        *("ScoreRow", "AuditRow"),
+        *("ScoreRow", "AuditRow", "Webhook", "Delivery", "PagerDutyConnection"),
     }
     passwords = models.User.objects.values_list("password", flat=True)
     assert not any(secret in text for secret in (str(team.tenant_id), api.key, *passwords))
