@@ -144,3 +144,21 @@ def mail_server(text: str) -> dict[str, Any]:
     if urlsplit(text).scheme not in environ.Env.EMAIL_SCHEMES:
         raise ValueError
     return environ.Env.email_url_config(text)
+
+
+def second_factor_rule(text: str) -> str:
+    return "passwords" if text.lower() == "passwords" else "everyone" if flag(text) else "nobody"
+
+
+def long_token(text: str) -> str:
+    if len(text) < 20:
+        raise ValueError
+    return text
+
+
+def issuer(text: str) -> str:
+    """Tokens are trusted for coming over TLS, so only this machine may do without."""
+    url = urlsplit(web_address(text))
+    if url.scheme != "https" and url.hostname not in ("localhost", "127.0.0.1", "::1"):
+        raise ValueError
+    return text.rstrip("/")

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from tracker.method import limits
+from tracker.method import groups, limits
 from tracker.server import logs
 
 from . import environment as env
@@ -114,6 +114,8 @@ INSTALLED_APPS = [
     "django.forms",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
     "django_htmx",
     "django_tasks_db",
     "template_partials.apps.SimpleAppConfig",
@@ -132,6 +134,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "tracker.web.accounts.guard.SessionGuard",
 ]
 ROOT_URLCONF = f"{__package__}.urls"
 WSGI_APPLICATION = f"{__package__}.wsgi.application"
@@ -157,6 +160,7 @@ TEMPLATES = [
                 "template_partials.templatetags.partials",
                 "tracker.web.template_tags",
                 "tracker.web.file_tags",
+                "tracker.web.account_tags",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
@@ -191,21 +195,63 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "/accounts/login/"
 LOGIN_REDIRECT_URL = "/"
-ACCOUNT_ADAPTER = "tracker.web.accounts.AccountAdapter"
+ACCOUNT_ADAPTER = "tracker.web.accounts.passwords.AccountAdapter"
 ACCOUNT_FORMS = {
-    "login": "tracker.web.accounts.SignInForm",
-    "change_password": "tracker.web.accounts.ChangePasswordForm",
-    "reset_password_from_key": "tracker.web.accounts.NewPasswordForm",
+    "login": "tracker.web.accounts.passwords.SignInForm",
+    "change_password": "tracker.web.accounts.passwords.ChangePasswordForm",
+    "reset_password_from_key": "tracker.web.accounts.passwords.NewPasswordForm",
 }
 ACCOUNT_LOGIN_METHODS = {"username"}
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Hypothesis Tracker] "
 ACCOUNT_SESSION_REMEMBER = True
+PASSWORD_SIGN_IN = env.read("PASSWORD_SIGN_IN", env.flag, True, "true or false")
+SESSION_HOURS = env.read("SESSION_HOURS", env.positive, 14 * 24, "1 or more")
+SESSION_COOKIE_AGE = SESSION_HOURS * 3600
 # Cookies are shared across ports, so other Django sites on localhost must not share our names.
 SESSION_COOKIE_NAME = "tracker_session"
 CSRF_COOKIE_NAME = "tracker_csrf"
 CSRF_FAILURE_VIEW = "tracker.web.errors.csrf_failure"
+
+REQUIRE_SECOND_FACTOR = env.read(
+    "REQUIRE_SECOND_FACTOR", env.second_factor_rule, "nobody", "true, false or passwords"
+)
+MFA_ADAPTER = "tracker.web.accounts.second_factor.SecondFactorAdapter"
+MFA_FORMS = {
+    "authenticate": "tracker.web.accounts.second_factor.CodeForm",
+    "activate_totp": "tracker.web.accounts.second_factor.FirstCodeForm",
+}
+MFA_TOTP_ISSUER = "Hypothesis Tracker"
+MFA_TOTP_TOLERANCE = 1
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+# We ask for a recent sign-in instead, which someone with no password can also give.
+MFA_REAUTHENTICATION_REQUIRED = False
+
+OIDC_ISSUER = env.read("OIDC_ISSUER", env.issuer, "", "an https address")
+OIDC_NAME = env.read("OIDC_NAME", str, "single sign-on", "text")
+OIDC_GROUPS: list[groups.Grant] = env.read(
+    "OIDC_GROUPS", groups.read_grants, [], "like sre=default:admin,staff=default:viewer"
+)
+OIDC_GROUPS_CLAIM = env.read("OIDC_GROUPS_CLAIM", str, "groups", "text")
+_provider = {
+    "provider_id": "sso",
+    "client_id": env.read("OIDC_CLIENT_ID", str, "", "text"),
+    "secret": env.read("OIDC_CLIENT_SECRET", str, "", "text"),
+    "settings": {
+        "server_url": OIDC_ISSUER,
+        "scope": env.read("OIDC_SCOPES", str, "openid profile email", "text").split(),
+        "oauth_pkce_enabled": True,
+    },
+}
+SOCIALACCOUNT_ADAPTER = "tracker.web.accounts.single_sign_on.ProviderAdapter"
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider]}}
+if OIDC_ISSUER:
+    INSTALLED_APPS.append("allauth.socialaccount.providers.openid_connect")
+    if not (_provider["client_id"] and _provider["secret"]):
+        env.problems.append("OIDC_ISSUER needs OIDC_CLIENT_ID and OIDC_CLIENT_SECRET.")
+elif not PASSWORD_SIGN_IN:
+    env.problems.append("PASSWORD_SIGN_IN can be false only with OIDC_ISSUER set.")
 
 _mail: dict[str, Any] = env.read(
     "EMAIL_URL", env.mail_server, {}, "like smtp+tls://user:password@host:587"
@@ -219,6 +265,9 @@ globals().update(_mail)
 WEBHOOK_HOSTS: list[str] = env.read(
     "WEBHOOK_HOSTS", env.hosts_and_ports, [], "hosts with no scheme, like hooks.slack.com,bot:8080"
 )
+
+METRICS_TOKEN = env.read("METRICS_TOKEN", env.long_token, "", "at least 20 random characters")
+METRICS_DIR = DATA_DIR / "metrics"
 
 _logs_requests = env.read("LOG_REQUESTS", env.flag, True, "true or false")
 LOGGING = {

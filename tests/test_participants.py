@@ -10,7 +10,7 @@ from tests.support.person import PASSWORD
 from tests.test_calibration import load
 from tests.test_releases import RELEASES, unpack
 from tracker.access.people import actor_of_user
-from tracker.actions import people
+from tracker.actions import members, people
 from tracker.method.errors import InvalidField
 from tracker.models import InboxItem, User
 
@@ -74,7 +74,7 @@ def test_a_name_whose_keys_stayed_on_another_server_can_be_taken(api, team):
 
 def test_a_former_members_name_is_free_for_keys_again(api, team, admin, member):
     api.named("Researcher").post("/hypotheses", 403, statement="x")
-    people.remove_member(actor_of_user(admin, "team"), member.memberships.get().id)
+    members.remove_member(actor_of_user(admin, "team"), member.memberships.get().id)
     api.named("researcher").claim()
     assert kinds(team)["researcher"] == "person"
 

@@ -15,7 +15,7 @@ from tests.outside.conftest import let_time_pass
 from tests.support.forms import send_form, text_of
 from tests.support.person import PASSWORD
 from tracker.access.actor import Actor
-from tracker.actions import people
+from tracker.actions import members
 from tracker.actions.accounts import change_email
 from tracker.actions.mail import queue_scheduled_mail
 from tracker.models import Delivery, Event, Hypothesis, Membership
@@ -72,7 +72,7 @@ def test_none_goes_once_there_is_no_reason(api, reader, team, mailoutbox, why):
         [request] = api.get("/review-requests")["items"]
         api.post(f"{path}/review-requests/{request['id']}/withdraw", 200)
     elif why == "left":
-        people.remove_member(Actor.of_command(team), reader.memberships.get().id)
+        members.remove_member(Actor.of_command(team), reader.memberships.get().id)
     elif why == "off":
         reader.is_active = False
         reader.save()

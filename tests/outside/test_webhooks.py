@@ -17,7 +17,7 @@ from tests.support.receivers import receiving
 from tests.support.snapshot import everything_stored
 from tests.transfer.conftest import run_import
 from tracker.access.actor import Actor
-from tracker.actions import people
+from tracker.actions import members
 from tracker.actions.webhooks import NewWebhook, add_webhook
 from tracker.actions.workspaces import NewWorkspace, ensure_workspace
 from tracker.demo import build_demo
@@ -175,7 +175,7 @@ def test_it_stops_when_its_ground_is_gone(admin_api, api, admin, team, receiver,
         settings.SECRET_KEY = "another" * 10
     elif change == "removed":
         make_member(team, "successor", "admin")
-        people.remove_member(Actor.of_command(team), admin.memberships.get().id)
+        members.remove_member(Actor.of_command(team), admin.memberships.get().id)
     else:
         admin.is_active = False
         admin.save()

@@ -86,6 +86,8 @@ class Actor:
             return
         if self.key and self.key.scope == Scope.READ:
             raise NotAllowed("This key is read-only. Ask a workspace admin for a write key.")
+        if power == Power.ADMINISTER and self.key and self.key.limited:
+            raise NotAllowed("This key was made without admin powers. Ask an admin for another.")
         if power == Power.ADMINISTER:
             who = "a key owned by a workspace admin" if self.key else "a workspace admin"
             raise NotAllowed(f"Only {who} can do this.")

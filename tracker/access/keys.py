@@ -61,7 +61,7 @@ def acting_with(key: ApiKey) -> Actor:
         owner_role = role_in(key.workspace, key.owner) if key.owner.is_active else None
         if owner_role is None:
             raise Unauthenticated("This key's owner has lost access. Ask for a new key.")
-    power = power_of_key(Scope(key.scope), owner_role)
+    power = power_of_key(Scope(key.scope), owner_role, limited=key.limited)
     return Actor(key.workspace, str(key), power, LENIENT, key=key, probing_allowed=key.can_probe)
 
 

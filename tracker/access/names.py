@@ -9,8 +9,7 @@ from tracker.method.names import match_key
 from tracker.models.direct import fetch
 
 _NAMESAKES = """
-    SELECT p.name, p.kind, m.user_id, k.id IS NOT NULL FROM tracker_participant p
-    LEFT JOIN tracker_membership m ON m.workspace_id = p.workspace_id AND m.user_id = p.user_id
+    SELECT p.name, p.kind, p.user_id, k.id IS NOT NULL FROM tracker_participant p
     LEFT JOIN tracker_participant_keys k ON k.participant_id = p.id AND k.apikey_id = %s
     WHERE p.workspace_id = %s AND p.match_key = %s
 """
@@ -21,8 +20,8 @@ class Namesake(NamedTuple):
 
     name: str
     kind: str
-    # The id of their account, while they are a member.
-    member_id: int | None
+    # Kept after they leave, so that their name stays theirs.
+    user_id: int | None
     has_used_key: bool
 
 
@@ -35,11 +34,11 @@ def namesakes_of(actor: Actor) -> list[Namesake]:
 def check_name(
     actor: Actor, namesakes: list[Namesake], refusal: Callable[[str], Refusal] = NotAllowed
 ) -> None:
-    """A key may claim any name but that of a member who doesn't own it."""
+    """A key may claim any name but that of a member, past or present, who doesn't own it."""
     if actor.key is None or actor.is_run:
         return
-    if any(each.member_id not in (None, actor.key.owner_id) for each in namesakes):
+    if any(each.user_id not in (None, actor.key.owner_id) for each in namesakes):
         raise refusal(
-            f"{actor.name} is a member of this workspace and doesn't own this key. "
+            f"{actor.name} is or was a member of this workspace and doesn't own this key. "
             "Act under a name of your own."
         )

@@ -156,5 +156,6 @@ def connect_pagerduty(actor: Actor, new: NewPagerDutyConnection) -> None:
         revoke_keys(actor, set(earlier.values_list("key", flat=True)))
         earlier.delete()
         owner = actor.user and actor.user.username
-        key = create_key(actor, NewKey(label="PagerDuty", owner=owner, can_probe=new.can_probe)).key
+        wanted = NewKey(label="PagerDuty", owner=owner, can_probe=new.can_probe, limited=True)
+        key = create_key(actor, wanted).key
         earlier.create(workspace=actor.workspace, key=key, sealed_secret=seal(new.secret))

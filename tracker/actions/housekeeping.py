@@ -9,12 +9,15 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
-from tracker.models import Delivery, Invitation, StoredAnswer
+from tracker.method.events.access import SignInFailed
+from tracker.models import AccessEvent, Delivery, Invitation, StoredAnswer
 from tracker.models.locking import write_transaction
 
 # Twice the day that is promised.
 ANSWERS_KEPT = timedelta(hours=48)
 DELIVERIES_KEPT = timedelta(days=30)
+# Failed sign-ins that concern no workspace. Anyone can add to them.
+STRANGERS_KEPT = timedelta(days=90)
 _BATCH = 500
 
 
@@ -38,6 +41,8 @@ def sweep() -> None:
     _delete_in_turns(Session.objects.filter(expire_date__lt=now))
     _delete_in_turns(Invitation.objects.filter(expires_at__lt=now))
     _delete_in_turns(Delivery.objects.filter(created_at__lt=now - DELIVERIES_KEPT))
+    strangers = AccessEvent.objects.filter(workspace=None, event_type=SignInFailed.event_type)
+    _delete_in_turns(strangers.filter(created_at__lt=now - STRANGERS_KEPT))
     _delete_in_turns(DBTaskResult.objects.filter(started_at__lt=now - ANSWERS_KEPT))
     with write_transaction(), connection.cursor() as cursor:
         stored_now = connection.ops.adapt_datetimefield_value(now)

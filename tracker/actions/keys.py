@@ -53,6 +53,7 @@ class NewKey(BaseModel):
     owner: fields.OptionalName = None
     expires_at: OptionalMoment = None
     can_probe: bool = False
+    limited: bool = False
 
 
 class IssuedKey(NamedTuple):
@@ -77,6 +78,7 @@ def _issue(actor: Actor, **values: Any) -> IssuedKey:
             owner=key.owner_name,
             expires_at=key.expires_at,
             can_probe=key.can_probe,
+            limited=key.limited,
         ),
     )
     return IssuedKey(key, secret)
@@ -100,6 +102,8 @@ def create_key(actor: Actor, new: NewKey) -> IssuedKey:
             owner=owner,
             expires_at=expires_at,
             can_probe=new.can_probe,
+            limited=new.limited,
+            made_by=actor.user,
         )
 
 
@@ -138,6 +142,8 @@ def _issue_from_key(caller: Actor, request: KeyRequest) -> IssuedKey:
             label=request.label,
             issued_by=issuer,
             owner=issuer.owner,
+            made_by=issuer.made_by,
+            limited=issuer.limited,
             expires_at=issuer.expires_at,
         )
 

@@ -64,9 +64,11 @@ def _insert(new: NewWorkspace, **extra: object) -> Workspace:
     )
 
 
-def add_member(actor: Actor, user: User, role: Role) -> Membership:
+def add_member(actor: Actor, user: User, role: Role, *, from_groups: bool = False) -> Membership:
     """A step of other actions, each of which has its own ground for letting someone in."""
-    membership = Membership.objects.create(workspace=actor.workspace, user=user, role=role.value)
+    membership = Membership.objects.create(
+        workspace=actor.workspace, user=user, role=role.value, from_groups=from_groups
+    )
     enrol_member(actor.workspace, user)
     log_access(actor, access.MemberAdded(username=user.username, role=role))
     return membership

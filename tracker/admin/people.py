@@ -10,13 +10,21 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from tracker.access.keys import join_by_id_is_on
-from tracker.actions import keys, people, workspaces
+from tracker.actions import accounts, keys, members, people, workspaces
 from tracker.admin.base import ReadOnlyInline, RecordAdmin, RowForm, actor_in, build, site
 from tracker.method.roles import Role
 from tracker.models import AccessEvent, ApiKey, Membership, User, Workspace
 
 
 class AccountForm(RowForm, UserChangeForm): ...
+
+
+def _in_words(user: User, changed_field: str) -> str:
+    return {
+        "is_active": "switched on",
+        "is_superuser": "made a superuser" if user.is_superuser else "no longer a superuser",
+        "email": "e-mail address changed",
+    }[changed_field]
 
 
 @admin.register(User, site=site)
@@ -27,6 +35,7 @@ class AccountAdmin(UserAdmin):
     list_filter = ("is_active", "is_superuser")
     filter_horizontal = ()
     form = AccountForm
+    actions = ("forget_second_factor", "unlink_provider")
     fieldsets = (
         (None, {"fields": ("username", "password", "email", "is_active", "is_superuser", "seen")}),
         ("Dates", {"fields": ("last_login", "date_joined")}),
@@ -39,9 +48,34 @@ class AccountAdmin(UserAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+    def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
         obj.is_staff = obj.is_superuser
         super().save_model(request, obj, form, change)
+        by = accounts.as_person(request.user)
+        for name in form.edited if change else ():
+            if name == "is_active" and not obj.is_active:
+                accounts.switch_off(obj, by)
+            else:
+                accounts.note_change(obj, _in_words(obj, name), by)
+            if name == "email":
+                accounts.change_email(obj, obj.email)
+
+    def log_change(self, request: Any, obj: Any, message: Any) -> Any:
+        if request.resolver_match.url_name == "auth_user_password_change":
+            accounts.note_change(obj, "password changed", accounts.as_person(request.user))
+        return super().log_change(request, obj, message)
+
+    @admin.action(description="Remove their second factor")
+    def forget_second_factor(self, request: Any, rows: QuerySet) -> None:
+        for user in rows:
+            accounts.forget_second_factor(user, accounts.as_person(request.user))
+        self.message_user(request, "They have no second factor now.")
+
+    @admin.action(description="Unlink from single sign-on")
+    def unlink_provider(self, request: Any, rows: QuerySet) -> None:
+        for user in rows:
+            accounts.unlink_provider(user, accounts.as_person(request.user))
+        self.message_user(request, "They are not linked now.")
 
 
 class MemberInline(ReadOnlyInline):
@@ -116,10 +150,10 @@ class MemberAdmin(RecordAdmin):
 
     def change(self, request: Any, row: Membership, form: forms.ModelForm) -> None:
         actor = actor_in(request, row.workspace)
-        people.change_role(actor, row.id, Role(row.role), can_probe=row.can_probe)
+        members.change_role(actor, row.id, Role(row.role), can_probe=row.can_probe)
 
     def remove(self, request: Any, row: Membership) -> None:
-        people.remove_member(actor_in(request, row.workspace), row.id)
+        members.remove_member(actor_in(request, row.workspace), row.id)
 
 
 @admin.register(ApiKey, site=site)
@@ -130,7 +164,15 @@ class KeyAdmin(RecordAdmin):
     list_filter = ("scope", ("revoked_at", admin.EmptyFieldListFilter), "workspace")
     list_select_related = ("workspace", "owner")
     search_fields = ("prefix", "label", "owner__username")
-    shown = (*list_display, "can_probe", "issued_by", "created_at", "expires_at")
+    shown = (
+        *list_display,
+        "can_probe",
+        "limited",
+        "made_by",
+        "issued_by",
+        "created_at",
+        "expires_at",
+    )
     actions = ("revoke",)
 
     @admin.action(description="Revoke, with the keys they issued")

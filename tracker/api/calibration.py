@@ -17,7 +17,7 @@ from tracker.queries.lookup import Paging, page_of_list
 from tracker.queries.period import PeriodFilter, PeriodReport
 from tracker.queries.period_text import as_markdown
 from tracker.queries.shapes import Scores, Shape, source
-from tracker.server.requests import base_url, download
+from tracker.server.requests import base_url, export
 from tracker.transfer.exporting import hypotheses_csv, workspace_json
 
 routes = Routes("Calibration and export")
@@ -171,12 +171,14 @@ def get_period_report(request: Request, query: Query[PeriodFilter]) -> Any:
 )
 def export_workspace(request: Request) -> Any:
     """The whole record, as JSON that imports again."""
-    return download(workspace_json(request.auth), "workspace.json")
+    return export(request.auth, workspace_json(request.auth), "workspace.json")
 
 
 @routes.get("/export/hypotheses", None, openapi=CSV)
 def export_hypotheses(request: Request, query: Query[HypothesisFilter]) -> Any:
     """Any filtered list, as CSV that is safe to open in a spreadsheet."""
-    return download(
-        hypotheses_csv(list_hypotheses(request.auth.workspace, query)), "hypotheses.csv"
+    return export(
+        request.auth,
+        hypotheses_csv(list_hypotheses(request.auth.workspace, query)),
+        "hypotheses.csv",
     )

@@ -41,7 +41,9 @@ class Key(Shape):
     label: str | None
     scope: Scope
     can_probe: bool
+    limited: bool = Field(description="It never administers, even if its owner may.")
     owner: str | None = source("owner_name")
+    made_by: str | None = source("maker_name")
     issued_by_id: UUID | None
     created_at: datetime
     expires_at: datetime | None

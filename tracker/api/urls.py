@@ -12,6 +12,7 @@ from tracker.api import (
     agents,
     alerts,
     attachments,
+    audit,
     calibration,
     evidence,
     forecasts,
@@ -74,6 +75,7 @@ for routes in (
     alerts.routes,
     webhooks.routes,
     keys.routes,
+    audit.routes,
     skill.routes,
     service.routes,
 ):

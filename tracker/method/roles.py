@@ -30,8 +30,9 @@ class Scope(StrEnum):
 _POWERS = {Role.VIEWER: Power.COMMENT, Role.MEMBER: Power.WRITE, Role.ADMIN: Power.ADMINISTER}
 
 
-def power_of_key(scope: Scope, owner_role: Role | None) -> Power:
+def power_of_key(scope: Scope, owner_role: Role | None, *, limited: bool = False) -> Power:
     """A key never outranks its owner, and one without an owner never administers."""
     if scope == Scope.READ:
         return Power.READ
-    return owner_role.power if owner_role else Power.WRITE
+    power = owner_role.power if owner_role else Power.WRITE
+    return min(power, Power.WRITE) if limited else power

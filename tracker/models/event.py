@@ -89,7 +89,14 @@ class Event(LogEntry):
 
 
 class AccessEvent(LogEntry):
-    """A change to members, keys or settings, which only admins read and no export holds."""
+    """Who got in, and what they changed or took out. Only admins read it; no export holds it."""
+
+    # Null for a sign-in or a change of an account that is in no workspace.
+    workspace = models.ForeignKey(  # type: ignore[assignment]
+        Workspace, models.CASCADE, null=True, blank=True, db_index=False
+    )
 
     class Meta:
-        indexes = [models.Index(fields=["workspace", "sequence"], name="access_by_workspace")]
+        indexes = [
+            models.Index(fields=["workspace", "sequence"], name="access_by_workspace"),
+        ]

@@ -15,6 +15,9 @@ class ApiKey(models.Model):
     label = models.CharField(max_length=limits.NAME_CHARS, null=True, blank=True)
     scope = models.CharField(max_length=8, choices=choices(Scope), default=Scope.WRITE.value)
     can_probe = models.BooleanField(default=False)
+    # It never administers, even if its owner may.
+    limited = models.BooleanField(default=False)
+    made_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
     owner = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="keys")
     issued_by = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="+")
     # A keyed hash of the address that asked for an anonymous key, to limit how many it gets.
@@ -39,3 +42,7 @@ class ApiKey(models.Model):
     @property
     def owner_name(self) -> str | None:
         return self.owner.username if self.owner else None
+
+    @property
+    def maker_name(self) -> str | None:
+        return self.made_by.username if self.made_by else None

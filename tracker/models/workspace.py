@@ -83,6 +83,8 @@ class Membership(models.Model):
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
     role = models.CharField(max_length=16, choices=choices(Role))
     can_probe = models.BooleanField(default=False)
+    # Their groups at the sign-on provider set the role, and end the membership.
+    from_groups = models.BooleanField(default=False)
     # The kinds of mail that they have turned off.
     unwanted_mail: JsonColumn[list[str]] = models.JSONField(default=list, blank=True)
     created_at = models.DateTimeField(default=timezone.now)

@@ -5,8 +5,11 @@ from collections.abc import Iterable
 from django.conf import settings
 from django.http import HttpRequest, StreamingHttpResponse
 
+from tracker.access.actor import Actor
+from tracker.actions.access_log import note_access
 from tracker.method import limits
 from tracker.method.errors import Refusal, TooLarge
+from tracker.method.events.access import Exported
 from tracker.server.edge import body_limit
 
 
@@ -42,3 +45,9 @@ def download(chunks: Iterable[str], name: str) -> StreamingHttpResponse:
     kind = _DOWNLOADS[name.rpartition(".")[2]]
     headers = {"Content-Disposition": f'attachment; filename="{name}"', "Cache-Control": "no-store"}
     return StreamingHttpResponse(chunks, content_type=kind, headers=headers)
+
+
+def export(actor: Actor, chunks: Iterable[str], name: str) -> StreamingHttpResponse:
+    """A download of much of the record at once, which the access log notes first."""
+    note_access(actor, Exported(file=name))
+    return download(chunks, name)

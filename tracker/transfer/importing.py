@@ -1,9 +1,12 @@
-"""Telling a file's format from its content."""
+"""Telling a file's format from its content, and storing what it holds."""
 
 from pathlib import Path
 
+from tracker.access.actor import Actor
+from tracker.actions.access_log import note_access
+from tracker.method.events.access import ImportFinished, ImportStarted
 from tracker.transfer import old_server
-from tracker.transfer.source import Importable, Options
+from tracker.transfer.source import Importable, Options, Progress, Report
 from tracker.transfer.spreadsheet import Spreadsheet
 from tracker.transfer.workspace_file import WorkspaceFile
 
@@ -19,3 +22,11 @@ def read_file(path: Path, options: Options) -> Importable:
         if start.lstrip(_BEFORE_TEXT).startswith(b"{"):
             return WorkspaceFile(path)
         return Spreadsheet(file, options)
+
+
+def store(source: Importable, actor: Actor, progress: Progress | None = None) -> Report:
+    """The start is logged too, since an import that is cut off has still written rows."""
+    note_access(actor, ImportStarted())
+    report = source.store(actor, progress)
+    note_access(actor, ImportFinished(format=report.format, added=report.summary))
+    return report

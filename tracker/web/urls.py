@@ -2,7 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path, register_convert
 from django.views.decorators.http import require_safe
 
 from tracker.method.roles import Power
-from tracker.web import accounts
+from tracker.web.accounts import urls as accounts
 from tracker.web.forms import (
     account,
     alerts,
@@ -172,6 +172,7 @@ workspace_settings = [
     page("keys/", settings_pages.keys, "keys", Power.ADMINISTER),
     page("keys/<uuid:id>/", settings_pages.key_activity, "key", Power.ADMINISTER),
     page("log/", settings_pages.access_log, "access_log", Power.ADMINISTER),
+    page("log.csv", settings_pages.access_log_file, "access_log_file", Power.ADMINISTER),
     page("transfer/", settings_forms.transfer, "transfer", Power.ADMINISTER),
     page("transfer/workspace.json", settings_pages.export_file, "export", Power.ADMINISTER),
     form("transfer/import/", transfer.ImportForm),
@@ -247,6 +248,7 @@ urlpatterns = [
     own_form("workspaces/claim/", workspaces.ClaimForm),
     path("account/", signed_in(require_safe(account_pages.account_page)), name="account"),
     own_form("account/email/", account.EmailForm),
+    own_form("account/sessions/end/", account.EndSessionsForm),
     own_form("account/mail/<uuid:id>/", account.MailChoicesForm),
     own_form("account/mail/<uuid:id>/digest/", account.DigestNowForm),
     path("unsubscribe/", account_pages.unsubscribe, name="unsubscribe"),

@@ -9,7 +9,7 @@ from tracker.access.actor import Actor
 from tracker.actions.workspaces import NewWorkspace, ensure_workspace
 from tracker.management.base import ProductCommand
 from tracker.models import Workspace
-from tracker.transfer.importing import read_file
+from tracker.transfer.importing import read_file, store
 from tracker.transfer.source import DATE_ORDERS, SCALES, Importable, Options, Report, Undecided
 
 FLAGS = {
@@ -43,7 +43,7 @@ def _store(source: Importable, workspace: Workspace) -> Report:
             bar.total = total
             bar.update(done - bar.n)
 
-        return source.store(Actor.of_command(workspace), show)
+        return store(source, Actor.of_command(workspace), show)
 
 
 class Command(ProductCommand):

@@ -1,23 +1,42 @@
-"""Events on members, keys and settings. Only admins read them."""
+"""The events of the access log. Only admins read them."""
 
 from datetime import datetime
+from enum import StrEnum
+from typing import ClassVar
 
 from tracker.method.events.base import Change, Payload
 
 
-class WorkspaceCreated(Payload):
+class Area(StrEnum):
+    """What the log can be narrowed to."""
+
+    SIGN_INS = "sign-ins"
+    FAILURES = "failures"
+    PEOPLE = "people"
+    KEYS = "keys"
+    SETTINGS = "settings"
+    IMPORTS = "imports"
+    EXPORTS = "exports"
+    REDACTIONS = "redactions"
+
+
+class Access(Payload):
+    area: ClassVar[Area] = Area.SETTINGS
+
+
+class WorkspaceCreated(Access):
     event_type, wording = "workspace_created", "created the workspace"
 
     slug: str
 
 
-class WorkspaceClaimed(Payload):
+class WorkspaceClaimed(Access):
     event_type, wording = "workspace_claimed", "claimed the workspace"
 
     prefix: str
 
 
-class SettingsChanged(Payload):
+class SettingsChanged(Access):
     event_type, wording = "settings_changed", "changed the settings"
 
     name: Change | None = None
@@ -30,7 +49,9 @@ class SettingsChanged(Payload):
     alerts_per_hour: Change | None = None
 
 
-class AboutKey(Payload):
+class AboutKey(Access):
+    area = Area.KEYS
+
     prefix: str
     label: str | None
 
@@ -42,34 +63,58 @@ class KeyCreated(AboutKey):
     owner: str | None
     expires_at: datetime | None
     can_probe: bool
+    limited: bool = False
 
 
 class KeyRevoked(AboutKey):
     event_type, wording = "key_revoked", "revoked a key"
 
 
-class MemberAdded(Payload):
-    event_type, wording = "member_added", "added a member"
+class AboutPerson(Access):
+    area = Area.PEOPLE
 
     username: str
+
+
+class MemberAdded(AboutPerson):
+    event_type, wording = "member_added", "added a member"
+
     role: str
 
 
-class MemberRoleChanged(Payload):
+class MemberRoleChanged(AboutPerson):
     event_type, wording = "member_role_changed", "changed a member’s role"
 
-    username: str
     role: Change | None = None
     can_probe: Change | None = None
 
 
-class MemberRemoved(Payload):
+class MemberRemoved(AboutPerson):
     event_type, wording = "member_removed", "removed a member"
 
-    username: str
+
+class AccountChanged(AboutPerson):
+    event_type, wording = "account_changed", "changed an account"
+
+    change: str
 
 
-class AboutSource(Payload):
+class SignedIn(Access):
+    event_type, wording, area = "signed_in", "signed in", Area.SIGN_INS
+
+    method: str
+    second_factor: bool
+    address: str
+
+
+class SignInFailed(Access):
+    event_type, wording, area = "sign_in_failed", "failed to sign in", Area.FAILURES
+
+    reason: str
+    address: str
+
+
+class AboutSource(Access):
     source: str
     kind: str
 
@@ -82,7 +127,9 @@ class SourceWithdrawn(AboutSource):
     event_type, wording = "source_withdrawn", "withdrew a source"
 
 
-class AboutInvitation(Payload):
+class AboutInvitation(Access):
+    area = Area.PEOPLE
+
     role: str
     note: str | None
 
@@ -95,7 +142,7 @@ class InvitationRevoked(AboutInvitation):
     event_type, wording = "invitation_revoked", "withdrew an invitation"
 
 
-class AboutWebhook(Payload):
+class AboutWebhook(Access):
     """The rest of its address is a secret."""
 
     host: str
@@ -110,7 +157,7 @@ class WebhookCreated(AboutWebhook):
     channel: str | None
 
 
-class WebhookChanged(Payload):
+class WebhookChanged(Access):
     event_type, wording = "webhook_changed", "changed a webhook"
 
     host: str
@@ -123,3 +170,31 @@ class WebhookChanged(Payload):
 
 class WebhookRemoved(AboutWebhook):
     event_type, wording = "webhook_removed", "removed a webhook"
+
+
+class ImportStarted(Access):
+    event_type, wording, area = "import_started", "began an import", Area.IMPORTS
+
+
+class ImportFinished(Access):
+    event_type, wording, area = "import_finished", "finished an import", Area.IMPORTS
+
+    format: str
+    added: str
+
+
+class Exported(Access):
+    event_type, wording, area = "exported", "exported a file", Area.EXPORTS
+
+    file: str
+
+
+class Redacted(Access):
+    """It says who and why, and never what."""
+
+    event_type, wording, area = "redacted", "redacted something", Area.REDACTIONS
+
+    marker: str
+    reason: str
+    places: int
+    files: int

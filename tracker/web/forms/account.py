@@ -6,11 +6,13 @@ from allauth.account.adapter import get_adapter
 from django import forms
 from django.urls import reverse
 
+from tracker.access.signing_in import may_use_password
 from tracker.actions import accounts, mail
 from tracker.method.deliveries import MailKind
 from tracker.method.errors import InvalidField
 from tracker.models import Membership
 from tracker.queries.lookup import find
+from tracker.web.forms.base import UNCHANGED
 from tracker.web.forms.workspaces import PersonalForm
 
 
@@ -35,8 +37,15 @@ class EmailForm(AccountForm):
 
     def prepare(self) -> None:
         self.suggest(email=self.request.user.email)
+        if not may_use_password(self.request.user):
+            del self.fields["password"]
 
     def submit(self) -> None:
+        if "password" in self.fields:
+            self.check_password()
+        accounts.change_email(self.request.user, self.cleaned_data["email"])
+
+    def check_password(self) -> None:
         user, password = self.request.user, self.cleaned_data["password"]
         try:
             # allauth limits the number of guesses.
@@ -47,7 +56,19 @@ class EmailForm(AccountForm):
             raise InvalidField("password", error.messages[0]) from None
         if proven != user:
             raise InvalidField("password", "That is not your password.")
-        accounts.change_email(user, self.cleaned_data["email"])
+
+
+class EndSessionsForm(AccountForm):
+    route = "end_sessions"
+    title = submit_label = "Sign out everywhere else"
+
+    def submit(self) -> Any:
+        user = self.request.user
+        if not accounts.end_sessions(user, but=self.request.session.session_key):
+            return UNCHANGED
+        accounts.note_change(user, "signed out everywhere else")
+        self.confirmation = "You are signed in only here."
+        return None
 
 
 class MembershipForm(AccountForm):

@@ -3,19 +3,27 @@
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
+from uuid import UUID
 from zoneinfo import available_timezones
 
 from django import forms
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from tracker.actions import keys, people, workspaces
+from tracker.access.signing_in import role_comes_from_groups
+from tracker.actions import keys, members, people, workspaces
 from tracker.forms.fields import Choice, Day, Line, Tick
 from tracker.method.gate import GateMode
 from tracker.method.review import RequireReview
 from tracker.method.roles import Power, Role, Scope
 from tracker.models import ApiKey
 from tracker.queries.lookup import find
-from tracker.queries.people import keys_issued_by, list_members
+from tracker.queries.people import (
+    checks_waiting_for,
+    keys_issued_by,
+    keys_made_for_others,
+    list_members,
+)
 from tracker.server.requests import base_url
 from tracker.web.forms.base import ActionForm
 from tracker.web.pages import settings as pages
@@ -151,19 +159,38 @@ class RoleForm(MemberForm):
 
     def submit(self) -> None:
         role, can_probe = Role(self.cleaned_data["role"]), self.cleaned_data["can_probe"]
-        people.change_role(self.actor, self.member.id, role, can_probe=can_probe)
+        members.change_role(self.actor, self.member.id, role, can_probe=can_probe)
 
 
 class RemoveMemberForm(MemberForm):
     route = "remove_member"
     title = "Remove {name}"
-    intro = "Their keys are revoked and join by id goes off. What they wrote stays."
+    intro = "The keys they own are revoked and join by id goes off. What they wrote stays."
     submit_label = "Remove member"
     confirmation = "Member removed."
     is_destructive = True
+    also_revoke = forms.MultipleChoiceField(
+        label="Also revoke these keys, which they made",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="They were shown each one’s secret, and it keeps working unless it is revoked.",
+    )
 
     def prepare(self) -> None:
         super().prepare()
+        workspace, user = self.actor.workspace, self.member.user
+        made = list(keys_made_for_others(workspace, user))
+        self.made = [f"{key.label or 'No label'} ({key.prefix}…)" for key in made]
+        self.offer("also_revoke", zip((key.id for key in made), self.made, strict=True))
+        self.suggest(also_revoke=[key.id for key in made])
+        if not made:
+            del self.fields["also_revoke"]
+        if waiting := checks_waiting_for(workspace, user).count():
+            self.intro += f" Their {waiting} open check{pluralize(waiting)} will be unassigned."
+        if user.is_superuser:
+            self.intro += " As a superuser they can still enter: change that in the server admin."
+        elif role_comes_from_groups(self.member):
+            self.intro += " Take them out of their group too, or their next sign-in lets them back."
         self.intro += _stopping(self.actor.workspace.keys.filter(owner=self.member.user))
         if hooks := list(
             self.actor.workspace.webhooks.filter(owner=self.member.user, off_reason=None)
@@ -173,10 +200,11 @@ class RemoveMemberForm(MemberForm):
             )
 
     def rests_on(self) -> dict[str, str]:
-        return {"What it does": self.intro}
+        return {"What it does": self.intro, "Keys they made": ", ".join(self.made)}
 
     def submit(self) -> None:
-        people.remove_member(self.actor, self.member.id)
+        ticked = {UUID(each) for each in self.cleaned_data.get("also_revoke", ())}
+        members.remove_member(self.actor, self.member.id, ticked)
 
 
 class NewKeyForm(AdminForm):
@@ -192,16 +220,23 @@ class NewKeyForm(AdminForm):
     )
     owner = forms.ChoiceField(
         required=False,
-        help_text=(
-            "An owned key may act under its owner’s name, has their role, and ends when they leave."
-        ),
+        help_text="It may act under its owner’s name, can do no more than they can, and ends "
+        "when they leave.",
     )
     expires_at = Day("Expires")
+    limited = Tick(
+        "No admin powers",
+        initial=True,
+        help_text="Without this, an admin’s write key can also change settings and redact.",
+    )
     can_probe = Tick("May write and run probes", help_text=PROBES_HELP)
 
     def prepare(self) -> None:
-        names = [member.user.username for member in list_members(self.actor.workspace)]
-        self.offer("owner", [("", "Nobody"), *zip(names, names, strict=True)])
+        me = self.request.user.username
+        others = list_members(self.actor.workspace).exclude(user=self.request.user)
+        names = [member.user.username for member in others]
+        self.offer("owner", [(me, f"{me} (you)"), *zip(names, names, strict=True), ("", "Nobody")])
+        self.suggest(owner=me)
 
     def submit(self) -> Any:
         return pages.keys(self.request, issued=keys.create_key(self.actor, self.build(keys.NewKey)))

@@ -14,7 +14,7 @@ from tracker.forms.fields import Line, Tick
 from tracker.method.errors import InvalidField
 from tracker.models.base import choices
 from tracker.transfer.columns import NAMES
-from tracker.transfer.importing import read_file
+from tracker.transfer.importing import read_file, store
 from tracker.transfer.source import DATE_ORDERS, SCALES, Options, Report, Undecided
 from tracker.web.forms.base import ShowAgain
 from tracker.web.forms.settings import AdminForm
@@ -62,5 +62,5 @@ class ImportForm(AdminForm):
             if "confirm" not in self.data:
                 self.read = self.report = source.preview(self.actor.workspace)
                 return ShowAgain()
-            messages.success(self.request, f"Added {source.store(self.actor).summary}")
+            messages.success(self.request, f"Added {store(source, self.actor).summary}")
         return None

@@ -13,7 +13,7 @@ from tracker.models import Workspace
 from tracker.queries.calibration import rows as queries
 from tracker.queries.calibration.totals import key_of
 from tracker.queries.lookup import page_of
-from tracker.server.requests import download
+from tracker.server.requests import export
 from tracker.transfer.exporting import derived_rows_csv
 from tracker.web.requests import Request, paging, read_query
 
@@ -81,4 +81,4 @@ def rows_page(request: Request) -> HttpResponse:
 
 def rows_file(request: Request) -> HttpResponseBase:
     _, rows = _rows(request.actor.workspace, read_query(request, Rows))
-    return download(derived_rows_csv(rows), "forecasts.csv")
+    return export(request.actor, derived_rows_csv(rows), "forecasts.csv")

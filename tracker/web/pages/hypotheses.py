@@ -23,7 +23,7 @@ from tracker.queries.insights import channel_names, newest_prior
 from tracker.queries.lookup import Id, Page, page_of
 from tracker.queries.participants import names_by_kind
 from tracker.queries.relationships import neighbourhood
-from tracker.server.requests import download
+from tracker.server.requests import export
 from tracker.transfer.exporting import hypotheses_csv
 from tracker.web.drawings.confidence_chart import confidence_chart
 from tracker.web.forms.evidence import EvidenceForm
@@ -108,7 +108,7 @@ def list_file(request: Request) -> HttpResponseBase:
     wanted = _filter_of(request)
     _put_in_order(request, wanted)
     rows = queries.list_hypotheses(request.actor.workspace, wanted)
-    return download(hypotheses_csv(rows), "hypotheses.csv")
+    return export(request.actor, hypotheses_csv(rows), "hypotheses.csv")
 
 
 def gate_context(

@@ -1,17 +1,24 @@
 """Who gets in."""
 
-from typing import Any
+from collections.abc import Iterable
 
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
+from django.utils import timezone
 
 from tracker.actions.keys import IssuedKey
+from tracker.method.events.access import Area
 from tracker.models import AccessEvent, CredentialKind
+from tracker.queries import access_log as log
 from tracker.queries import people, stories
 from tracker.queries.lookup import Id, find, page_of
-from tracker.server.requests import download
+from tracker.server.requests import export
 from tracker.transfer.exporting import workspace_json
-from tracker.web.requests import Request, paging
+from tracker.transfer.tables import csv_chunks
+from tracker.web.requests import Request, paging, read_query
+
+CHANGES_SHOWN = 20
 
 
 def _unstored(response: HttpResponse) -> HttpResponse:
@@ -40,32 +47,38 @@ def key_activity(request: Request, id: Id) -> HttpResponse:
     key = find(people.list_keys(workspace), id, "key")
     issued = people.keys_issued_by(key)
     prefixes = [each.prefix for each in (key, *issued)]
-    events = workspace.event_set.filter(credential_kind=CredentialKind.KEY, credential__in=prefixes)
-    page = page_of(stories.worth_telling(events), paging(request))
+    with_them = Q(credential_kind=CredentialKind.KEY, credential__in=prefixes)
+    page = page_of(stories.worth_telling(workspace.event_set.filter(with_them)), paging(request))
+    changes = workspace.accessevent_set.filter(with_them).order_by("-sequence")
     context = {
         "key": key,
         "issued": issued,
         "page": page,
+        "rows": _with_details(changes[:CHANGES_SHOWN]),
         "recent": stories.tell(workspace, page.items),
     }
     return render(request, "settings/key.html", context)
 
 
 def export_file(request: Request) -> HttpResponseBase:
-    return download(workspace_json(request.actor), "workspace.json")
+    return export(request.actor, workspace_json(request.actor), "workspace.json")
 
 
-def _shown(value: Any) -> str:
-    if isinstance(value, dict):
-        return f"{_shown(value['old'])} → {_shown(value['new'])}"
-    return {True: "on", False: "off"}[value] if isinstance(value, bool) else str(value)
+def _entries(request: Request) -> tuple[log.AccessFilter, QuerySet[AccessEvent]]:
+    wanted = read_query(request, log.AccessFilter)
+    return wanted, log.access_log(request.actor, wanted, timezone.get_current_timezone())
 
 
-def _details(event: AccessEvent) -> list[tuple[str, str]]:
-    return [(name, _shown(value)) for name, value in sorted(event.data.items()) if value]
+def _with_details(entries: Iterable[AccessEvent]) -> list[tuple[AccessEvent, list[str]]]:
+    return [(entry, log.details_of(entry)) for entry in entries]
 
 
 def access_log(request: Request) -> HttpResponse:
-    page = page_of(people.access_log(request.actor.workspace), paging(request))
-    rows = [(event, _details(event)) for event in page.items]
-    return render(request, "settings/log.html", {"page": page, "rows": rows})
+    wanted, entries = _entries(request)
+    page = page_of(entries, paging(request))
+    context = {"page": page, "rows": _with_details(page.items), "wanted": wanted}
+    return render(request, "settings/log.html", {**context, "areas": list(Area)})
+
+
+def access_log_file(request: Request) -> HttpResponseBase:
+    return export(request.actor, csv_chunks(log.as_table(_entries(request)[1])), "access-log.csv")

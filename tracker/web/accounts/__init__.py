@@ -1,0 +1,1 @@
+"""Ways in. Passwords, single sign-on and second factors are allauth's, with sign-up closed."""
