@@ -72,7 +72,7 @@ def test_a_group_opens_one_investigation_and_its_end_concludes_nothing(api, team
     assert {send(api, body)["outcome"] for _ in range(5)} == {"repeated"}
     assert told(opened) == ["alert_fired", "alert_repeated"]
     send(api, group(hosts=("web-1", "web-2")))
-    assert "still firing" in text_of(signed_in(member).get(page_of(path)))
+    assert "The alert is firing" in text_of(signed_in(member).get(page_of(path)))
     for late in (group(status="resolved"), group(status="resolved"), body):
         assert send(api, late)["investigation_id"] == opened["investigation_id"]
     assert told(opened)[2:] == ["alert_repeated", "alert_resolved"]
@@ -195,3 +195,21 @@ def test_pagerduty_signs_in_place_of_a_key(admin, team, stranger):
     assert "[Incident](https://pagerduty.example/incidents/Q1)" in board.context
     client.post(f"/w/team/settings/keys/{team.keys.get().id}/revoke/")
     assert page_duty("incident.resolved", "5").status_code == 401
+
+
+def test_each_alert_of_a_group_is_told_with_what_it_measured(api, member):
+    body = group(hosts=("web-0", "web-1"), version="1", commonAnnotations={})
+    for number, alert in enumerate(body["alerts"]):
+        alert.update(annotations={"summary": f"web-{number} is down"}, values={"B": 97.2 + number})
+    path = f"/investigations/{send(api, body)['investigation_id']}"
+    board = api.get(path)
+    assert board["question"] == "CheckoutErrors: web-0 is down, and 1 more. What caused it?"
+    assert "web-1 is down — measured B=98.2" in board["context"]
+
+    send(api, group(status="resolved", version="1"))
+    send(api, group(hosts=("web-7",), minutes_ago=1, version="1"))
+    browser = signed_in(member)
+    shown = text_of(browser.get(page_of(path)))
+    assert "The alert fired again" in shown
+    assert "1 firing: instance=web-7" in shown
+    assert "Alert firing" in text_of(browser.get(page_of("/investigations")))

@@ -53,7 +53,7 @@ def test_what_is_asked_waits_a_little_and_goes_as_one(api, reader, mailoutbox):
     send_all()
     [mail] = mailoutbox
     assert mail.subject == (
-        "[team] agent asked researcher to review the plan: “It is the cache”, and 1 more"
+        "[team] agent asked you to review the plan: “It is the cache”, and 1 more"
     )
     assert all(each in mail.body for each in ("> By Friday?", f"{page_of(path)}review/", "is it?"))
     assert "nobody in particular" not in mail.body

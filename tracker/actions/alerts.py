@@ -73,6 +73,7 @@ def _open(journal: Journal, report: Report, channel: str | None) -> Alert:
         sender=report.sender,
         group=report.group,
         signature=report.signature,
+        state=report.state,
         message_ids=list(filter(None, [report.message_id])),
         last_start=report.last_start,
         last_seen_at=journal.now,
@@ -92,7 +93,7 @@ def _add(journal: Journal, alert: Alert, report: Report) -> Outcome:
     told = {"sender": report.sender, "content": report.state}
     event: events.AboutAlert | None = None
     if alert.resolved_at and _fires_anew(alert, report):
-        alert.resolved_at, outcome = None, Outcome.FIRED_AGAIN
+        alert.resolved_at, alert.fired_again_at, outcome = None, journal.now, Outcome.FIRED_AGAIN
         event = events.AlertFired.model_validate({**told, "again": True})
     elif not report.is_firing:
         outcome = Outcome.RESOLVED
@@ -107,7 +108,7 @@ def _add(journal: Journal, alert: Alert, report: Report) -> Outcome:
         journal.record(event, alert.investigation)
         alert.logged, alert.last_logged_at = alert.logged + 1, journal.now
     alert.reports, alert.last_seen_at = alert.reports + 1, journal.now
-    alert.signature = report.signature
+    alert.signature, alert.state = report.signature, report.state
     alert.last_start = max(filter(None, (alert.last_start, report.last_start)), default=None)
     if report.message_id:
         alert.message_ids = [*alert.message_ids, report.message_id][-_MESSAGE_IDS_KEPT:]

@@ -148,7 +148,7 @@ def send_test(actor: Actor, webhook_id: Id) -> Delivery:
 
 
 def retry_delivery(actor: Actor, webhook_id: Id, delivery_id: Id) -> Delivery:
-    """Now, and under the same id. A pause that the receiver asked for still holds."""
+    """Under the same id: now, or after a pause that the receiver asked for."""
     with administering(actor) as actor:
         delivery = find(deliveries_to(_get_enabled(actor, webhook_id)), delivery_id, "delivery")
         delivery.status, delivery.next_attempt_at = DeliveryStatus.WAITING.value, timezone.now()

@@ -140,7 +140,7 @@ class Count(Number):
     def to_python(self, value: Any) -> Any:
         text = (value or "").strip()
         if text and not re.fullmatch(r"[0-9]{1,15}|[0-9]{1,3}([, '][0-9]{3}){1,4}", text):
-            raise forms.ValidationError("Type a whole number, like 12000.")
+            raise forms.ValidationError("Type a whole number, with no sign or decimals.")
         return int(re.sub(r"\D", "", text)) if text else None
 
 

@@ -49,6 +49,24 @@ class GroupedAlert(Foreign):
     generatorURL: Words = ""
     dashboardURL: Words = ""
     panelURL: Words = ""
+    silenceURL: Words = ""
+    values: Annotated[dict[Words, Any], BeforeValidator(lambda value: value or {})] = {}
+
+    @property
+    def measured(self) -> str:
+        """What Grafana's queries gave."""
+        numbers = {
+            k: v
+            for k, v in self.values.items()
+            if isinstance(v, float) or (isinstance(v, int) and abs(v) < 10**18)
+        }
+        return ", ".join(f"{name}={value:.6g}" for name, value in numbers.items())
+
+    def told_apart(self, common: dict[str, str], common_notes: dict[str, str]) -> str:
+        own = ", ".join(f"{k}={v}" for k, v in self.labels.items() if k not in common)
+        summary = "" if "summary" in common_notes else self.annotations.get("summary", "")
+        measured = self.measured and f"measured {self.measured}"
+        return " — ".join(filter(None, (own, own and summary, measured)))
 
 
 def _has_one(alerts: list[GroupedAlert]) -> list[GroupedAlert]:
@@ -75,6 +93,9 @@ class AlertGroup(Foreign):
         name = ", ".join(names) or " ".join(self.groupLabels.values())
         summary = self.commonAnnotations.get("summary") or alerts[0].annotations.get("summary")
         told = summary if len(names) < 2 or "summary" in self.commonAnnotations else None
+        others = sum(each.annotations.get("summary", summary) != summary for each in alerts)
+        if told and others:
+            told = f"{told.strip().rstrip('.')}, and {others:,} more"
         return ": ".join(filter(None, (name.strip(), (told or "").strip()))) or "Unnamed"
 
     def report(self) -> Report:
@@ -83,8 +104,9 @@ class AlertGroup(Foreign):
         alerts = [each for each in self.alerts if each.status == self.status] or self.alerts
         first, starts = alerts[0], [each.startsAt for each in alerts if each.startsAt]
         common = self.commonLabels or (first.labels if len(alerts) == 1 else self.groupLabels)
-        own = [{k: v for k, v in each.labels.items() if k not in common} for each in alerts]
-        members = [", ".join(f"{k}={v}" for k, v in each.items()) for each in own if each]
+        members = [
+            told for each in alerts if (told := each.told_apart(common, self.commonAnnotations))
+        ]
         notes = {**first.annotations, **self.commonAnnotations}
         count = f"{len(alerts) + (self.truncatedAlerts or 0):,} {self.status}"
         return Report(
@@ -102,6 +124,7 @@ class AlertGroup(Foreign):
             links={
                 "Dashboard": first.dashboardURL or notes.get("dashboard_url", ""),
                 "Panel": first.panelURL,
+                "Silence": first.silenceURL,
                 "Rule": first.generatorURL,
                 "Runbook": notes.get("runbook_url") or notes.get("runbook", ""),
                 sender: self.externalURL,
@@ -110,7 +133,7 @@ class AlertGroup(Foreign):
         )
 
 
-class PagerDutyService(Foreign):
+class PagerDutyReference(Foreign):
     summary: Words = ""
     html_url: Words = ""
 
@@ -121,7 +144,8 @@ class PagerDutyIncident(Foreign):
     html_url: Words = ""
     created_at: Time = None
     urgency: Words = ""
-    service: PagerDutyService | None = None
+    priority: PagerDutyReference | None = None
+    service: PagerDutyReference | None = None
 
 
 class PagerDutyEvent(Foreign):
@@ -142,10 +166,11 @@ class PagerDutyMessage(Foreign):
         about, _, what = event.event_type.partition(".")
         if about != "incident" or not (incident and incident.id):
             return None
-        service = incident.service or PagerDutyService()
+        service = incident.service or PagerDutyReference()
         starts = {"triggered": incident.created_at, "reopened": None}
         began = (starts[what] or event.occurred_at) if what in starts else None
-        labels = {"service": service.summary, "urgency": incident.urgency}
+        priority = incident.priority.summary if incident.priority else ""
+        labels = {"service": service.summary, "urgency": incident.urgency, "priority": priority}
         return Report(
             sender="PagerDuty",
             group=digest("PagerDuty", incident.id),

@@ -232,6 +232,8 @@ class Migration(migrations.Migration):
                 ("signature", models.CharField(max_length=64)),
                 ("message_ids", models.JSONField(default=list)),
                 ("last_start", models.DateTimeField(blank=True, null=True)),
+                ("state", models.TextField()),
+                ("fired_again_at", models.DateTimeField(blank=True, null=True)),
                 ("last_seen_at", models.DateTimeField()),
                 ("last_logged_at", models.DateTimeField()),
                 ("resolved_at", models.DateTimeField(blank=True, null=True)),

@@ -16,10 +16,13 @@ class Alert(Authored):
     group = models.CharField(max_length=64)
     signature = models.CharField(max_length=64)
     message_ids: JsonColumn[list[str]] = models.JSONField(default=list)
+    # In a line, what its latest report said.
+    state = models.TextField()
     # When its latest alert began, by the sender's clock.
     last_start = models.DateTimeField(null=True, blank=True)
     last_seen_at = models.DateTimeField()
     last_logged_at = models.DateTimeField()
+    fired_again_at = models.DateTimeField(null=True, blank=True)
     resolved_at = models.DateTimeField(null=True, blank=True)
     reports = models.PositiveIntegerField(default=1)
     logged = models.PositiveIntegerField(default=1)

@@ -57,7 +57,7 @@ class _Writer:
 
     def waiting(self, each: Any) -> str:
         subject, whom = self.link(each.subject), inline(each.reviewer or "any member")
-        return f"**Awaits review since {self.day(each.created_at)}:** {subject}, by {whom}."
+        return f"**Awaits review since {self.day(each.created_at)}:** {subject}. Asked of {whom}."
 
     def scores(self) -> list[str]:
         table = [

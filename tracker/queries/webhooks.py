@@ -24,6 +24,7 @@ def with_delivery_counts(webhooks: QuerySet[Webhook]) -> QuerySet[Webhook]:
         last_sent_at=Max("deliveries__last_attempt_at", filter=sent),
         waiting=Count("deliveries", filter=waiting),
         failed=Count("deliveries", filter=failed),
+        retrying=Count("deliveries", filter=waiting & Q(deliveries__attempts__gt=0)),
     )
 
 

@@ -16,11 +16,12 @@ from tracker.access.unsubscribing import unsubscribe_path
 from tracker.method.alerts import cut, one_line
 from tracker.method.deliveries import MailKind
 from tracker.method.lifecycle import OPEN
+from tracker.method.notifications import Asked
 from tracker.method.times import END_OF_DAY
 from tracker.method.wording import quoted
 from tracker.models import Delivery, Hypothesis, Membership
 from tracker.queries.lookup import Paging
-from tracker.queries.notifications import page_of_notifications, unread_by
+from tracker.queries.notifications import Notification, page_of_notifications, unread_by
 from tracker.queries.period import WEEK, PeriodReport
 from tracker.queries.period_text import as_markdown
 
@@ -46,6 +47,12 @@ class Letter(NamedTuple):
     markdown: str = ""
 
 
+def _addressed(told: Notification, reader: str) -> str:
+    if told.kind == Asked.MENTION:
+        return f"{told.story.event.created_by} mentioned you"
+    return told.story.sentence.replace(f" asked {reader} ", " asked you ", 1)
+
+
 def _asked(member: Membership, deliveries: list[Delivery], base_url: str) -> Letter | None:
     workspace = member.workspace
     unread = unread_by(workspace, member.user.username)
@@ -54,7 +61,12 @@ def _asked(member: Membership, deliveries: list[Delivery], base_url: str) -> Let
     if not page.items:
         return None
     items = [
-        Item(each.story.sentence, each.subject.title, each.page_path, each.story.note)
+        Item(
+            _addressed(each, member.user.username),
+            each.subject.title,
+            each.page_path,
+            each.story.note,
+        )
         for each in page.items
     ]
     others = f", and {page.total - 1} more" if page.total > 1 else ""

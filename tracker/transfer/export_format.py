@@ -84,8 +84,9 @@ TABLES = {
     ),
     "alerts": Table(
         models.Alert,
-        "created_at created_by group id investigation_id last_logged_at last_seen_at last_start "
-        "logged message_ids not_started_reason reports resolved_at sender signature started",
+        "created_at created_by fired_again_at group id investigation_id last_logged_at "
+        "last_seen_at last_start logged message_ids not_started_reason reports resolved_at sender "
+        "signature started state",
     ),
     "looks": Table(models.Look, "answer asked created_at created_by id investigation_id number"),
     "evidence": Table(

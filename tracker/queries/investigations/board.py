@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from tracker.method import limits, ranking
 from tracker.method.confidence import EvidenceType, reading, rounded
@@ -18,7 +18,7 @@ from tracker.method.findings import Finding
 from tracker.method.hints import Notice
 from tracker.method.standing import Standing, is_failure, standing_of
 from tracker.method.wording import quoted
-from tracker.models import Check, Explanation, Hypothesis, Investigation, Workspace
+from tracker.models import Alert, Check, Explanation, Hypothesis, Investigation, Workspace
 from tracker.queries.lookup import Id, find
 from tracker.queries.recall import Lead, leads_of
 
@@ -297,7 +297,9 @@ def list_investigations(
     author: str | None = None,
 ) -> QuerySet[Investigation]:
     wanted = {"status__in": statuses, "channel": channel, "created_by": author}
-    return investigations_in(workspace).filter(**{name: v for name, v in wanted.items() if v})
+    found = investigations_in(workspace).filter(**{name: v for name, v in wanted.items() if v})
+    firing = Alert.objects.filter(investigation=OuterRef("pk"), resolved_at=None)
+    return found.annotate(is_firing=Exists(firing))
 
 
 def count_by_status(workspace: Workspace) -> dict[str, int]:

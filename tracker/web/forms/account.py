@@ -91,7 +91,7 @@ class MailChoicesForm(MembershipForm):
 class DigestNowForm(MembershipForm):
     route = "digest_now"
     title = submit_label = "Send me a digest now"
-    confirmation = "A digest of the last seven days is on its way."
+    confirmation = "A digest of the last seven days is on its way. At most one goes out a minute."
 
     def submit(self) -> None:
         mail.send_digest_now(self.member)

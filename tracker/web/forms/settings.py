@@ -14,6 +14,7 @@ from tracker.method.gate import GateMode
 from tracker.method.review import RequireReview
 from tracker.method.roles import Power, Role, Scope
 from tracker.models import ApiKey
+from tracker.queries.alerts import pagerduty_of
 from tracker.queries.lookup import find
 from tracker.queries.people import keys_issued_by, list_members
 from tracker.server.requests import base_url
@@ -219,6 +220,10 @@ class RevokeKeyForm(AdminForm):
         key = find(self.actor.workspace.keys.all(), self.ids["id"], "key")
         self.title = f"Revoke {key}"
         self.intro += _stopping(keys_issued_by(key))
+        if (pager := pagerduty_of(self.actor.workspace.slug)) and pager.key == key:
+            self.title, self.submit_label = "Disconnect PagerDuty", "Disconnect"
+            self.intro = "Its incidents stop arriving. Its key is revoked, so join by id goes off."
+            self.confirmation = "PagerDuty is disconnected."
 
     def rests_on(self) -> dict[str, str]:
         return {"What it does": self.intro}

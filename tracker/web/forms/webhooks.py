@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.urls import reverse
 
 from tracker.actions import webhooks as actions
@@ -27,6 +28,12 @@ class WebhookFields(AdminForm):
     )
     channel = Channel("Only in this channel", help_text="One of this workspace’s, not of Slack’s.")
 
+    def warn_of_unused_channel(self) -> None:
+        channel, workspace = self.cleaned_data["channel"], self.actor.workspace
+        holders = (workspace.hypothesis_set, workspace.investigation_set)
+        if channel and not any(each.filter(channel=channel).exists() for each in holders):
+            messages.warning(self.request, f"Nothing is in #{channel} yet. Check its spelling.")
+
 
 class NewWebhookForm(WebhookFields):
     route = "new_webhook"
@@ -46,6 +53,7 @@ class NewWebhookForm(WebhookFields):
 
     def submit(self) -> Any:
         webhook, secret = actions.add_webhook(self.actor, self.build(actions.NewWebhook))
+        self.warn_of_unused_channel()
         if secret:
             return pages.webhook_list(self.request, secret)
         self.confirmation = "Webhook added. Send it a test."
@@ -76,6 +84,7 @@ class EditWebhookForm(OneWebhookForm, WebhookFields):
 
     def submit(self) -> Any:
         changes = self.build(actions.WebhookChanges, self.edited)
+        self.warn_of_unused_channel()
         return actions.update_webhook(self.actor, self.webhook.id, changes)
 
 
