@@ -31,7 +31,9 @@ from tracker.queries.webhooks import (
 
 
 class NewWebhook(BaseModel):
-    url: Address = Field(description="Never shown again. Its host must be in `WEBHOOK_HOSTS`.")
+    url: Address = Field(
+        repr=False, description="Never shown again. Its host must be in `WEBHOOK_HOSTS`."
+    )
     kind: WebhookKind = WebhookKind.JSON
     events: Topics = Field(USUAL_TOPICS, description="Topics, such as `verdict`, or event types.")
     channel: fields.OptionalChannel = Field(None, description="Only this channel's work.")

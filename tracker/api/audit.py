@@ -1,17 +1,20 @@
-"""The access log."""
+"""The access log, and redactions."""
 
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from ninja import Query
+from pydantic import Field
 
-from tracker.api.routing import CSV, ListOf, Request, Routes
+from tracker.actions.redactions import Redaction, redact
+from tracker.api.routing import CSV, ListOf, Request, Routes, Warned
 from tracker.method.roles import Power
 from tracker.models import CredentialKind
 from tracker.queries import access_log as log
 from tracker.queries.lookup import Paging, page_of
-from tracker.queries.shapes import Shape
+from tracker.queries.occurrences import MOST_LISTED
+from tracker.queries.shapes import PageUrl, Shape, source
 from tracker.server.requests import export
 from tracker.transfer.tables import csv_chunks
 
@@ -29,6 +32,32 @@ class AccessEntry(Shape):
     credential_kind: CredentialKind
     credential: str | None
     created_at: datetime
+
+
+class RedactedPlace(Shape):
+    title: str
+    url: PageUrl | None = source("page_path")
+    rows: dict[str, int] = Field(description="How many hold it, by table.")
+    excerpt: str
+
+
+class RedactedFile(Shape):
+    id: UUID
+    name: str
+
+
+class RedactionOutcome(Warned):
+    redacted: bool = Field(description="False for a dry run, and when nothing held it.")
+    marker: str
+    occurrences: int = Field(description="The number of stored rows that held it.")
+    places: list[RedactedPlace] = Field(description=f"At most {MOST_LISTED}.")
+    files: list[RedactedFile]
+
+
+@routes.post("/redactions", RedactionOutcome, needs=Power.ADMINISTER, replays=False)
+def create_redaction(request: Request, body: Redaction) -> Any:
+    """It can't be undone, so try `dry_run` first. Verdicts and scores stay as they are."""
+    return redact(request.auth, body)
 
 
 @routes.get("/access-log", ListOf[AccessEntry], needs=Power.ADMINISTER)

@@ -21,6 +21,7 @@ from tracker.api.errors import Error, InvalidInput
 from tracker.method import fields
 from tracker.method.hints import Notice, nearest, unknown_fields
 from tracker.method.roles import Power
+from tracker.method.secrets import secret_warnings
 from tracker.queries.shapes import Shape
 from tracker.server.requests import base_url
 
@@ -133,6 +134,12 @@ def _field_names(view: Endpoint, argument: str) -> list[str]:
     return list(model.model_fields) if model else []
 
 
+def _to_be_shown(sent: Any, body: type[BaseModel] | None) -> dict[str, Any]:
+    """What was sent, without the fields that are ignored, or are meant for a secret."""
+    fields = body.model_fields if body and isinstance(sent, dict) else {}
+    return {name: sent.get(name) for name, field in fields.items() if field.repr}
+
+
 def _endpoint(view: Endpoint, shape: type[Shape] | None, status: int, replays: bool) -> Endpoint:
     parameters, body_fields = _field_names(view, "query"), _field_names(view, "body")
     body = get_type_hints(view).get("body")
@@ -146,6 +153,7 @@ def _endpoint(view: Endpoint, shape: type[Shape] | None, status: int, replays: b
         if isinstance(answer, Warned):
             sent = {} if takes_any_field else getattr(request, "sent", {})
             answer.warnings = warnings + unknown_fields(sent, body_fields)
+            answer.warnings += secret_warnings(_to_be_shown(sent, body))
             if replays and not request.headers.get("Idempotency-Key", "absent").strip():
                 answer.warnings.append(_EMPTY_KEY)
         return answer.model_dump_json(by_alias=True)

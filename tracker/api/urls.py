@@ -20,6 +20,7 @@ from tracker.api import (
     insights,
     investigations,
     keys,
+    metrics,
     relationships,
     runs,
     search,
@@ -91,6 +92,7 @@ def without_prefix(request: HttpRequest, **_: str) -> HttpResponse:
 
 urlpatterns = [
     path(f"{PREFIX}/", api.urls),
+    path("metrics", metrics.metrics, name="metrics"),
     *(
         path(route, without_prefix)
         for route in ("health", "SKILL.md", "references/<name>", "skill/version")

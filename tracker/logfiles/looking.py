@@ -13,6 +13,7 @@ from tracker.logfiles.text import entry_of, fields_of, without_colour
 from tracker.method import limits
 from tracker.method.deadline import Deadline
 from tracker.method.probes import LookQuery
+from tracker.method.secrets import HIDDEN, names_a_secret
 
 _BY_TIME = {"minute": "%Y-%m-%d %H:%M", "hour": "%Y-%m-%d %H:00"}
 _MOST_VALUES = 10_000
@@ -32,7 +33,7 @@ def _value_of(hit: Hit, by: str) -> str:
         said = entry_of(hit.line) or without_colour(hit.line)
         pattern = pattern_of(said, hit.line, hit.file.family)
         return f"{pattern.origin}: {pattern}"
-    return fields_of(hit.line).get(by, f"(no {by})")[:200]
+    return HIDDEN if names_a_secret(by) else fields_of(hit.line).get(by, f"(no {by})")[:200]
 
 
 def _counts(scan: Scan, by: str) -> tuple[int, list[str]]:

@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any
 
+from tracker.method.secrets import masked
+
 Entry = dict[str, Any]
 
 # As a terminal gets them, and as rsyslog writes them down.
@@ -76,10 +78,10 @@ def message_in(entry: Entry) -> str | None:
 
 
 def as_seen(line: str) -> str:
-    """One line, to show."""
+    """One line, to show. It is masked here, since a cut could hide what marks a secret."""
     if '"MESSAGE"' in line and (entry := entry_of(line)):
         line = json.dumps({**entry, "MESSAGE": message_in(entry)}, ensure_ascii=False)
-    return without_colour(unescaped(line) if '{"' in line or '="' in line else line)
+    return masked(without_colour(unescaped(line) if '{"' in line or '="' in line else line))
 
 
 def _flattened(entry: Entry, prefix: str = "") -> dict[str, str]:

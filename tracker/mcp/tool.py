@@ -15,6 +15,7 @@ from tracker.actions.journal import Written
 from tracker.method.errors import describe
 from tracker.method.hints import unknown_fields
 from tracker.method.roles import Power
+from tracker.method.secrets import secret_warnings
 from tracker.server.outages import as_refusal
 
 Json = dict[str, Any]
@@ -115,6 +116,8 @@ class Tool:
             raise
         value, warnings = answer if isinstance(answer, Written) else (answer, [])
         body = to_jsonable_python(value)
+        if self.effect != "reads":
+            warnings = warnings + secret_warnings(sent)
         if warnings := warnings + unknown_fields(sent, self.arguments.model_fields):
             body["warnings"] = to_jsonable_python(warnings)
         return _result(body)

@@ -9,14 +9,14 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from tracker.method.alerts import Report, one_line
-from tracker.method.fields import UNSTORABLE
+from tracker.method.secrets import masked
 from tracker.method.times import as_instant, parse_moment
 
 
 def _as_words(value: Any) -> Any:
-    """An alert is not lost over an odd character: its sender would never try again."""
+    """Nobody reads a warning here, and a refused alert is lost, so its text is made safe."""
     text = "" if value is None else str(value) if isinstance(value, int | float) else value
-    return UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text) if isinstance(text, str) else text
+    return masked(text) if isinstance(text, str) else text
 
 
 def _as_time(value: Any) -> Any:

@@ -6,6 +6,8 @@ from enum import StrEnum
 
 # The name that the built-in investigator writes under.
 RUN_AUTHOR = "investigator"
+# With a number after it, it stands for someone whose name was redacted.
+PSEUDONYM = "former-member-"
 
 
 class ParticipantKind(StrEnum):

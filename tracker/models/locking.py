@@ -3,10 +3,11 @@
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
@@ -14,6 +15,7 @@ from django.db import connection, transaction
 from filelock import FileLock, Timeout
 
 from tracker.method.errors import Unavailable
+from tracker.metrics import waiting_for_lock
 from tracker.models.base import new_id
 from tracker.models.workspace import Workspace
 
@@ -35,17 +37,21 @@ class WriterQueue:
 
     @contextmanager
     def turn(self, wait: float) -> Iterator[None]:
+        with ExitStack() as held:
+            with waiting_for_lock():
+                self._take(held, wait)
+            yield
+
+    def _take(self, held: ExitStack, wait: float) -> None:
         give_up_at = time.monotonic() + wait
         if not self.threads.acquire(timeout=wait):
             raise Unavailable(BUSY)
-        with ExitStack() as held:
-            held.callback(self.threads.release)
-            try:
-                with self.turnstile.acquire(max(0, give_up_at - time.monotonic())):
-                    held.enter_context(self.writer.acquire(max(0, give_up_at - time.monotonic())))
-            except Timeout:
-                raise Unavailable(BUSY) from None
-            yield
+        held.callback(self.threads.release)
+        try:
+            with self.turnstile.acquire(max(0, give_up_at - time.monotonic())):
+                held.enter_context(self.writer.acquire(max(0, give_up_at - time.monotonic())))
+        except Timeout:
+            raise Unavailable(BUSY) from None
 
 
 @cache
@@ -61,12 +67,25 @@ def writers_turn(wait: float | None = None) -> AbstractContextManager[None]:
     return queue.turn(settings.LOCK_WAIT_SECONDS if wait is None else wait)
 
 
+def _time_locks(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+    is_lock = " FOR NO KEY UPDATE" in sql or "pg_advisory" in sql
+    with waiting_for_lock() if is_lock else nullcontext():
+        return execute(sql, *rest)
+
+
+def _timing_locks() -> AbstractContextManager[None]:
+    """On PostgreSQL the waiting is done by the statements that lock."""
+    is_outermost = connection.vendor == "postgresql" and not connection.in_atomic_block
+    is_timed = settings.METRICS_TOKEN and is_outermost
+    return connection.execute_wrapper(_time_locks) if is_timed else nullcontext()
+
+
 @contextmanager
 def write_transaction(wait: float | None = None, *, is_one_action: bool = True) -> Iterator[None]:
     """All or nothing. Nested inside another write, it becomes part of that one."""
     outer = _action_id.set((_action_id.get() or new_id()) if is_one_action else None)
     try:
-        with writers_turn(wait), transaction.atomic():
+        with writers_turn(wait), _timing_locks(), transaction.atomic():
             yield
     finally:
         _action_id.reset(outer)

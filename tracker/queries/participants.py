@@ -9,7 +9,7 @@ from django.db.models.functions import Lower
 from tracker.method.errors import InvalidField
 from tracker.method.hints import nearest
 from tracker.method.mentions import mentions_in
-from tracker.method.names import KIND_TITLES, RUN_AUTHOR, ParticipantKind, match_key
+from tracker.method.names import KIND_TITLES, PSEUDONYM, RUN_AUTHOR, ParticipantKind, match_key
 from tracker.method.wording import quoted
 from tracker.models import Membership, Participant, Workspace
 
@@ -89,3 +89,10 @@ def names_by_kind(workspace: Workspace) -> dict[str, list[str]]:
 
 def kinds_of(workspace: Workspace, names: Collection[str]) -> dict[str, str]:
     return dict(workspace.participants.filter(name__in=names).values_list("name", "kind"))
+
+
+def departed(workspace: Workspace) -> list[str]:
+    """People who have left or came in an export, and imported names."""
+    gone = Q(role__isnull=True) & ~Q(user__is_superuser=True) & ~Q(kind=ParticipantKind.AGENT)
+    found = list_participants(workspace).filter(gone).exclude(name__startswith=PSEUDONYM)
+    return list(found.values_list("name", flat=True)[:MOST_OFFERED])

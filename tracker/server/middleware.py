@@ -7,6 +7,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 
 from tracker.access.throttle import throttle
+from tracker.metrics import count_request
 from tracker.server.logs import route_of
 
 logger = logging.getLogger("tracker.requests")
@@ -16,9 +17,10 @@ View = Callable[[HttpRequest], HttpResponseBase]
 def _finish(request: HttpRequest, status: int, started: float) -> None:
     seconds = time.monotonic() - started
     throttle.finish(seconds if request.method == "GET" else 0)
+    count_request(request.method or "", route_of(request), status, seconds)
     # Every open page polls, and a load balancer checks health, all day long.
     is_routine = status == 204 and "X-Seen" in request.headers
-    if is_routine or (status == 200 and request.path_info.endswith("/health")):
+    if is_routine or (status == 200 and request.path_info.endswith(("/health", "/metrics"))):
         return
     actor = getattr(request, "actor", None) or getattr(request, "auth", None)
     fields = {

@@ -17,7 +17,16 @@ _TITLES = {
     500: "Something broke",
     503: "Not available just now",
 }
-_NOT_TYPED = ("csrfmiddlewaretoken", "next", "seen", "key", "token", "secret")
+_NOT_TYPED = (
+    "csrfmiddlewaretoken",
+    "next",
+    "seen",
+    "key",
+    "token",
+    "secret",
+    "warned_of",
+    "confirm",
+)
 
 
 def _typed(request: HttpRequest) -> list[tuple[str, str]]:

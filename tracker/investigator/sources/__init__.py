@@ -10,11 +10,12 @@ from django.utils import timezone
 
 from tracker.access.actor import Actor
 from tracker.investigator.sources.base import Measured, secret_of
-from tracker.method import fields, limits
+from tracker.method import limits
 from tracker.method.deadline import Deadline
 from tracker.method.errors import CouldNotCheck
 from tracker.method.findings import Surveyed, Window
 from tracker.method.probes import ComparedQuery, LookQuery, Measurement, Query, Reading
+from tracker.method.secrets import HIDDEN, masked
 from tracker.models import Source
 from tracker.queries.sources import get_source
 
@@ -25,8 +26,8 @@ _FINDING_CHARS = 1_200
 
 def _bounded(source: Source, text: str, most: int) -> str:
     if secret := secret_of(source, required=False):
-        text = text.replace(secret, "[hidden]")
-    text = fields.UNSTORABLE.sub("\ufffd", text.replace(source.location, source.name))
+        text = text.replace(secret, HIDDEN)
+    text = masked(text.replace(source.location, source.name))
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 

@@ -15,6 +15,7 @@ from tracker.method.deadline import Deadline
 from tracker.method.errors import CouldNotCheck
 from tracker.method.findings import Candidate, Finding, FindingKind, Surveyed, Window
 from tracker.method.periods import Period
+from tracker.method.secrets import HIDDEN, names_a_secret
 from tracker.method.shifts import Points, Series, shifts_among
 
 Row = tuple[Any, ...]
@@ -48,7 +49,14 @@ def as_lines(columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
         text = "NULL" if value is None else str(value)
         return " ".join(text.split()) + "…" * (len(text) >= CELL_CHARS)
 
-    return [" | ".join(map(cell, row)) for row in (columns, *rows)]
+    shown = [
+        [
+            HIDDEN if value and names_a_secret(name) else value
+            for name, value in zip(columns, row, strict=True)
+        ]
+        for row in rows
+    ]
+    return [" | ".join(map(cell, row)) for row in (columns, *shown)]
 
 
 def _are_numbers(values: set[Any]) -> bool:

@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 import sys
 from argparse import ArgumentParser
@@ -54,6 +55,11 @@ class Command(ProductCommand):
         parser.add_argument("--workers", type=int, default=_default_workers(), metavar="N")
         parser.add_argument("--demo", action="store_true", help="add a workspace of sample work")
         parser.add_argument("--no-worker", action="store_true", help="leave runs to `worker`")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        # Before any write is counted: the last start's counts would be added to this one's.
+        shutil.rmtree(settings.METRICS_DIR, ignore_errors=True)
+        super().handle(*args, **options)
 
     def run(self, **options: Any) -> None:
         host, port, workers = options["host"], options["port"], options["workers"]

@@ -79,3 +79,11 @@ class HeartbeatFinished(Payload):
 
     channel: str | None
     left_to_do: int
+
+
+class RecordRedacted(Payload):
+    """Everyone sees that the record was altered. Admins read why in the access log."""
+
+    event_type, icon, wording = "record_redacted", "warning", "redacted something"
+
+    marker: str

@@ -25,6 +25,7 @@ class EmailForm(AccountForm):
     route = "change_email"
     title = "Your e-mail address"
     confirmation = "Address saved."
+    takes_secret_in = ("password",)
     email = forms.EmailField(
         label="Address", required=False, max_length=254, help_text="Leave it empty to get no mail."
     )

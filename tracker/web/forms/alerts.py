@@ -50,6 +50,7 @@ class PagerDutyForm(AdminForm):
     intro = "This makes a key named PagerDuty, which you own. Revoke it to disconnect."
     submit_label = "Connect"
     confirmation = "PagerDuty is connected."
+    takes_secret_in = ("secret",)
     secret = Line(
         "Signing secret",
         required=True,

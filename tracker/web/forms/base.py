@@ -27,6 +27,7 @@ from tracker.forms.stale import StaleAwareForm
 from tracker.method import limits
 from tracker.method.errors import Conflict, InvalidField, Refusal, TooLarge, plain_message
 from tracker.method.roles import Power
+from tracker.method.secrets import kind_of_secret_in
 from tracker.models import Hypothesis
 from tracker.queries.attachments import Files
 from tracker.queries.hypotheses import get_hypothesis
@@ -68,6 +69,8 @@ class ActionForm(StaleAwareForm):
     only_edits = False
     # The field that stands for each of the action's inputs, where their names differ.
     field_for: ClassVar[dict[str, str]] = {}
+    # Fields that are meant for a secret, and that nobody is shown afterwards.
+    takes_secret_in: ClassVar[tuple[str, ...]] = ()
     # Optional fields, tucked under a heading until someone uses one.
     folded: ClassVar[dict[str, tuple[str, ...]]] = {}
 
@@ -81,6 +84,7 @@ class ActionForm(StaleAwareForm):
         self.is_own_page = bool(is_own_page)
         self.destination: str | None = None
         self.previews: list[tuple[str, str]] | None = None
+        self.warned_of: list[str] = self.data.get("warned_of", "").split()
         self.prepare()
         self.compare_with_record()
 
@@ -99,6 +103,25 @@ class ActionForm(StaleAwareForm):
             raise InvalidField(
                 "reason", "Nothing was changed, so this reason has nothing to explain."
             )
+
+    def warn_of_secrets(self) -> bool:
+        """Once for each field: sent again, the form goes through."""
+        for name, value in list(self.cleaned_data.items()):
+            is_new = name in self.edited or name not in self.initial
+            is_shown = not (self.fields[name].widget.is_hidden or name in self.takes_secret_in)
+            if (
+                is_new
+                and is_shown
+                and name not in self.warned_of
+                and (kind := kind_of_secret_in(value))
+            ):
+                self.warned_of.append(name)
+                self.add_error(
+                    name,
+                    f"This looks like it holds {kind}, so nothing is saved yet. Take it out, or "
+                    "send this again to save it where the whole workspace can read it.",
+                )
+        return bool(self.errors)
 
     def prepare(self) -> None:
         """Set initial values and choices that depend on the record."""
@@ -285,6 +308,8 @@ def _attempt(request: Request, form: ActionForm) -> HttpResponseBase | int:
         return 200
     if not form.is_valid():
         return 409 if form.is_stale else 422
+    if _LOOK_BUTTONS.isdisjoint(form.data) and form.warn_of_secrets():
+        return 422
     try:
         if form.only_edits and not (form.edited or form.files):
             form.check_something_changed()

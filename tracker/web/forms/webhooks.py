@@ -40,6 +40,7 @@ class NewWebhookForm(WebhookFields):
     title = "New webhook"
     submit_label = "Add webhook"
     field_order = ["kind", "url"]
+    takes_secret_in = ("url",)
     kind = Choice(
         "Send",
         [(WebhookKind.SLACK.value, "A Slack message"), (WebhookKind.JSON.value, "Signed JSON")],

@@ -56,6 +56,7 @@ class ClaimForm(PersonalForm):
     )
     submit_label = "Claim workspace"
     confirmation = "The workspace is yours. You can rename it in Settings."
+    takes_secret_in = ("key",)
     key = Line("First key", required=True, hint="he_…")
 
     def submit(self) -> Any:

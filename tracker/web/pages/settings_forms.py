@@ -10,6 +10,7 @@ from tracker.queries.alerts import alerts_in, full_until, pagerduty_of
 from tracker.queries.sources import sources_of
 from tracker.server.requests import base_url
 from tracker.web.forms.alerts import AlertSettingsForm
+from tracker.web.forms.redactions import PseudonymForm, RedactTextForm
 from tracker.web.forms.settings import GeneralForm
 from tracker.web.forms.transfer import ImportForm
 from tracker.web.requests import Request
@@ -39,3 +40,8 @@ def alerts(request: Request) -> HttpResponse:
         "lacks_model": not settings.INVESTIGATOR_MODEL,
     }
     return render(request, "settings/alerts.html", context)
+
+
+def redactions(request: Request) -> HttpResponse:
+    context = {"text_form": RedactTextForm(request), "name_form": PseudonymForm(request)}
+    return render(request, "settings/redactions.html", context)
