@@ -20,6 +20,7 @@ OPEN_PAGES = (
     "/join/",
     "/unsubscribe/",
     "/^mcp",
+    "/metrics",
     *OPEN_ROUTES,
 )
 # It takes a signature and no key, and has tests of its own.

@@ -256,6 +256,7 @@ class SampleRecord:
             "/verdict": {"result": "not_found"},
             "/hand-over": {"owner": self.by_collection["hosts"]},
             "/forecast-requests": {"forecasters": [self.by_collection["hosts"]]},
+            "/redactions": {"text": "held by nothing", "dry_run": True},
             "/alerts": {"alerts": [{}]},
             "/webhooks": {"url": f"{UNUSED}/too"},
             "/matrix": "evidence,walker\nseen,C",
