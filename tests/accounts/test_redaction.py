@@ -2,10 +2,12 @@
 
 import html
 import json
+import re
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
+from django.apps import apps
 from django.db import connection
 from hypothesis import given
 from hypothesis import strategies as st
@@ -25,14 +27,17 @@ from tracker.actions.investigations import runs
 from tracker.method.erasing import TextEraser
 from tracker.method.markdown import inline
 from tracker.method.wording import quoted
-from tracker.models import Run, User
+from tracker.models import FilePiece, Run, Source, User
 from tracker.models.locking import write_transaction
-from tracker.queries.occurrences import tables_of, text_columns
 from tracker.queries.verification import discrepancies
 from tracker.server.backups import back_up
 
 SECRET = 'Zq7xvkWplm_r4"tüv9Kd*hjw3bnsyFc'
 PIECES = ("zq7xvkwplm", "hjw3bnsyfc")
+# The server's own, what is encrypted or only a date, and what is worked out from other columns.
+NOT_REDACTED = re.compile(
+    r"(User|Source|SearchEntry)\..*|.*\.sealed_.*|Delivery\.occasion|Alert\.message_ids"
+)
 
 
 def redact(api, expect=201, **body):
@@ -87,7 +92,7 @@ def test_nothing_holds_it_afterwards(live_server, team, api, admin_api, admin, s
     board = Board(api, "Why?")
     one, _ = board.propose("One", "Two")
     board.result(board.check({one: "yes"}, "no", question="q" * 100 + SECRET), "yes")
-    board.verdict(result="not_found", summary=SECRET)
+    board.verdict(summary=SECRET)
     api.patch(f"{board.path}/lesson", text=SECRET, fix=SECRET)
     api.claim(json.dumps({"password": SECRET}), context=f"https://db/?p={quote(SECRET)}")
     retried = {
@@ -103,11 +108,10 @@ def test_nothing_holds_it_afterwards(live_server, team, api, admin_api, admin, s
         "/w/team/settings/transfer/import/", {"file": upload("a.csv", rows.encode()), "confirm": 1}
     )
     edit = f"/admin/tracker/hypothesis/{id_of(api.claim(SECRET))}/change/"
-    assert (
-        signed_in(superuser).post(edit, {"statement": f"{SECRET}?", "confidence": 0.5}).status_code
-        == 302
-    )
+    assert send_form(signed_in(superuser), edit, statement=f"{SECRET}?").was_saved
     admin_api.patch("/workspace", name=SECRET)
+    # The operator wrote it, and other workspaces may share the source.
+    Source.objects.update(description="")
     assert "Stop the run" in redact(admin_api, 409, text=SECRET)["detail"]
     stop_runs(team)
     assert len(columns_holding()) > 70
@@ -148,12 +152,20 @@ def test_every_text_column_is_redacted_without_being_listed(transactional_db, te
     SampleRecord(api, team)
     stop_runs(team)
     planted = set()
-    for rows in tables_of(team):
-        for field in text_columns(rows.model):
-            is_json = field.get_internal_type() == "JSONField" or field.name == "answer"
-            if (row := rows.first()) and not is_json and field.max_length not in range(30):
-                rows.filter(pk=row.pk).update(**{field.name: SECRET})
-                planted.add(f"{rows.model._meta.db_table}.{field.column}")
+    for model in apps.get_app_config("tracker").get_models():
+        for field in model._meta.concrete_fields:
+            kind, name = field.get_internal_type(), f"{model.__name__}.{field.name}"
+            is_text = kind in ("TextField", "JSONField") or (field.max_length or 0) >= 100
+            if is_text and not NOT_REDACTED.fullmatch(name) and (row := model.objects.first()):
+                value = json.dumps(SECRET) if name == "StoredAnswer.answer" else SECRET
+                if isinstance(stored := getattr(row, field.name), dict):
+                    value = {**stored, "planted": SECRET}
+                elif kind == "JSONField":
+                    value = [SECRET] if isinstance(stored, list) else None
+                if value:
+                    model.objects.filter(pk=row.pk).update(**{field.name: value})
+                    planted.add(f"{model._meta.db_table}.{field.column}")
+    assert len(planted) > 100
     assert planted <= columns_holding()
     eraser = TextEraser(SECRET, "[redacted-1]")
     with write_transaction():
@@ -201,7 +213,7 @@ def test_files_go_even_from_behind_a_verdict(transactional_db, team, api, admin_
     address = f"/w/team/settings/redact/attachments/{picture['id']}/"
     assert send_form(signed_in(admin), address, reason="It shows a key").was_saved
     assert [each["id"] for each in api.get(f"{path}/attachments")["items"]] == [clean["id"]]
-    assert [bytes(each) for each in team.filepiece_set.values_list("data", flat=True)] == [b"clean"]
+    assert [bytes(each) for each in FilePiece.objects.values_list("data", flat=True)] == [b"clean"]
     assert (api.get(path)["status"], list(discrepancies(team))) == ("supported", [])
 
 

@@ -80,7 +80,7 @@ def test_sources_and_alerts_are_masked(tmp_path, api):
     )
     with closing(sqlite3.connect(tmp_path / "shop.db")) as database, database:
         database.execute(f"CREATE TABLE users AS SELECT 'a' AS name, '{MADE_UP}' AS password")
-    logs, table = source("logs", tmp_path), source("sqlite", tmp_path / "shop.db")
+    logs, table = source("logs", tmp_path), source("sql", tmp_path / "shop.db")
     alert = {"annotations": {"description": f"Bearer {MADE_UP} was refused"}}
     opened = api.post("/alerts", 200, status="firing", alerts=[alert])
     for told in (
@@ -88,6 +88,7 @@ def test_sources_and_alerts_are_masked(tmp_path, api):
         look(logs, "ERROR", files="app.log"),
         look(logs, "login", files="app.log", count_by="password"),
         str(survey(logs)),
+        str(survey(table)),
         look(table, "SELECT * FROM users"),
         api.get(f"/investigations/{opened['investigation_id']}")["context"],
     ):

@@ -32,7 +32,7 @@ def signed_in_ago(client, **how_long):
     session.save()
 
 
-def test_a_password_alone_no_longer_opens_anything(superuser, team):
+def test_a_password_alone_no_longer_opens_anything(transactional_db, superuser, team):
     earlier, client = signed_in(superuser), sign_in("operator")[0]
     secret, codes = enrol(client)
     assert (len(codes), gets_in(client), gets_in(earlier)) == (10, True, False)
@@ -61,7 +61,9 @@ def test_a_password_alone_no_longer_opens_anything(superuser, team):
     assert (gets_in(client), gets_in(sign_in("operator")[0])) == (False, True)
 
 
-def test_a_required_factor_covers_every_door_of_a_session(superuser, api, settings):
+def test_a_required_factor_covers_every_door_of_a_session(
+    transactional_db, superuser, api, settings
+):
     file = api.attach(api.claim(), "notes.txt", b"x")
     doors = ("/w/team/", "/admin/", "/account/", f"/api/v1/attachments/{file['id']}/content")
     client = sign_in("operator")[0]

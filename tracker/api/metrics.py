@@ -1,7 +1,6 @@
 """/metrics, for Prometheus. It holds no workspace's name or text."""
 
 from collections.abc import Iterator
-from types import SimpleNamespace
 from typing import Any
 
 from django.conf import settings
@@ -38,6 +37,10 @@ def _gauges() -> Iterator[Any]:
         yield gauge
 
 
+class _Gauges:
+    collect = staticmethod(_gauges)
+
+
 @require_safe
 def metrics(request: HttpRequest) -> HttpResponse:
     if not settings.METRICS_TOKEN:
@@ -50,5 +53,5 @@ def metrics(request: HttpRequest) -> HttpResponse:
 
     registry = CollectorRegistry()
     MultiProcessCollector(registry, folder)
-    registry.register(SimpleNamespace(collect=_gauges))
+    registry.register(_Gauges())
     return HttpResponse(generate_latest(registry), CONTENT_TYPE_PLAIN_0_0_4)

@@ -46,6 +46,12 @@ def _in_text(eraser: Eraser, text: str, key: str) -> str:
     )
 
 
+def _key_below(key: str, name: str, value: Any) -> str:
+    """A change, or a list of names by topic, holds what its parent does."""
+    lists_names = isinstance(value, list) and _HOLDS_NAMES.fullmatch(key)
+    return key if key in _FREE_FORM or name in ("old", "new") or lists_names else name
+
+
 def erased_in(eraser: Eraser, value: Any, key: str) -> Any:
     """`key` is the name of the column or the field that holds `value`."""
     if isinstance(value, str):
@@ -54,9 +60,7 @@ def erased_in(eraser: Eraser, value: Any, key: str) -> Any:
         return [erased_in(eraser, each, key) for each in value]
     if isinstance(value, dict):
         return {
-            _in_text(eraser, name, key): erased_in(
-                eraser, each, key if key in _FREE_FORM or name in ("old", "new") else name
-            )
+            _in_text(eraser, name, key): erased_in(eraser, each, _key_below(key, name, each))
             for name, each in value.items()
         }
     is_the_number = key in _FREE_FORM and isinstance(value, int) and str(value) == eraser.text

@@ -42,7 +42,7 @@ def tables_of(workspace: Workspace) -> list[QuerySet[Any]]:
     return [Workspace.objects.filter(pk=workspace.pk), *own, answers]
 
 
-def text_columns(model: type[Model]) -> list[Field[Any, Any]]:
+def _text_columns(model: type[Model]) -> list[Field[Any, Any]]:
     return [
         field
         for field in model._meta.concrete_fields
@@ -63,14 +63,14 @@ def _erased(eraser: Eraser, row: Model, field: Field[Any, Any]) -> Any:
 
 
 def hit_in(eraser: Eraser, row: Model) -> Hit | None:
-    erased = {field.name: _erased(eraser, row, field) for field in text_columns(type(row))}
+    erased = {field.name: _erased(eraser, row, field) for field in _text_columns(type(row))}
     changed = {name: value for name, value in erased.items() if value != getattr(row, name)}
     return Hit(row, changed) if changed else None
 
 
 def hits_among(eraser: Eraser, rows: QuerySet[Any]) -> Iterator[Hit]:
     texts = {
-        f"{each.name}_as_text": Cast(each.name, TextField()) for each in text_columns(rows.model)
+        f"{each.name}_as_text": Cast(each.name, TextField()) for each in _text_columns(rows.model)
     }
     if not texts:
         return

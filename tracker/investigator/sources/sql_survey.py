@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime
 from statistics import fmean
@@ -42,6 +42,14 @@ def extent_of(database: Database, table: Table, column: str, period: Period) -> 
     return Extent(int(rows), int(in_period), first and Period(float(first), float(last)))
 
 
+def _without_secrets(columns: Iterable[str], rows: Sequence[Row]) -> list[Row]:
+    secret = {place for place, name in enumerate(columns) if names_a_secret(name)}
+    return [
+        tuple(HIDDEN if value and place in secret else value for place, value in enumerate(row))
+        for row in rows
+    ]
+
+
 def as_lines(columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
     def cell(value: Any) -> str:
         if isinstance(value, float):
@@ -49,14 +57,7 @@ def as_lines(columns: Sequence[str], rows: Sequence[Row]) -> list[str]:
         text = "NULL" if value is None else str(value)
         return " ".join(text.split()) + "…" * (len(text) >= CELL_CHARS)
 
-    shown = [
-        [
-            HIDDEN if value and names_a_secret(name) else value
-            for name, value in zip(columns, row, strict=True)
-        ]
-        for row in rows
-    ]
-    return [" | ".join(map(cell, row)) for row in (columns, *shown)]
+    return [" | ".join(map(cell, row)) for row in (columns, *_without_secrets(columns, rows))]
 
 
 def _are_numbers(values: set[Any]) -> bool:
@@ -76,6 +77,7 @@ class Sampled:
     """Some rows of one table. If it has a time, each row's last value is that, in seconds."""
 
     def __init__(self, table: Table, rows: list[Row], times: list[str]) -> None:
+        rows = _without_secrets(table.columns, rows)
         self.table, self.rows = table, rows
         self.places = {name: place for place, name in enumerate(table.columns)}
         values = {n: {row[at] for row in rows} - {None} for n, at in self.places.items()}

@@ -18,6 +18,7 @@ from tracker.access.sessions import Method, SignIn, sign_in_of
 from tracker.actions.accounts import note_sign_in
 from tracker.method.errors import NotAllowed
 from tracker.models import User
+from tracker.web.errors import refusal_page
 from tracker.web.middleware import CONTENT_SECURITY_POLICY
 from tracker.web.requests import Request, View, signed_in
 
@@ -65,10 +66,11 @@ class SessionGuard:
         if not lacks_factor or request.resolver_match.url_name in _OPEN_WITHOUT_SECOND_FACTOR:
             return None
         if request.htmx or request.method == "POST":
-            raise NotAllowed(
+            message = (
                 "This server now requires a second factor, so nothing was saved. Set one up in "
                 "another tab, then send this again."
             )
+            return refusal_page(request, NotAllowed(message))
         return redirect("mfa_activate_totp")
 
 
