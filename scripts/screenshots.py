@@ -124,6 +124,8 @@ def demo_pages(page, base):
         "new-webhook": "settings/webhooks/new/",
         "alerts": "settings/alerts/",
         "log": "settings/log/",
+        "redact": "settings/redact/",
+        "new-key": "settings/keys/new/",
         "missing": "nothing-here/",
     }
     return {
@@ -156,6 +158,8 @@ def demo_pages(page, base):
         "alerted": find("investigations/", "SignInErrors"),
         "account": "/account/",
         "password": "/accounts/password/",
+        "second-factor": "/accounts/second-factor/",
+        "key": find("settings/keys/", "Activity"),
         "api": "/api/v1/docs",
         "admin": "/admin/tracker/hypothesis/",
     }

@@ -28,6 +28,7 @@ OUTSIDE = [
     "/account/",
     "/account/email/",
     "/accounts/password/",
+    "/accounts/second-factor/",
     "/api/v1/docs",
     "/nowhere/",
 ]
