@@ -103,7 +103,8 @@ def create_key(actor: Actor, new: NewKey) -> IssuedKey:
             expires_at=expires_at,
             can_probe=new.can_probe,
             limited=new.limited,
-            made_by=actor.user,
+            # The demo's people have no account, and so no id.
+            made_by_id=actor.user and actor.user.pk,
         )
 
 
