@@ -62,9 +62,9 @@ class GroupedAlert(Foreign):
         }
         return ", ".join(f"{name}={value:.6g}" for name, value in numbers.items())
 
-    def told_apart(self, common: dict[str, str], common_notes: dict[str, str]) -> str:
+    def told_apart(self, common: dict[str, str], with_summary: bool) -> str:
         own = ", ".join(f"{k}={v}" for k, v in self.labels.items() if k not in common)
-        summary = "" if "summary" in common_notes else self.annotations.get("summary", "")
+        summary = self.annotations.get("summary", "") * with_summary
         measured = self.measured and f"measured {self.measured}"
         return " — ".join(filter(None, (own, own and summary, measured)))
 
@@ -104,9 +104,8 @@ class AlertGroup(Foreign):
         alerts = [each for each in self.alerts if each.status == self.status] or self.alerts
         first, starts = alerts[0], [each.startsAt for each in alerts if each.startsAt]
         common = self.commonLabels or (first.labels if len(alerts) == 1 else self.groupLabels)
-        members = [
-            told for each in alerts if (told := each.told_apart(common, self.commonAnnotations))
-        ]
+        differ = len({each.annotations.get("summary") for each in alerts}) > 1
+        members = [told for each in alerts if (told := each.told_apart(common, differ))]
         notes = {**first.annotations, **self.commonAnnotations}
         count = f"{len(alerts) + (self.truncatedAlerts or 0):,} {self.status}"
         return Report(
