@@ -6,17 +6,40 @@ import secrets
 import sys
 import tempfile
 from collections.abc import Callable
+from io import StringIO
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import environ
 import platformdirs
+from dotenv.parser import Binding, parse_stream
 from filelock import FileLock
+
+from tracker.method.encodings import encoding_of
 
 Value = TypeVar("Value")
 
 problems: list[str] = []
+
+
+def _read_dotenv(file: Path) -> None:
+    """A line that can't be read stops the start, since it may be one that closes a door."""
+    content = file.read_bytes()
+    text = content.decode(encoding_of(content) or "utf-8", "replace")
+    values = {}
+    for line in parse_stream(StringIO(text, newline=None)):
+        if line.error or (line.key and (line.value is None or "\0" in line.original.string)):
+            sys.exit(f"Line {_number_of(line)} of {file} can't be read. Write it as NAME=value.")
+        if line.key:
+            values[line.key] = line.value or ""
+    os.environ.update({**values, **os.environ})
+
+
+def _number_of(line: Binding) -> int:
+    """The parser counts from the blank lines before it."""
+    text = line.original.string
+    return line.original.line + text[: len(text) - len(text.lstrip())].count("\n")
 
 
 def open_data_dir() -> Path:
@@ -29,12 +52,7 @@ def open_data_dir() -> Path:
     except OSError as error:
         sys.exit(f"DATA_DIR must be a folder this user can write to. {folder}: {error.strerror}.")
     if (dotenv := folder / ".env").is_file():
-        # Notepad saves a byte-order mark, and PowerShell's `>` saves UTF-16.
-        is_utf16 = dotenv.read_bytes()[:2] in (b"\xff\xfe", b"\xfe\xff")
-        try:
-            environ.Env.read_env(dotenv, encoding="utf-16" if is_utf16 else "utf-8-sig")
-        except UnicodeError:
-            sys.exit(f"{dotenv} is not UTF-8 text. Save it as UTF-8.")
+        _read_dotenv(dotenv)
     return folder
 
 

@@ -64,7 +64,7 @@ INVESTIGATOR_BUDGET = {
     for name, default in {"rounds": 5, "seconds": 1_200, "tokens": 300_000}.items()
 }
 # By queue. Runs take minutes, so they have their own and can't hold up the short tasks.
-WORKER_THREADS = {"default": 2, "surveys": 2, "runs": 4}
+WORKER_THREADS = {"default": 2, "surveys": 2, "runs": 4, "imports": 1}
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": list(WORKER_THREADS)}}
 
 # Database

@@ -1,6 +1,8 @@
 """Deleting what has expired. None of it is part of the record."""
 
-from datetime import timedelta
+from tracker.actions.imports.staging import discard
+from tracker.actions.imports.runs import fail_silent_imports
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.contrib.sessions.models import Session
@@ -10,7 +12,7 @@ from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
 from tracker.method.events.access import SignInFailed
-from tracker.models import AccessEvent, Delivery, Invitation, StoredAnswer
+from tracker.models import AccessEvent, Delivery, Invitation, StoredAnswer, Workspace
 from tracker.models.locking import write_transaction
 
 # Twice the day that is promised.
@@ -18,6 +20,8 @@ ANSWERS_KEPT = timedelta(hours=48)
 DELIVERIES_KEPT = timedelta(days=30)
 # Failed sign-ins that concern no workspace. Anyone can add to them.
 STRANGERS_KEPT = timedelta(days=90)
+# Longer than any import takes.
+LEFTOVERS_KEPT = timedelta(hours=12)
 _BATCH = 500
 
 
@@ -35,6 +39,13 @@ def _refresh_statistics() -> None:
         cursor.execute("ANALYZE")
 
 
+def _discard_leftovers(now: datetime) -> None:
+    """Of an import or a deletion that was cut off."""
+    for workspace in Workspace.with_hidden.filter(is_hidden=True, created_at__lt=now - LEFTOVERS_KEPT):
+        discard(workspace)
+    fail_silent_imports()
+
+
 def sweep() -> None:
     now = timezone.now()
     _delete_in_turns(StoredAnswer.objects.filter(created_at__lt=now - ANSWERS_KEPT))
@@ -44,6 +55,7 @@ def sweep() -> None:
     strangers = AccessEvent.objects.filter(workspace=None, event_type=SignInFailed.event_type)
     _delete_in_turns(strangers.filter(created_at__lt=now - STRANGERS_KEPT))
     _delete_in_turns(DBTaskResult.objects.filter(started_at__lt=now - ANSWERS_KEPT))
+    _discard_leftovers(now)
     with write_transaction(), connection.cursor() as cursor:
         stored_now = connection.ops.adapt_datetimefield_value(now)
         cursor.execute("DELETE FROM tracker_cache WHERE expires < %s", [stored_now])

@@ -63,6 +63,8 @@ class Journal:
         self.links: dict[UUID, list[Relationship]] = {}
         # Hypotheses whose version this action has raised, or must leave alone.
         self.versioned: set[UUID] = set()
+        # Only undoing an import deletes hypotheses.
+        self.deleted: list[Hypothesis] = []
         # Imports and the demo tell of the past, so they send nothing out.
         self.is_news = actor.at is None
 

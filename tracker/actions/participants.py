@@ -23,7 +23,7 @@ def _kinds_of_authors(events: Iterable[Event]) -> dict[str, ParticipantKind]:
     return kinds
 
 
-def _enrol(workspace: Workspace, kinds: dict[str, ParticipantKind]) -> None:
+def enrol(workspace: Workspace, kinds: dict[str, ParticipantKind]) -> None:
     # In order of name, so that two actions never wait on each other.
     new = [
         Participant(workspace=workspace, name=name, match_key=match_key(name), kind=kind.value)
@@ -52,7 +52,7 @@ def enrol_authors(actor: Actor, events: list[Event], namesakes: list[Namesake]) 
         del kinds[actor.name]
     if not kinds:
         return
-    _enrol(actor.workspace, kinds)
+    enrol(actor.workspace, kinds)
     if actor.name in kinds:
         own = actor.workspace.participants.filter(name=actor.name)
         if actor.key:
@@ -80,5 +80,5 @@ def check_name_is_free(workspace: Workspace, user: User) -> None:
 
 
 def enrol_member(workspace: Workspace, user: User) -> None:
-    _enrol(workspace, {user.username: ParticipantKind.PERSON})
+    enrol(workspace, {user.username: ParticipantKind.PERSON})
     workspace.participants.filter(name=user.username).update(user=user)

@@ -1,5 +1,6 @@
 """Keeping the entries of search and recall in line with the rows that they come from."""
 
+from tracker.method.terms import scope_of
 from django.apps import apps
 
 from tracker.actions.journal import Journal
@@ -18,4 +19,7 @@ def update_search_index(journal: Journal) -> None:
     if outdated:
         SearchEntry.objects.filter(about__in=outdated).delete()
     for entry in new:
+        if destination := journal.workspace.staging_for_id:
+            # So that moving them there needn't index them again.
+            entry["terms"] = f"{scope_of(destination)} {entry['terms'].partition(' ')[2]}"
         journal.rows.add(SearchEntry(**entry))

@@ -1,5 +1,6 @@
 """Making a workspace and changing its settings."""
 
+from tracker.actions.imports.staging import hidden_slug
 import secrets
 from typing import Annotated
 
@@ -135,8 +136,15 @@ def update_workspace(actor: Actor, changes: WorkspaceChanges) -> Workspace:
 
 
 def delete_workspace(user: User, workspace: Workspace) -> None:
-    """The only way that events ever go: all of a workspace's, with everything else in it."""
+    """It is closed at once. `discard` then deletes its rows, or else the next tidying does."""
     if not user.is_superuser:
         raise NotAllowed("Only whoever runs this server can delete a workspace.")
     with write_transaction():
-        lock_workspace(workspace).delete()
+        lock_workspace(workspace)
+        workspace.keys.filter(revoked_at=None).update(revoked_at=timezone.now())
+        for ways_in in (workspace.memberships, workspace.invitations, workspace.webhooks):
+            ways_in.all().delete()
+        deleted = access.WorkspaceDeleted(slug=workspace.slug)
+        log_access(Actor.of_person(Workspace(), user, Power.ADMINISTER), deleted)
+        workspace.slug, workspace.is_hidden = hidden_slug(), True
+        workspace.save(update_fields=["slug", "is_hidden"])

@@ -43,7 +43,11 @@ class Site(admin.AdminSite):
                 return view(request, *args, **kwargs)
             # The admin opens its own transaction, so it has to join the writers' queue first.
             with write_transaction():
-                return view(request, *args, **kwargs)
+                response = view(request, *args, **kwargs)
+            # Work that is too long for one transaction.
+            if afterwards := getattr(request, "afterwards", None):
+                afterwards()
+            return response
 
         return super().admin_view(queued, cacheable)
 
@@ -115,6 +119,11 @@ class RecordAdmin(admin.ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.remove is not None
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        rows = super().get_queryset(request)
+        hidden = Workspace.with_hidden.filter(is_hidden=True)
+        return rows.exclude(workspace__in=hidden) if hasattr(self.model, "workspace") else rows
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         form = self.change_form if obj else self.add_form

@@ -1,5 +1,7 @@
 """Accounts, workspaces, members and keys."""
 
+from functools import partial
+from tracker.actions.imports.staging import discard
 from typing import Any
 
 from django import forms
@@ -124,6 +126,7 @@ class WorkspaceAdmin(RecordAdmin):
 
     def remove(self, request: Any, row: Workspace) -> None:
         workspaces.delete_workspace(request.user, row)
+        request.afterwards = partial(discard, row)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         listed = [

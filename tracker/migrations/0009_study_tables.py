@@ -18,7 +18,7 @@ FULL_TEXT = {
         """content_rowid=id, detail=none, columnsize=0, tokenize="ascii tokenchars '#~'")""",
         f"CREATE TRIGGER search_entry_added AFTER INSERT ON tracker_searchentry BEGIN {_ADD} END",
         f"CREATE TRIGGER search_entry_removed AFTER DELETE ON tracker_searchentry BEGIN {_REMOVE} END",
-        f"CREATE TRIGGER search_entry_changed AFTER UPDATE ON tracker_searchentry BEGIN {_REMOVE} {_ADD} END",
+        f"CREATE TRIGGER search_entry_changed AFTER UPDATE OF terms ON tracker_searchentry BEGIN {_REMOVE} {_ADD} END",
     ],
     "postgresql": [
         "ALTER TABLE tracker_searchentry ADD COLUMN words tsvector GENERATED ALWAYS AS "

@@ -10,6 +10,7 @@ from tracker.models.follow import Follow
 from tracker.models.forecast import Forecast
 from tracker.models.hypothesis import Hypothesis, Tag
 from tracker.models.idempotency import StoredAnswer
+from tracker.models.imports import Import, ImportedItem, ImportStatus, UploadPiece
 from tracker.models.inbox import AcknowledgedFlag, InboxItem
 from tracker.models.insight import Channel, Insight, InsightType
 from tracker.models.investigation import Check, Explanation, Investigation, InvestigationStatus
@@ -45,6 +46,9 @@ __all__ = [
     "Follow",
     "Forecast",
     "Hypothesis",
+    "Import",
+    "ImportStatus",
+    "ImportedItem",
     "InboxItem",
     "Insight",
     "InsightType",
@@ -69,6 +73,7 @@ __all__ = [
     "Survey",
     "Tag",
     "Tally",
+    "UploadPiece",
     "User",
     "Webhook",
     "Workspace",

@@ -14,12 +14,13 @@ from django.conf import settings
 from django.db import connection, transaction
 from filelock import FileLock, Timeout
 
-from tracker.method.errors import Unavailable
+from tracker.method.errors import Unauthenticated, Unavailable
 from tracker.metrics import waiting_for_lock
 from tracker.models.base import new_id
 from tracker.models.workspace import Workspace
 
 BUSY = "Another write held the database for too long. Nothing was changed: try again."
+DELETED = "This workspace has been deleted."
 _action_id: ContextVar[UUID | None] = ContextVar("action_id", default=None)
 
 
@@ -100,7 +101,10 @@ def current_action_id() -> UUID:
 
 def lock_workspace(workspace: Workspace) -> Workspace:
     """The workspace as it is now, held until the transaction ends."""
-    return Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)
+    same = Workspace.with_hidden.filter(pk=workspace.pk, is_hidden=workspace.is_hidden)
+    if not (locked := same.select_for_update(no_key=True).first()):
+        raise Unauthenticated(DELETED)
+    return locked
 
 
 def lock_name(name: str) -> None:

@@ -27,6 +27,11 @@ class User(AbstractUser):
         ]
 
 
+class VisibleWorkspaces(models.Manager["Workspace"]):
+    def get_queryset(self) -> models.QuerySet["Workspace"]:
+        return super().get_queryset().filter(is_hidden=False)
+
+
 class Workspace(models.Model):
     DEFAULT_SLUG = "default"
     DEMO_SLUG = "demo"
@@ -54,7 +59,15 @@ class Workspace(models.Model):
     alert_starts_per_hour = models.PositiveIntegerField(default=5)
     # Spares every write in a workspace without one a query.
     has_webhooks = models.BooleanField(default=False, editable=False)
+    # Nobody can enter it: it is being deleted, or holds an import until that is whole.
+    is_hidden = models.BooleanField(default=False, editable=False)
+    staging_for = models.ForeignKey(
+        "self", models.SET_NULL, null=True, editable=False, related_name="stagings"
+    )
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = VisibleWorkspaces()
+    with_hidden = models.Manager()
 
     class Meta:
         constraints = [

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal, InvalidOperation
 from unicodedata import normalize
@@ -12,17 +13,31 @@ from tracker.method.lifecycle import Status
 from tracker.transfer.source import Undecided
 
 _BLANK = {"", "-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "none", "nil", "\\n"}
-_OUTCOMES = {
-    word: verdict
-    for verdict, words in {
-        Status.SUPPORTED: "yes y true t right correct supported confirmed wahr vrai ja oui ✓ ✔",
-        Status.REFUTED: "no n false f wrong incorrect refuted rejected falsch faux nein non ✗ ✘",
-        Status.INCONCLUSIVE: "ambiguous inconclusive annulled unclear",
-        None: "open unresolved pending unknown draft active testing revised",
+_MEANINGS = {
+    "yes": Status.SUPPORTED,
+    "no": Status.REFUTED,
+    "ambiguous": Status.INCONCLUSIVE,
+    "open": None,
+}
+_WORDS = {
+    word.replace("_", " "): meaning
+    for meaning, words in {
+        "yes": "yes y true t right correct supported confirmed happened came_true hit won "
+        "wahr vrai ja oui sí verdadero ✓ ✔ ✅ ☑",
+        "no": "no n false f wrong incorrect refuted rejected didn't_happen did_not_happen miss "
+        "missed lost falsch faux nein non falso ✗ ✘ ✕ ✖ ❌ ❎",
+        "ambiguous": "ambiguous inconclusive annulled unclear cancel canceled cancelled mkt void "
+        "voided",
+        "open": "open unresolved pending unknown draft active testing revised tbd not_yet",
     }.items()
     for word in words.split()
 }
-_NUMERIC_OUTCOMES = {1: Status.SUPPORTED, 0: Status.REFUTED, Decimal("0.5"): Status.INCONCLUSIVE}
+_NUMBERS = {1: "yes", 0: "no", Decimal("0.5"): "ambiguous", -1: "ambiguous"}
+_ROUGHLY = "<>≤≥~≈"
+_RANGE = re.compile(r"(\d+) ?(?:-|–|to|\.\.) ?(\d+)|(?:/|out of) ?(\d+)")
+# dateutil reads GMT+0200 as POSIX does, two hours behind, and no spreadsheet means that.
+_NAMED_OFFSET = re.compile(r"(?i)\s*(?:GMT|UTC) ?([+-])(\d\d?):?(\d\d)?(?: *\(.*\))?$")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
 _EXCEL_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001 (a sheet's times have no zone)
 
@@ -31,24 +46,67 @@ def is_blank(cell: str) -> bool:
     return cell.casefold() in _BLANK
 
 
-def _number(cell: str) -> Decimal | None:
+def number_in(cell: str) -> Decimal | None:
+    plain = re.sub(r"[\s%']", "", normalize("NFKC", cell[:100])).replace("−", "-")
     try:
-        number = Decimal(re.sub(r"[\s%']", "", normalize("NFKC", cell)).replace(",", "."))
+        number = Decimal(plain.lstrip(_ROUGHLY).replace(",", "."))
     except InvalidOperation:
         return None
-    return number if number.is_finite() and abs(number.adjusted()) < 30 else None
+    is_ordinary = number.is_finite() and abs(number.adjusted()) < 30
+    return number if is_ordinary and len(cell) <= 100 and "_" not in cell else None
 
 
 def _has_percent_sign(cell: str) -> bool:
     return "%" in normalize("NFKC", cell)
 
 
-def outcome(cell: str) -> Status | None:
-    if (word := cell.casefold()) in _OUTCOMES:
-        return _OUTCOMES[word]
-    if (number := _number(cell)) is None or number not in _NUMERIC_OUTCOMES:
-        raise ValueError("use yes, no or ambiguous, or leave it blank")
-    return _NUMERIC_OUTCOMES[number]
+def _as_word(cell: str) -> str:
+    """Without the mark that makes a tick an emoji."""
+    return cell.casefold().replace("\ufe0f", "").replace("’", "'").strip().rstrip(".!")
+
+
+def meaning_of(cell: str) -> str | None:
+    """A key of `_MEANINGS`, or None if it is unknown."""
+    if is_blank(cell):
+        return "open"
+    return _WORDS.get(_as_word(cell)) or _NUMBERS.get(number_in(cell))
+
+
+class Outcomes:
+    """What a column's words mean, where the reader's own meanings come first."""
+
+    def __init__(self, column: str, given: Mapping[str, str]) -> None:
+        self.column = column
+        self.given = {_as_word(word): meaning for word, meaning in given.items()}
+        self.seen: dict[str, str | None] = {}
+
+    def look_at(self, cell: str) -> None:
+        if cell not in self.seen and len(self.seen) < 200:
+            self.seen[cell] = meaning_of(cell)
+
+    @property
+    def open_to_choice(self) -> list[str]:
+        doubtful = (
+            cell
+            for cell, meaning in self.seen.items()
+            if (not meaning or _as_word(cell) in self.given or number_in(cell) == -1)
+        )
+        return [cell for cell in doubtful if len(cell) <= 40 and cell.isprintable()][:20]
+
+    def decide(self) -> None:
+        numbers = {number_in(cell) for cell in self.seen if _as_word(cell) not in self.given}
+        if numbers >= {1, -1} and "no" not in self.seen.values():
+            raise Undecided(
+                "outcomes",
+                f"The column {self.column} holds 1 and -1, and no 0. Say whether -1 means no or "
+                "ambiguous.",
+            )
+
+    def read(self, cell: str) -> Status | None:
+        meaning = (self.given and self.given.get(_as_word(cell))) or self.seen.get(cell)
+        if not (meaning := meaning or meaning_of(cell)):
+            raise ValueError("use yes, no or ambiguous, leave it blank, or say what this word means")
+        return _MEANINGS[meaning]
 
 
 def tags(cell: str) -> list[str]:
@@ -56,42 +114,66 @@ def tags(cell: str) -> list[str]:
 
 
 class Confidences:
-    """Whether a column's bare numbers run to 1 or to 100."""
+    """Whether a column's bare numbers run to 1, to 10 or to 100."""
 
     def __init__(self, column: str, scale: str | None) -> None:
-        self.column, self.scale = column, scale or ("percent" if "%" in column else None)
+        self.column, self.scale = column, scale
         self.examples: dict[str, str] = {}
+        self.highest, self.has_signs, self.rough = Decimal(0), False, ""
 
     def look_at(self, cell: str) -> None:
-        number = _number(cell)
-        if number and not _has_percent_sign(cell) and 0 < number <= 100:
-            self.examples.setdefault(
-                "above" if number > 1 else "one" if number == 1 else "below", cell
-            )
+        if not (number := number_in(cell)):
+            return
+        self.rough = self.rough or cell * (cell[0] in _ROUGHLY)
+        if _has_percent_sign(cell):
+            self.has_signs = True
+        elif 0 < number <= 100:
+            self.highest = max(self.highest, number)
+            kind = "above" if number > 1 else "one" if number == 1 else "below"
+            self.examples.setdefault(kind, cell)
+
+    def _evident_scale(self) -> str | None:
+        if not self.examples:
+            return "fraction"
+        found = _RANGE.search(self.column)
+        top = found and (found[2] or found[3])
+        if "%" in self.column or "percent" in self.column.lower() or top == "100":
+            return "percent" if self.highest > 1 else None
+        if top:
+            return "fraction" if top == "1" and self.highest <= 1 else None
+        if self.highest <= 1:
+            return "fraction" if "below" in self.examples else None
+        could_be_tenths = self.highest <= 10 and not self.has_signs
+        return None if could_be_tenths or "below" in self.examples else "percent"
 
     def decide(self) -> None:
-        seen = self.examples
-        if self.scale is None and (seen.keys() >= {"above", "below"} or list(seen) == ["one"]):
+        self.scale = self.scale or self._evident_scale()
+        if not self.scale:
             raise Undecided(
                 "confidence_scale",
-                f"Does the column {self.column} run from 0 to 1, or is it in percent? It holds "
-                f"{' and '.join(seen.values())}. Set the confidence scale to fraction or percent, "
-                "or to mixed to read only numbers above 1 as percent.",
+                f"Does the column {self.column} run from 0 to 1, to 10 or to 100? It holds "
+                f"{' and '.join(self.examples.values())}. Set the confidence scale to fraction, "
+                "out-of-ten or percent, or to mixed to read only numbers above 1 as percent.",
             )
-        self.scale = self.scale or ("percent" if "above" in seen else "fraction")
 
     def read(self, cell: str) -> float:
-        if (number := _number(cell)) is None:
+        if (number := number_in(cell)) is None:
             raise ValueError("use a number like 0.7 or 70%")
-        if (
-            _has_percent_sign(cell)
-            or self.scale == "percent"
-            or (self.scale == "mixed" and number > 1)
-        ):
+        is_percent = self.scale == "percent" or (self.scale == "mixed" and number > 1)
+        if is_percent or _has_percent_sign(cell):
             number /= 100
+        elif self.scale == "out-of-ten":
+            number /= 10
         if not 0 <= number <= 1:
             raise ValueError("a confidence runs from 0 to 100%")
-        return float(number)
+        return abs(float(number))
+
+
+def looks_like_a_date(cell: str) -> bool:
+    try:
+        return bool(_DAY_AND_MONTH.match(cell) or Dates(None).read(cell))
+    except ValueError:
+        return False
 
 
 def _zone(name: str | None, offset: int | None) -> timezone | None:
@@ -131,6 +213,9 @@ class Dates:
         [self.order] = shown
 
     def read(self, cell: str) -> date:
+        if _ISO.fullmatch(cell):
+            return date.fromisoformat(cell)
+        cell = _NAMED_OFFSET.sub(lambda at: f" {at[1]}{at[2]:0>2}:{at[3] or '00'}", cell[:200])
         if re.fullmatch(r"\d{5}([.,]\d+)?", cell):
             days = float(cell.replace(",", "."))
             moment = _EXCEL_EPOCH + timedelta(seconds=round(days * 86400))
@@ -158,7 +243,7 @@ class Dates:
             one, other = (
                 parser.parse(cell[:100], default=each, tzinfos=_zone) for each in defaults
             )
-        except (parser.ParserError, OverflowError):
+        except (parser.ParserError, ArithmeticError):
             raise ValueError("use a date like 2027-03-01") from None
         if one.date() != other.date():
             raise ValueError("give the day, the month and the year")

@@ -35,6 +35,16 @@ class Table:
         by_name = {field.attname: field for field in self.model._meta.concrete_fields}
         return [by_name[name] for name in self.columns.split()]
 
+    @cached_property
+    def has_ids(self) -> bool:
+        return "id" in self.columns.split()
+
+    @cached_property
+    def links(self) -> list[tuple[Field, str]]:
+        """Each column that points at another row, and the name of that row's table."""
+        names = {table.model: name for name, table in TABLES.items()}
+        return [(field, names[field.related_model]) for field in self.fields if field.is_relation]  # type: ignore[index]
+
     def rows(self, workspace: models.Workspace, leaving_out: Q) -> Iterator[dict[str, Any]]:
         names = self.columns.split()
         # An event's key is its place in this database's log, so the file gives its id.

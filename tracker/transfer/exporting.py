@@ -1,5 +1,6 @@
 """A workspace as versioned JSON, and a list as CSV. Both stream."""
 
+from tracker.method.fields import as_text
 import json
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
@@ -49,25 +50,33 @@ CSV_COLUMNS = (
     *("created_by", "created_at", "deadline", "concluded_at", "channel", "tags", "context"),
     *("falsification_criteria", "supporting_count", "contradicting_count", "neutral_count"),
     *("passed_gate", "is_archived", "voided_at", "owner", "review_status", "distrust"),
+    *("description", "experimental_design", "outcome_text"),
 )
+# An outcome here is what was found, and in a spreadsheet it is a yes or a no.
+_STORED_AS = [{"outcome_text": "outcome"}.get(name, name) for name in CSV_COLUMNS]
 
 
 # After the hypothesis's columns, in a file with a row for each forecast.
 _OF_FORECAST = ("forecaster", "probability", "error", "peer_score", "is_independent")
 
 
+def _as_cell(value: Any) -> Any:
+    if isinstance(value, list):
+        return "; ".join(value)
+    return as_text(value) if isinstance(value, dict) else value
+
+
 def _as_csv(heading: Sequence[str], rows: QuerySet[Any, Any]) -> Iterator[str]:
-    tags = heading.index("tags")
-    cells = ((*row[:tags], "; ".join(row[tags]), *row[tags + 1 :]) for row in rows.iterator(500))
+    cells = (map(_as_cell, row) for row in rows.iterator(500))
     return csv_chunks(chain([heading], cells))
 
 
 def hypotheses_csv(rows: QuerySet[Any]) -> Iterator[str]:
-    return _as_csv(CSV_COLUMNS, rows.values_list(*CSV_COLUMNS))
+    return _as_csv(CSV_COLUMNS, rows.values_list(*_STORED_AS))
 
 
 def derived_rows_csv(rows: QuerySet[Any]) -> Iterator[str]:
     """Rows of the scores or of the audit, each after its hypothesis."""
     own = _OF_FORECAST if rows.model is models.ScoreRow else ("name", "finding")
-    columns = (*(f"hypothesis__{name}" for name in CSV_COLUMNS), *own)
+    columns = (*(f"hypothesis__{name}" for name in _STORED_AS), *own)
     return _as_csv((*CSV_COLUMNS, *own), rows.values_list(*columns))

@@ -1,11 +1,15 @@
 """Fatebook's export: a row for each forecast, with no question id and times in no zone."""
 
+from pydantic import BaseModel
+from tracker.method import fields, limits
+from tracker.method.alerts import cut
+from tracker.method.lifecycle import Status
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC
 from typing import Any
 
-from tracker.actions.imports import ImportedForecaster, ImportedRow
+from tracker.actions.imports.rows import ImportedForecaster, ImportedRow
 from tracker.method.times import as_instant
 from tracker.transfer.source import fingerprint
 from tracker.transfer.tables import column_key
@@ -27,6 +31,7 @@ _HEADINGS = {
     "description": ("Question comments",),
     "tags": ("Question tags",),
     "channel": ("Tournament name",),
+    "score": ("Your Brier score for this question",),
 }
 
 
@@ -39,6 +44,19 @@ def places_in(heading: list[str]) -> dict[str, int] | None:
         if key in keys
     }
     return places if places.keys() >= {"statement", "confidence", "created_at"} else None
+
+
+class _Asker(BaseModel):
+    asked_by: fields.OptionalName = None
+
+
+def adapt(values: dict[str, Any]) -> None:
+    _Asker.model_validate(values)
+    if option := values.get("option"):
+        values["question"], values["statement"] = values["statement"], f"{values['statement']} — {option}"
+    for field in ("context", "description"):
+        if len(values.get(field, "")) > limits.TEXT_CHARS:
+            values[field], values["is_cut"] = cut(values[field], limits.TEXT_CHARS), True
 
 
 def _forecaster(name: str, rows: list[ImportedRow]) -> ImportedForecaster:
@@ -75,15 +93,37 @@ def _question(key: tuple[Any, ...], rows: list[ImportedRow], default_author: str
     return by_name.get(author, [first])[0].model_copy(update=whole)
 
 
+def _mark_ambiguous(options: list[tuple[ImportedRow, dict[str, Any]]]) -> bool:
+    """It exports every option of an ambiguous question as NO. So too for "other", but with a score."""
+    is_ambiguous = all(row.outcome == Status.REFUTED and cells.get("score") == "" for row, cells in options)
+    for row, _ in options if is_ambiguous else ():
+        row.outcome = Status.INCONCLUSIVE
+    return is_ambiguous
+
+
 def by_question(
-    rows: Iterable[tuple[ImportedRow, dict[str, Any]]], default_author: str
+    rows: Iterable[tuple[ImportedRow, dict[str, Any]]], default_author: str, notes: list[str]
 ) -> Iterator[ImportedRow]:
     """One hypothesis for each question, or for each of its options, with everyone's forecasts."""
-    groups = defaultdict(list)
+    groups, choices, hidden, shortened = defaultdict(list), defaultdict(list), 0, set()
     for row, cells in rows:
+        if row.confidence is None and not row.created_by:
+            hidden += 1
+            continue
         for name in ("created_at", "deadline", "concluded_at"):
             # The zone is that of Fatebook's server. UTC is a guess.
             setattr(row, name, getattr(row, name) and as_instant(getattr(row, name), UTC))
-        groups[row.statement, cells.get("asked_by"), cells.get("asked_at")].append(row)
+        asked = cells.get("asked_by"), cells.get("asked_at")
+        groups[row.statement, *asked].append(row)
+        if "question" in cells:
+            choices[cells["question"], *asked].append((row, cells))
+        if "is_cut" in cells:
+            shortened.add(row.statement)
+    told = {
+        "Hidden forecasts that were passed over": hidden,
+        "Questions with every option NO and no score, read as ambiguous": sum(map(_mark_ambiguous, choices.values())),
+        f"Questions whose notes or comments were cut to {limits.TEXT_CHARS:,} characters": len(shortened),
+    }
+    notes += [f"{what}: {count:,}." for what, count in told.items() if count]
     for key, forecasts in groups.items():
         yield _question(key, forecasts, default_author)

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from tracker.access.actor import Actor
-from tracker.actions.old_server import (
+from tracker.actions.imports.old_server import (
     OldEvidence,
     OldHypothesis,
     OldStep,
@@ -23,7 +23,7 @@ from tracker.actions.old_server import (
 )
 from tracker.method import fields, limits
 from tracker.method.errors import Refusal, describe
-from tracker.models import Hypothesis, Workspace
+from tracker.models import Hypothesis, Import, Workspace
 from tracker.models.hypothesis import OLD_ID_PREFIX
 from tracker.transfer.source import DEFAULT_AUTHOR, Options, Progress, Report, batches
 
@@ -43,10 +43,15 @@ def _connect(path: Path, flags: str) -> sqlite3.Connection:
     return connection
 
 
+def log_of(path: Path) -> Path:
+    """It lies beside the file itself, and not beside a link to that."""
+    return Path(f"{path.resolve()}-wal")
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     """One snapshot of the file, with any rows that are still only in its write-ahead log."""
-    log = Path(f"{path}-wal")
+    log = log_of(path)
     with ExitStack() as stack:
         # With no log there is nothing to miss, and `immutable` leaves no files behind.
         flags = "mode=ro" if log.exists() else "mode=ro&immutable=1"
@@ -56,9 +61,9 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
         except sqlite3.OperationalError:
             # Reading a log needs a scratch file beside it, which a read-only folder refuses.
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            for part in filter(Path.exists, (path, log)):
+            for part in filter(Path.exists, (path.resolve(), log)):
                 shutil.copyfile(part, scratch / part.name)
-            connection = stack.enter_context(closing(_connect(scratch / path.name, "mode=ro")))
+            connection = stack.enter_context(closing(_connect(scratch / path.resolve().name, "mode=ro")))
         connection.execute("BEGIN")
         yield connection
 
@@ -110,7 +115,7 @@ def _check_whole(connection: sqlite3.Connection) -> None:
     if missing := sorted(set(TABLES) - {row["name"] for row in present}):
         raise Refusal(
             f"This SQLite file has no table {missing[0]}, so it is not hypothesis-tracker-mcp's. "
-            "If it is, its rows may still be in data.db-wal: stop that server, then try again."
+            "If it is, its rows may still be in data.db-wal: import the two together."
         )
 
 
@@ -142,6 +147,13 @@ class OldServerFile:
         self.author = options.author or DEFAULT_AUTHOR
         self.repairs: list[str] = []
         self.hypotheses = _read(path, self.repairs)
+        with path.open("rb") as file:
+            keeps_a_log = file.read(20)[18:] == b"\x02\x02"
+        if keeps_a_log and not log_of(path).exists():
+            self.repairs.append(
+                "That server keeps its newest rows in data.db-wal. If you have such a file, "
+                "import the two together."
+            )
 
     def _report(
         self,
@@ -159,8 +171,11 @@ class OldServerFile:
     def preview(self, workspace: Workspace | None) -> Report:
         return self._report(partial(count_new, workspace), None)
 
-    def store(self, actor: Actor, progress: Progress | None = None) -> Report:
-        return self._report(partial(store_old_hypotheses, actor.named(self.author)), progress)
+    def rehearse(self, workspace: Workspace | None) -> None:
+        """Its hypotheses don't depend on each other."""
+
+    def store(self, actor: Actor, run: Import, progress: Progress) -> Report:
+        return self._report(partial(store_old_hypotheses, actor.named(self.author), run), progress)
 
 
 def unimported_file() -> Path | None:

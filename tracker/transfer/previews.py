@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from io import BytesIO
+from io import StringIO
 from itertools import islice
 
 from tracker.method.errors import Refusal
-from tracker.transfer.tables import encoding_of, text_lines
+from tracker.method.encodings import encoding_of
+from tracker.transfer.tables import text_lines
 
 ROWS, COLUMNS, LINES = 8, 12, 15
 
@@ -21,13 +22,13 @@ class Preview:
 def preview_of(start: bytes, size: int, *, is_table: bool) -> Preview:
     """`start` may end in the middle of a line, and a number cut short would mislead."""
     is_whole = len(start) == size
-    text = start.decode(encoding_of(BytesIO(start if is_whole else _to_a_gap(start))), "replace")
+    text = start.decode(encoding_of(start) or "utf-8", "replace")
     lines = text.splitlines(keepends=True)
     lines = lines if is_whole or len(lines) == 1 else lines[:-1]
     if is_table:
         with suppress(Refusal):
             read = (
-                cells for _, cells in text_lines(BytesIO("".join(lines).encode())) if any(cells)
+                cells for _, cells in text_lines(StringIO("".join(lines), newline="")) if any(cells)
             )
             rows = list(islice(read, ROWS + 2))
             fits = len(rows) <= ROWS + 1 and all(len(row) <= COLUMNS for row in rows)
@@ -35,8 +36,3 @@ def preview_of(start: bytes, size: int, *, is_table: bool) -> Preview:
             if not (rows and len(rows[0]) == 1 < max(map(len, rows))):
                 return Preview(is_whole and fits, [row[:COLUMNS] for row in rows[: ROWS + 1]])
     return Preview(is_whole and len(lines) <= LINES, text="".join(lines[:LINES]).rstrip())
-
-
-def _to_a_gap(start: bytes) -> bytes:
-    """Half a character at the end would pass for another encoding."""
-    return start.rstrip(bytes(range(128, 256)))

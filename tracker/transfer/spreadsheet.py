@@ -1,24 +1,25 @@
 """Forecasts from a CSV, TSV or xlsx file. Rows wait on disk between passes, to spare memory."""
 
-import json
+import pickle
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
-from typing import Any, BinaryIO
-
-from pydantic import BaseModel, ValidationError
+from typing import Any, BinaryIO, Generic
 
 from tracker.access.actor import Actor
-from tracker.actions.imports import ImportedRow, Outcome, preview_rows, store_rows
-from tracker.method import fields
-from tracker.method.errors import describe
-from tracker.models import Workspace
-from tracker.transfer import cells, fatebook
-from tracker.transfer.columns import find_heading
+from tracker.actions.imports.rows import ImportedRow
+from tracker.actions.imports.sheets import preview_rows, store_rows
+from tracker.method.errors import Refusal
+from tracker.models import Import, Workspace
+from tracker.transfer import fatebook, own_csv
+from tracker.transfer.columns import EMPTY, Heading, find_heading
+from tracker.transfer.sheet_rows import RowReader
 from tracker.transfer.source import (
     DEFAULT_AUTHOR,
+    Item,
+    Layout,
     Options,
     Progress,
     Report,
@@ -26,135 +27,143 @@ from tracker.transfer.source import (
     batches,
     fingerprint,
 )
-from tracker.transfer.tables import Line, read_lines
+from tracker.transfer.tables import Sheet, sheets_of
 
-_DATES = ("created_at", "deadline", "concluded_at")
-_BATCH = 250
+_BATCH = 500
 _SAMPLE = 5
 _PROBLEMS_NAMED = 20
+_NOTES = {
+    "reworded": "{:,} rows were passed over for an id that is here under another statement. If "
+    "they are new, map id to no column.",
+    "left": "{:,} rows differ from what is here, which has been worked on or concluded since, and "
+    "is left as it is.",
+}
 
 
-class _Names(BaseModel):
-    """Fatebook's asker becomes the author."""
+class _Spool(Generic[Item]):
+    def __init__(self, items: Iterable[Item]) -> None:
+        self.file, self.sizes = tempfile.TemporaryFile(), []  # noqa: SIM115 (goes with this object)
+        for batch in batches(items, _BATCH):
+            pickle.dump(batch, self.file)
+            self.sizes.append(len(batch))
 
-    asked_by: fields.OptionalName = None
+    def batches(self) -> Iterator[list[Item]]:
+        self.file.seek(0)
+        return (pickle.load(self.file) for _ in self.sizes)
+
+    def __iter__(self) -> Iterator[Item]:
+        return chain.from_iterable(self.batches())
+
+
+def _first_with_forecasts(sheets: list[Sheet], options: Options) -> tuple[Sheet, Heading]:
+    """A workbook may open with a page of instructions."""
+    wanted = [each for each in sheets if options.sheet in (None, each.name) or not each.name]
+    if not wanted:
+        names = ", ".join(each.name for each in sheets)
+        raise Undecided("sheet", f"There is no sheet {options.sheet}. The sheets are: {names}.")
+    refusals = []
+    for sheet in wanted:
+        try:
+            return sheet, find_heading(sheet.lines, options.mapping)
+        except Refusal as refusal:
+            if isinstance(refusal, Undecided):
+                refusal.layout.sheet, refusal.layout.encoding = sheet.name, sheet.encoding
+                if "statement" in refusal.layout.mapping:
+                    raise
+            elif refusal.message != EMPTY:
+                raise
+            refusals.append(refusal)
+    raise next((each for each in refusals if isinstance(each, Undecided)), refusals[0])
 
 
 class Spreadsheet:
     def __init__(self, file: BinaryIO, options: Options) -> None:
         self.options, self.author = options, options.author or DEFAULT_AUTHOR
         self.notes: list[str] = []
-        lines = read_lines(file)
-        self.heading, self.places, first_rows = find_heading(lines, options.mapping)
-        fatebook_places = fatebook.places_in(self.heading)
-        self.is_fatebook = fatebook_places is not None
-        self.places = fatebook_places or self.places
-        scale = "fraction" if self.is_fatebook else options.confidence_scale
-        self.confidences = cells.Confidences(self._column("confidence"), scale)
-        self.dates = cells.Dates(options.date_order)
-        self.spool = tempfile.TemporaryFile("w+", encoding="ascii")  # noqa: SIM115 (goes with this object)
-        self._take_in(chain(first_rows, lines))
+        sheets = sheets_of(file, options.encoding)
+        names = [each.name for each in sheets if each.name]
+        self.layout: Layout | None = None
         try:
-            self.confidences.decide()
-            self.dates.decide()
-            self.total = self._check_rows()
+            self._read(*_first_with_forecasts(sheets, options), names)
         except Undecided as question:
-            question.columns, question.mapping = self.heading, self.mapping
+            question.layout = self.layout or question.layout
+            question.layout.sheets = names
             raise
 
-    def _column(self, field: str) -> str:
-        return self.heading[self.places[field]] if field in self.places else ""
-
-    @property
-    def mapping(self) -> dict[str, str]:
-        return {field: self._column(field) for field in self.places}
-
-    def _take_in(self, lines: Iterator[Line]) -> None:
-        for number, row in lines:
-            if not number:
-                self.notes.append("Only one sheet was read. Save any other as a file of its own.")
-                break
-            if row == self.heading:
-                continue
-            mapped = {field: row[place] for field, place in self.places.items() if place < len(row)}
-            self.confidences.look_at(mapped.get("confidence", ""))
-            for field in _DATES:
-                self.dates.look_at(self._column(field), mapped.get(field, ""))
-            print(json.dumps([number, row]), file=self.spool)
-        unused = [
-            name
-            for place, name in enumerate(self.heading)
-            if name and place not in self.places.values()
-        ]
-        if unused:
-            self.notes.append(f"Columns that were not used: {', '.join(unused)}.")
-
-    def _forecast(self, row: list[str]) -> tuple[ImportedRow, dict[str, Any]]:
-        if any(row[len(self.heading) :]):
-            raise ValueError(
-                "it has more cells than the heading. Quote text that holds the separator."
-            )
-        readers: dict[str, Callable[[str], Any]] = {
-            "confidence": self.confidences.read,
-            "outcome": cells.outcome,
-            "tags": cells.tags,
-            **dict.fromkeys(_DATES, self.dates.read),
-        }
-        values: dict[str, Any] = {"statement": ""}
-        for field, place in self.places.items():
-            cell = row[place] if place < len(row) else ""
-            try:
-                if field not in readers:
-                    values[field] = cell
-                elif not cells.is_blank(cell):
-                    values[field] = readers[field](cell)
-            except ValueError as error:
-                raise ValueError(f"{self._column(field)} is {cell[:60]!r}: {error}.") from None
-        if option := values.get("option"):
-            values["statement"] += f" — {option}"
-        try:
-            _Names.model_validate(values)
-            return ImportedRow.model_validate(values), values
-        except ValidationError as error:
-            raise ValueError(describe(error)) from None
-
-    def _good_rows(
-        self, on_problem: Callable[[str], Any]
-    ) -> Iterator[tuple[ImportedRow, dict[str, Any]]]:
-        self.spool.seek(0)
-        used = set(self.places.values())
-        for number, row in map(json.loads, self.spool):
-            try:
-                forecast, values = self._forecast(row)
-            except ValueError as error:
-                on_problem(f"Line {number}: {error}")
-            else:
-                rest = sorted(cell for place, cell in enumerate(row) if cell and place not in used)
-                yield forecast, {**values, "rest": rest}
-
-    def _forecasts(self, on_problem: Callable[[str], Any] = len) -> Iterator[ImportedRow]:
-        """A row is known by its source's id, else by its whole content and which repeat it is."""
-        if self.is_fatebook:
-            yield from fatebook.by_question(self._good_rows(on_problem), self.author)
-            return
-        repeats: Counter[str] = Counter()
-        for forecast, values in self._good_rows(on_problem):
-            content = [forecast.model_dump(exclude_defaults=True), values["rest"]]
-            name = (
-                f"id:{fingerprint(values['id'])}"
-                if values.get("id")
-                else f"row:{fingerprint(content)}"
-            )
-            repeats[name] += 1
-            forecast.import_id = f"{name}:{repeats[name]}"
-            yield forecast
-
-    def _check_rows(self) -> int:
+    def _read(self, sheet: Sheet, heading: Heading, sheet_names: list[str]) -> None:
+        reader = self.reader = RowReader(heading, self.options)
+        mapping = {field: reader.column(field) for field in reader.places}
+        self.layout = Layout([], {}, sheet_names, sheet.name, sheet.encoding)
+        if not (reader.is_fatebook or reader.is_ours):
+            self.layout.columns, self.layout.mapping = heading.names, mapping
+        lines = _Spool(line for line in chain(heading.first_rows, sheet.lines) if line[1] != heading.names)
+        for _, row in lines:
+            reader.look_at(row)
+        self.layout.words = reader.outcomes.open_to_choice
+        reader.decide(row for _, row in lines)
+        self.notes += self._how_it_was_read(self.layout)
         problems: list[str] = []
-        total = sum(1 for _ in self._forecasts(problems.append))
-        named = problems[:_PROBLEMS_NAMED] + [
-            f"… and {len(problems) - _PROBLEMS_NAMED:,} more."
-        ] * (len(problems) > _PROBLEMS_NAMED)
+        read = self._readable(lines, problems)
+        self.rows = _Spool(
+            fatebook.by_question(read, self.author, self.notes)
+            if reader.is_fatebook
+            else self._identified(read)
+        )
+        self._report_problems(problems)
+
+    def _how_it_was_read(self, layout: Layout) -> Iterator[str]:
+        if others := [name for name in layout.sheets if name != layout.sheet]:
+            yield f"Only the sheet {layout.sheet} was read, and not {', '.join(others)}."
+        if layout.encoding and not layout.encoding.lower().startswith(("ascii", "utf")):
+            yield f"The text was read as {layout.encoding}. If letters look wrong, name its encoding."
+        if renamed := [f"{name} as {field}" for field, name in layout.mapping.items() if name != field]:
+            yield f"Columns were read: {', '.join(renamed)}."
+        if unused := [name for name in layout.columns if name and name not in layout.mapping.values()]:
+            yield f"Columns that were not used: {', '.join(unused)[:2_000]}."
+        yield from self.reader.assumptions()
+
+    def _readable(
+        self, lines: Iterable[tuple[int, list[str]]], problems: list[str]
+    ) -> Iterator[tuple[ImportedRow, dict[str, Any]]]:
+        for number, row in lines:
+            try:
+                forecast, values = self.reader.read(row)
+            except ValueError as error:
+                problems.append(f"Line {number}: {error}")
+            else:
+                yield forecast, {**values, "cells": row}
+
+    def _identified(self, read: Iterable[tuple[ImportedRow, dict[str, Any]]]) -> Iterator[ImportedRow]:
+        """Each way of knowing a row again also counts which repeat it is."""
+        used, repeats = set(self.reader.places.values()), Counter[str]()
+
+        def numbered(name: str) -> str:
+            repeats[name] += 1
+            return f"{name}:{repeats[name]}"
+
+        for row, values in read:
+            rest = sorted(cell for at, cell in enumerate(values["cells"]) if cell and at not in used)
+            content = row.model_dump(exclude_defaults=True)
+            row.reading_hash = fingerprint([content, self.author])
+            row.cells_hash = numbered(fingerprint(sorted(filter(None, values["cells"]))))
+            if values.get("id"):
+                row.import_id = numbered(f"id:{fingerprint(values['id'])}")
+                row.own_id = values["id"] if self.reader.is_ours else None
+                # A file of scores has a row for each forecaster.
+                if self.reader.is_ours and not row.import_id.endswith(":1"):
+                    continue
+            else:
+                row.import_id = numbered(f"row:{fingerprint([content, rest])}")
+                made = [row.statement, row.created_by, row.created_at, row.deadline, row.confidence]
+                row.forecast_hash = fingerprint(made)
+                if row.outcome:
+                    still_open = {k: v for k, v in content.items() if k not in ("outcome", "concluded_at")}
+                    row.id_while_open = numbered(f"open {fingerprint([still_open, rest])}").replace("open ", "row:")
+            yield row
+
+    def _report_problems(self, problems: list[str]) -> None:
+        more = len(problems) - _PROBLEMS_NAMED
+        named = problems[:_PROBLEMS_NAMED] + [f"… and {more:,} more."] * (more > 0)
         if problems and not self.options.skip_bad_rows:
             told = (
                 f"{len(problems):,} of its rows can't be read, so nothing was imported. Correct"
@@ -162,40 +171,31 @@ class Spreadsheet:
             )
             raise Undecided("skip_bad_rows", "\n".join([told, *named]))
         self.notes += [f"Skipped. {problem}" for problem in named]
-        return total
 
-    def _report(
-        self, add: Callable[[list[ImportedRow]], Outcome], progress: Progress | None
-    ) -> Report:
-        report = Report(
-            fatebook.NAME if self.is_fatebook else "spreadsheet", notes=list(self.notes)
+    def _report(self, take: Callable[[list[ImportedRow]], Counter[str]], progress: Progress) -> Report:
+        reader, done, counts = self.reader, 0, Counter[str]()
+        for batch in self.rows.batches():
+            counts += take(batch)
+            progress(done := done + len(batch), sum(self.rows.sizes))
+        return Report(
+            fatebook.NAME if reader.is_fatebook else own_csv.NAME if reader.is_ours else "spreadsheet",
+            added=Counter({name: counts[name] for name in ("hypotheses", "forecasts")}),
+            already_here=counts["same"] + counts["reworded"] + counts["left"],
+            changed=Counter({"concluded": counts["concluded"], "read anew": counts["corrected"]}),
+            notes=self.notes + [note.format(counts[name]) for name, note in _NOTES.items() if counts[name]],
+            layout=self.layout,
         )
-        done = reworded = forecasts = 0
-        for batch in batches(self._forecasts(), _BATCH):
-            here, added = add(batch)
-            forecasts += added
-            done += len(batch)
-            report.already_here += len(here)
-            reworded += sum(
-                here.get(row.import_id, row.statement) != row.statement for row in batch
-            )
-            if progress:
-                progress(done, self.total)
-        report.added["hypotheses"] = done - report.already_here
-        report.added["forecasts"] = forecasts
-        if reworded and "id" in self.places:
-            report.notes.append(
-                f"{reworded:,} rows were passed over for an id that is here under another"
-                " statement. If they are new, map id to no column."
-            )
-        return report
 
     def preview(self, workspace: Workspace | None) -> Report:
-        report = self._report(partial(preview_rows, workspace), None)
-        report.sample = list(islice(self._forecasts(), _SAMPLE))
-        if not self.is_fatebook:
-            report.columns, report.mapping = self.heading, self.mapping
+        report = self._report(partial(preview_rows, workspace, set()), max)
+        first = list(islice(self.rows, _BATCH))
+        # One with other letters shows whether the encoding is right.
+        odd = next((row for row in first if not row.statement.isascii()), None)
+        report.sample = first[:_SAMPLE] + [odd] * bool(odd and odd not in first[:_SAMPLE])
         return report
 
-    def store(self, actor: Actor, progress: Progress | None = None) -> Report:
-        return self._report(partial(store_rows, actor.named(self.author)), progress)
+    def rehearse(self, workspace: Workspace | None) -> None:
+        """Its rows don't depend on each other."""
+
+    def store(self, actor: Actor, run: Import, progress: Progress) -> Report:
+        return self._report(partial(store_rows, actor.named(self.author), run, set()), progress)

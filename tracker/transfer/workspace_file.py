@@ -1,97 +1,47 @@
-"""Reads an exported workspace, a row at a time."""
+"""Reads an exported workspace. It is stored out of sight, checked whole, and only then revealed."""
 
 import json
 import re
+import secrets
+from collections import defaultdict
 from collections.abc import Iterator
-from decimal import Decimal
+from contextlib import contextmanager
+from datetime import datetime
+from heapq import nsmallest
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-import ijson
+import pydantic
 from django.core.exceptions import ValidationError
-from django.db.models import JSONField, Model
-from pydantic import TypeAdapter
+from django.db import DataError, IntegrityError
 
 from tracker.access.actor import Actor
 from tracker.actions.attachments import check_room
-from tracker.actions.restore import has_own_id, restore_rows, restore_summaries, rows_not_here
-from tracker.actions.workspaces import WorkspaceChanges, update_workspace
-from tracker.method import fields
-from tracker.method.errors import Conflict, Refusal
-from tracker.method.events import RECORD_EVENTS
+from tracker.actions.imports.exports import restore_summaries, reveal, stage_rows
+from tracker.actions.imports.staging import discard, open_staging
+from tracker.actions.workspaces import WorkspaceChanges
+from tracker.method.errors import Conflict, Refusal, describe
 from tracker.method.events.comments import CommentAdded
-from tracker.method.findings import SourceSurvey
-from tracker.method.measurements import Measurement
-from tracker.method.probes import LookQuery
-from tracker.models import Comment, Event, Hypothesis, Investigation, Workspace
-from tracker.models.locking import write_transaction
+from tracker.models import Comment, Event, Import, Workspace
+from tracker.queries.soundness import UNREADABLE
+from tracker.queries.verification import faults_in_record
+from tracker.transfer import json_rows
 from tracker.transfer.export_format import FORMAT, SETTINGS, TABLES, VERSION
+from tracker.transfer.export_rows import checked_row, row_of
 from tracker.transfer.exported_files import ExportedFiles
 from tracker.transfer.source import Progress, Report, batches
-from tracker.transfer.tables import encoding_of
 
 NAME = "workspace export"
 _BATCH = 250
+_HEADING = ("format", "version", "workspace")
 _SHARED_WITH_COMMENT = ("id", "workspace", "hypothesis_id", "created_by", "created_at")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_UNSTORABLE_ESCAPE = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
-
-
-class _AsUtf8:
-    """The parser takes UTF-8 alone, and a shell may have saved the export as UTF-16."""
-
-    def __init__(self, text: Any) -> None:
-        self.text = text
-
-    def read(self, size: int) -> bytes:
-        return self.text.read(size).encode()
-
-
-def _entries(path: Path) -> Iterator[tuple[str, Any]]:
-    """Each top-level value by its name, a table's rows one at a time."""
-    with path.open("rb") as file:
-        encoding = encoding_of(file)
-    with path.open(encoding=encoding) as text:
-        builder, depth, name = ijson.ObjectBuilder(), 0, ""
-        try:
-            for prefix, event, value in ijson.parse(_AsUtf8(text)):
-                if not prefix:
-                    name = value if event == "map_key" else name
-                elif not (prefix in TABLES and event.endswith("_array")):
-                    builder.event(event, float(value) if isinstance(value, Decimal) else value)
-                    depth += event.startswith("start_") - event.startswith("end_")
-                    if not depth:
-                        yield name, builder.value
-                        builder = ijson.ObjectBuilder()
-        except (ijson.JSONError, UnicodeError) as error:
-            reason = str(error).splitlines()[0]
-            raise Refusal(f"This JSON file is damaged or cut short ({reason}).") from None
-
-
-def _row(name: str, values: Any, workspace: Workspace | None) -> Any:
-    table = TABLES[name]
-    row: Any = table.model()
-    for field in table.fields:
-        value = (
-            values[field.attname]
-            if field.attname in values or not field.has_default()
-            else field.get_default()
-        )
-        if value is None and not field.null:
-            raise ValueError(f"{field.name} is missing")
-        if value is not None and field.name == "event":
-            value = UUID(value)
-        elif value is not None and not isinstance(field, JSONField):
-            value = field.to_python(value)
-            field.run_validators(value)
-            if field.choices and value not in dict(field.flatchoices):
-                raise ValueError(f"{field.name} can't be {value}")
-        setattr(row, field.attname, value)
-    if workspace and table.workspace == "workspace":
-        row.workspace = workspace
-    return row
+_TWO_HISTORIES = (
+    "This export holds later changes to work that is already in this workspace, and two "
+    "histories can't be merged. Import it into a new workspace."
+)
 
 
 def _comments_among(events: list[Event]) -> list[Comment]:
@@ -105,24 +55,40 @@ def _comments_among(events: list[Event]) -> list[Comment]:
     ]
 
 
+def _in_words(error: Exception) -> str:
+    told = describe(error) if isinstance(error, pydantic.ValidationError) else repr(error)
+    return told[:500].encode(errors="replace").decode()
+
+
 class WorkspaceFile:
     def __init__(self, path: Path) -> None:
         self.path, self.total = path, 0
-        self.ids: set[int] = set()
+        # As numbers, which take less memory, and by table.
+        self.ids: dict[str, set[int]] = defaultdict(set)
+        self.updated: dict[int, datetime] = {}
         self.heading: dict[str, Any] = {}
         self.files = ExportedFiles()
-        for name, values in _entries(path):
-            if name not in TABLES:
+        for name, values in self._entries():
+            if name in _HEADING:
                 self.heading[name] = values
                 continue
             self._check_heading()
+            if name not in TABLES:
+                raise Refusal(f"This export holds {name[:60]!a}, which no release has written.")
             self.total += 1
             try:
                 self._check_row(name, values)
-            except (AttributeError, KeyError, TypeError, ValueError, ValidationError) as error:
-                raise Refusal(f"A row of {name} in this export can't be read: {error!r}.") from None
+            except (*UNREADABLE, ValidationError) as error:
+                told = f"A row of {name} in this export can't be read: {_in_words(error)}"
+                raise Refusal(told) from None
         self._check_heading()
-        self.settings = WorkspaceChanges.model_validate(self.heading.get("workspace"))
+        try:
+            self.settings = WorkspaceChanges.model_validate(self.heading.get("workspace"))
+        except pydantic.ValidationError as error:
+            raise Refusal(f"This export's settings can't be read. {_in_words(error)}") from None
+
+    def _entries(self) -> Iterator[tuple[str, Any]]:
+        return json_rows.entries(self.path, TABLES, _HEADING)
 
     def _check_heading(self) -> None:
         if self.heading.get("format") != FORMAT:
@@ -135,108 +101,143 @@ class WorkspaceFile:
             )
 
     def _check_row(self, name: str, values: dict[str, Any]) -> None:
-        text = json.dumps(values, ensure_ascii=False, allow_nan=False)
-        if _UNSTORABLE_ESCAPE.search(text):
-            raise ValueError("it holds a NUL character")
-        fields.storable(text)
-        row = _row(name, values, None)
-        for field in TABLES[name].fields:
-            target = field.is_relation and getattr(row, field.attname)
-            if target and target.int not in self.ids:
+        row = checked_row(name, values)
+        for field, table in TABLES[name].links:
+            if (target := getattr(row, field.attname)) and target.int not in self.ids[table]:
                 raise ValueError(f"its {field.name} is not in the file")
-        if name == "events":
-            RECORD_EVENTS[row.event_type].model_validate(row.data)
-        if name == "surveys":
-            TypeAdapter(list[SourceSurvey]).validate_python(row.sources)
-        if name == "looks":
-            LookQuery.model_validate(row.asked)
-        if name == "evidence" and row.measurement is not None:
-            Measurement.model_validate(row.measurement)
         if name == "file_pieces":
             self.files.take_piece(row)
         if name == "attachments":
             self.files.take_attachment(row)
-        if "id" in values:
-            self.ids.add(row.id.int)
+        if TABLES[name].has_ids:
+            if row.id.int in self.ids[name]:
+                raise ValueError(f"{row.id} is in the file twice")
+            self.ids[name].add(row.id.int)
+        if name in ("hypotheses", "investigations"):
+            self.updated[row.id.int] = row.updated_at
 
-    def _is_wanted(self, name: str, values: dict[str, Any]) -> bool:
-        return name != "file_pieces" or values["sha256"] in self.files.attached
-
-    def _batches(self, workspace: Workspace | None, mask: int) -> Iterator[tuple[str, list[Any]]]:
-        def moved(found: re.Match[str]) -> str:
-            number = UUID(found[0]).int
-            return str(UUID(int=number ^ mask)) if number in self.ids else found[0]
-
-        rows = (entry for entry in _entries(self.path) if entry[0] in TABLES)
-        for name, entries in groupby(rows, key=lambda entry: entry[0]):
-            wanted = (values for _, values in entries if self._is_wanted(name, values))
-            for batch in batches(wanted, TABLES[name].at_once):
-                values = json.loads(_UUID.sub(moved, json.dumps(batch))) if mask else batch
-                yield name, [_row(name, each, workspace) for each in values]
+    def _stored(self, name: str, ids: list[int], mask: int) -> Any:
+        wanted = [UUID(int=each ^ mask) for each in ids]
+        return TABLES[name].model._default_manager.filter(id__in=wanted)
 
     def _mask(self, workspace: Workspace | None) -> int:
         """Ids are kept, unless another workspace here has them. Then each is changed alike."""
         mask = (workspace.pk * 0x9E3779B97F4A7C15 if workspace else 1) % 2**62
-        for name, rows in self._batches(None, 0):
-            if name == "events":
-                ours = Event.objects.filter(workspace=workspace, id=UUID(int=rows[0].id.int ^ mask))
-                theirs = Event.objects.filter(id__in=[row.id for row in rows]).exclude(
-                    workspace=workspace
-                )
-                return mask if ours.exists() or theirs.exists() else 0
-            if has_own_id(TABLES[name].model):
-                same = TABLES[name].model._default_manager.filter(id__in=[row.id for row in rows])
-                if same.exclude(workspace=workspace).exists():
-                    return mask
+        for name, ids in self.ids.items():
+            oldest = nsmallest(_BATCH, ids)
+            if self._stored(name, oldest, mask).filter(workspace=workspace).exists():
+                return mask
+            if self._stored(name, oldest, 0).exclude(workspace=workspace).exists():
+                return mask
         return 0
 
-    def _check_not_later(self, model: type[Model], rows: list[Any]) -> None:
-        here = dict(
-            model._default_manager.filter(id__in=[row.id for row in rows]).values_list(
-                "id", "updated_at"
-            )
-        )
-        if any(row.updated_at > here.get(row.id, row.updated_at) for row in rows):
-            raise Conflict(
-                "This export holds later changes to work that is already in this workspace, and "
-                "two histories can't be merged. Import it into a new workspace."
-            )
+    def _already_in(self, workspace: Workspace | None, mask: int) -> set[int]:
+        here: set[int] = set()
+        for name, ids in self.ids.items() if workspace and workspace.event_set.exists() else ():
+            columns = ["id", "updated_at"] if name in ("hypotheses", "investigations") else ["id"]
+            for batch in batches(ids, 1_000):
+                for row in self._stored(name, batch, mask).values_list(*columns):
+                    here.add(number := row[0].int ^ mask)
+                    if row[1:] and self.updated[number] > row[1]:
+                        raise Conflict(_TWO_HISTORIES)
+        return here
 
-    def preview(self, workspace: Workspace | None) -> Report:
-        report = Report(NAME)
+    def _is_new(self, name: str, values: dict[str, Any], here: set[int]) -> bool:
+        table = TABLES[name]
+        if name == "file_pieces":
+            return values["sha256"] in self.files.attached
+        if not here or (table.has_ids and UUID(values["id"]).int in here):
+            return not here
+        targets = (values.get(field.attname) for field, _ in table.links)
+        is_here = [UUID(each).int in here for each in targets if each]
+        if any(is_here) and (table.has_ids or not all(is_here)):
+            raise Conflict(_TWO_HISTORIES)
+        return not any(is_here)
+
+    def _batches(self, here: set[int], mask: int) -> Iterator[tuple[str, list[Any]]]:
+        def moved(found: re.Match[str]) -> str:
+            number = UUID(found[0]).int
+            is_ours = any(number in ids for ids in self.ids.values())
+            return str(UUID(int=number ^ mask)) if is_ours else found[0]
+
+        rows = (entry for entry in self._entries() if entry[0] in TABLES)
+        for name, entries in groupby(rows, key=lambda entry: entry[0]):
+            wanted = (values for _, values in entries if self._is_new(name, values, here))
+            for batch in batches(wanted, TABLES[name].at_once):
+                values = json.loads(_UUID.sub(moved, json.dumps(batch))) if mask else batch
+                yield name, [row_of(name, each) for each in values]
+
+    def _fill(self, staging: Workspace, here: set[int], mask: int, progress: Progress) -> None:
+        done, hypothesis_ids = 0, []
+        for name, rows in self._batches(here, mask):
+            for row in rows if TABLES[name].workspace == "workspace" else ():
+                row.workspace = staging
+            stage_rows(staging, TABLES[name].model, rows)
+            if name == "events" and str(self.heading["version"]) == "1":
+                stage_rows(staging, Comment, _comments_among(rows))
+            hypothesis_ids += [row.id for row in rows] if name == "hypotheses" else []
+            progress(done := done + len(rows), self.total)
+        for ids in batches(hypothesis_ids, _BATCH):
+            restore_summaries(staging, ids)
+            progress(done, self.total)
+        for fault in faults_in_record(staging, lambda: progress(done, self.total)):
+            raise Refusal(f"This export doesn't hold together, so nothing was imported. {fault}")
+
+    @contextmanager
+    def _staged(
+        self, destination: Workspace | None, zone: str, here: set[int], mask: int, progress: Progress
+    ) -> Iterator[Workspace]:
+        staging = open_staging(destination, time_zone=zone)
+        try:
+            try:
+                self._fill(staging, here, mask, progress)
+            except (IntegrityError, DataError, *UNREADABLE) as error:
+                told = f"This export's rows conflict, so nothing was imported: {_in_words(error)}"
+                raise Refusal(told) from None
+            yield staging
+        finally:
+            discard(staging)
+
+    def _settings_for(self, workspace: Workspace | None, notes: list[str]) -> WorkspaceChanges:
+        """An empty workspace takes those that nobody has chosen for it."""
+        taken = {}
+        for name, value in self.settings.model_dump(include=set(SETTINGS), exclude_unset=True).items():
+            if workspace and (own := getattr(workspace, name)) != value:
+                unset = workspace.slug if name == "name" else getattr(Workspace(), name)
+                words = name.replace("_", " ")
+                if own == unset and not workspace.event_set.exists():
+                    taken[name] = value
+                    notes.append(f"This workspace's {words} becomes {value}, as in the export.")
+                else:
+                    notes.append(f"This workspace's {words} stays {own}. The export's is {value}.")
+        return WorkspaceChanges(**taken)
+
+    def _report(self, workspace: Workspace | None, here: set[int]) -> Report:
         if workspace:
             held = workspace.attachment_set.filter(removed_at=None).values_list("sha256", flat=True)
             check_room(workspace, self.files.bytes_besides(set(held)))
-        for name, rows in self._batches(workspace, self._mask(workspace)):
-            model = TABLES[name].model
-            if model in (Hypothesis, Investigation):
-                self._check_not_later(model, rows)
-            if has_own_id(model):
-                report.added[name] += len(new := rows_not_here(model, rows))
-                report.already_here += (len(rows) - len(new)) * (model is Hypothesis)
+        report = Report(NAME, already_here=len(self.ids["hypotheses"] & here))
+        report.added.update({name.replace("_", " "): len(ids - here) for name, ids in self.ids.items()})
         return report
 
-    def store(self, actor: Actor, progress: Progress | None = None) -> Report:
-        workspace, done = actor.workspace, 0
-        hypothesis_ids: list[UUID] = []
-        report = self.preview(workspace)
-        if not (workspace.event_set.exists() or workspace.hypothesis_set.exists()):
-            update_workspace(
-                actor,
-                WorkspaceChanges(
-                    **self.settings.model_dump(include=set(SETTINGS), exclude_unset=True)
-                ),
-            )
-            workspace.refresh_from_db()
-        for name, rows in self._batches(workspace, self._mask(workspace)):
-            with write_transaction():
-                restore_rows(actor, TABLES[name].model, rows)
-                if name == "events" and str(self.heading["version"]) == "1":
-                    restore_rows(actor, Comment, _comments_among(rows))
-            hypothesis_ids += [row.id for row in rows] if name == "hypotheses" else []
-            done += len(rows)
-            if progress:
-                progress(done, self.total)
-        for ids in batches(hypothesis_ids, _BATCH):
-            restore_summaries(actor, ids)
+    def preview(self, workspace: Workspace | None) -> Report:
+        report = self._report(workspace, self._already_in(workspace, self._mask(workspace)))
+        self._settings_for(workspace, report.notes)
+        return report
+
+    def rehearse(self, workspace: Workspace | None) -> None:
+        here = self._already_in(workspace, self._mask(workspace))
+        with self._staged(None, "UTC", here, secrets.randbits(62), max):
+            pass
+
+    def store(self, actor: Actor, run: Import, progress: Progress) -> Report:
+        workspace = actor.workspace
+        for cut_off in Workspace.with_hidden.filter(staging_for=workspace):
+            discard(cut_off)
+        here = self._already_in(workspace, mask := self._mask(workspace))
+        report = self._report(workspace, here)
+        settings = self._settings_for(workspace, report.notes)
+        zone = settings.time_zone or workspace.time_zone
+        with self._staged(workspace, zone, here, mask, progress) as staging:
+            reveal(actor, run, staging, settings)
         return report

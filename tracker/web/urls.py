@@ -181,6 +181,7 @@ workspace_settings = [
     page("transfer/", settings_forms.transfer, "transfer", Power.ADMINISTER),
     page("transfer/workspace.json", settings_pages.export_file, "export", Power.ADMINISTER),
     form("transfer/import/", transfer.ImportForm),
+    form("transfer/imports/<uuid:id>/undo/", transfer.UndoImportForm),
     form("change/", settings.GeneralForm),
     form("join-by-id/<slug:state>/", settings.JoinByIdForm),
     form("invitations/new/", settings.InviteForm),

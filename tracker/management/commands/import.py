@@ -1,3 +1,4 @@
+from tracker.actions.imports.runs import open_import
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from tqdm import tqdm
 from tracker.access.actor import Actor
 from tracker.actions.workspaces import NewWorkspace, ensure_workspace
 from tracker.management.base import ProductCommand
-from tracker.models import Workspace
+from tracker.models import Import, Workspace
 from tracker.transfer.importing import read_file, store
 from tracker.transfer.source import DATE_ORDERS, SCALES, Importable, Options, Report, Undecided
 
@@ -16,26 +17,37 @@ FLAGS = {
     "mapping": "--map FIELD=COLUMN",
     "confidence_scale": "--confidence-scale",
     "date_order": "--date-order",
+    "sheet": "--sheet NAME",
+    "outcomes": "--outcome=WORD=yes|no|ambiguous|open",
     "skip_bad_rows": "--skip-bad-rows",
 }
 
 
-def _read(path: Path, options: dict[str, Any]) -> Importable:
-    pairs = [entry.partition("=") for entry in options["map"]]
-    if not all(equals for _, equals, _ in pairs):
-        raise CommandError("Write --map as FIELD=COLUMN, like --map statement=Question.")
-    mapping = {field.strip().lower(): column.strip() for field, _, column in pairs}
+def _pairs(entries: list[str], example: str) -> dict[str, str]:
+    if not all("=" in entry for entry in entries):
+        raise CommandError(f"Write it with an equals sign, like {example}.")
+    return {name.strip().lower(): value.strip() for name, value in (each.split("=", 1) for each in entries)}
+
+
+def _options(flags: dict[str, Any]) -> Options:
+    mapping = _pairs(flags["map"], "--map statement=Question")
+    outcomes = _pairs(flags["outcome"], "--outcome shipped=yes")
+    return Options.model_validate({**flags, "mapping": mapping, "outcomes": outcomes})
+
+
+def _read(path: Path, options: Options) -> Importable:
     try:
-        return read_file(path, Options.model_validate({**options, "mapping": mapping}))
+        return read_file(path, options)
     except OSError as error:
         raise CommandError(f"Can't read {path}: {error.strerror}.") from error
     except Undecided as question:
-        raise CommandError(
-            f"{question.message}\nThe flag is {FLAGS[question.option]}."
-        ) from question
+        flags = [FLAGS[question.option]]
+        if question.option == "skip_bad_rows" and question.layout.words:
+            flags.append(FLAGS["outcomes"])
+        raise CommandError(f"{question.message}\nThe flag is {' or '.join(flags)}.") from question
 
 
-def _store(source: Importable, workspace: Workspace) -> Report:
+def _store(source: Importable, actor: Actor, run: Import) -> Report:
     # The bar shows only on a terminal.
     with tqdm(unit=" rows", disable=None, leave=False) as bar:
 
@@ -43,7 +55,7 @@ def _store(source: Importable, workspace: Workspace) -> Report:
             bar.total = total
             bar.update(done - bar.n)
 
-        return store(source, Actor.of_command(workspace), show)
+        return store(source, actor, run, show)
 
 
 class Command(ProductCommand):
@@ -53,6 +65,9 @@ class Command(ProductCommand):
         parser.add_argument("file", type=Path, metavar="FILE")
         parser.add_argument("--workspace", metavar="SLUG", default=Workspace.DEFAULT_SLUG)
         parser.add_argument("--map", action="append", default=[], metavar="FIELD=COLUMN")
+        parser.add_argument("--outcome", action="append", default=[], metavar="WORD=MEANING")
+        parser.add_argument("--sheet", metavar="NAME")
+        parser.add_argument("--encoding", metavar="NAME", help="where the text comes out garbled")
         parser.add_argument("--author", metavar="NAME", help="for rows that name none")
         parser.add_argument("--confidence-scale", choices=SCALES)
         parser.add_argument("--date-order", choices=DATE_ORDERS)
@@ -61,11 +76,15 @@ class Command(ProductCommand):
 
     def run(self, **options: Any) -> None:
         new = NewWorkspace(slug=options["workspace"])
-        source = _read(options["file"].expanduser(), options)
+        path, chosen = options["file"].expanduser(), _options(options)
+        source = _read(path, chosen)
         if options["dry_run"]:
-            report = source.preview(Workspace.objects.filter(slug=new.slug).first())
+            workspace = Workspace.objects.filter(slug=new.slug).first()
+            source.rehearse(workspace)
+            report = source.preview(workspace)
         else:
-            report = _store(source, ensure_workspace(new))
+            actor = Actor.of_command(ensure_workspace(new))
+            report = _store(source, actor, open_import(actor, path.name, chosen.model_dump()))
         for note in report.notes:
             self.stdout.write(note)
         verb = "Would add" if options["dry_run"] else "Added"

@@ -21,7 +21,8 @@ class Command(ProductCommand):
     def run(self, **options: Any) -> None:
         for asked_to_stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(asked_to_stop, lambda *_: sys.exit())
-        start_worker(set(options["queues"]))
+        queues = set(options["queues"])
+        start_worker(queues)
         if options["until_stdin_closes"]:
             sys.stdin.read()
         else:

@@ -30,6 +30,12 @@ class WorkspaceCreated(Access):
     slug: str
 
 
+class WorkspaceDeleted(Access):
+    event_type, wording = "workspace_deleted", "deleted a workspace"
+
+    slug: str
+
+
 class WorkspaceClaimed(Access):
     event_type, wording = "workspace_claimed", "claimed the workspace"
 
@@ -175,12 +181,22 @@ class WebhookRemoved(AboutWebhook):
 class ImportStarted(Access):
     event_type, wording, area = "import_started", "began an import", Area.IMPORTS
 
+    file: str
+
 
 class ImportFinished(Access):
     event_type, wording, area = "import_finished", "finished an import", Area.IMPORTS
 
+    file: str
     format: str
     added: str
+
+
+class ImportUndone(Access):
+    event_type, wording, area = "import_undone", "undid an import", Area.IMPORTS
+
+    file: str
+    result: str
 
 
 class Exported(Access):

@@ -1,5 +1,6 @@
 """The settings pages that are mostly one form."""
 
+from tracker.queries.imports import imports_of
 from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -15,7 +16,7 @@ from tracker.web.forms.settings import GeneralForm
 from tracker.web.forms.transfer import ImportForm
 from tracker.web.requests import Request
 
-ALERTS_SHOWN = 10
+ALERTS_SHOWN = IMPORTS_SHOWN = 10
 
 
 def general(request: Request) -> HttpResponse:
@@ -24,7 +25,10 @@ def general(request: Request) -> HttpResponse:
 
 
 def transfer(request: Request) -> HttpResponse:
-    return render(request, "settings/transfer.html", {"form": ImportForm(request)})
+    imports = list(imports_of(request.actor.workspace)[:IMPORTS_SHOWN])
+    busy = any(each.is_under_way for each in imports)
+    context = {"form": ImportForm(request), "imports": imports, "is_busy": busy}
+    return render(request, "settings/transfer.html", context)
 
 
 def alerts(request: Request) -> HttpResponse:

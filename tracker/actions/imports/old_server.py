@@ -1,5 +1,7 @@
 """Storing what hypothesis-tracker-mcp recorded: copied, since its steps may not chain."""
 
+from tracker.models import Import, ImportedItem
+from tracker.models.locking import current_action_id
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
@@ -240,7 +242,7 @@ def count_new(
 
 
 def store_old_hypotheses(
-    actor: Actor, batch: list[OldHypothesis], notes: list[str]
+    actor: Actor, run: Import, batch: list[OldHypothesis], notes: list[str]
 ) -> Counter[str]:
     """Adds whatever of `batch` is new, and counts it."""
     with writing(actor, Power.ADMINISTER) as journal:
@@ -252,5 +254,9 @@ def store_old_hypotheses(
         )
         added = count_new(actor.workspace, batch, notes)
         for old, hypothesis, entries in _plan(here, batch, []):
-            _merge(journal, hypothesis or _insert(journal, old, started), old, entries)
+            if not hypothesis:
+                hypothesis = _insert(journal, old, started)
+                item = ImportedItem(run=run, hypothesis=hypothesis, action_id=current_action_id())
+                journal.rows.add(item)
+            _merge(journal, hypothesis, old, entries)
         return added

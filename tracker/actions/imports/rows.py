@@ -1,10 +1,10 @@
-"""Storing imported forecasts in bulk, with their own dates and no claim about the gate."""
+"""A spreadsheet's row as a hypothesis, with its own dates and no claim about the gate."""
 
 from datetime import datetime
 from functools import partial
 from itertools import chain
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -23,6 +23,7 @@ from tracker.models.base import new_id
 from tracker.queries.hypotheses import hypotheses_in
 
 _COPIED = {"statement", "description", "context", "falsification_criteria", "channel", "tags"}
+_VOIDED = "It was voided before it was imported."
 
 
 class ImportedForecaster(BaseModel):
@@ -44,6 +45,12 @@ class ImportedRow(BaseModel):
     context: fields.OptionalText = None
     description: fields.OptionalText = None
     falsification_criteria: fields.OptionalText = None
+    experimental_design: fields.ObjectOrText = None
+    outcome_text: fields.ObjectOrText = None
+    # These three come only from our own CSV.
+    later_confidence: fields.Probability | None = None
+    voided_at: OptionalMoment = None
+    is_archived: bool = False
     # Later changes of mind, oldest first.
     updates: list[tuple[datetime, fields.Probability]] = []
     # Everyone who forecast it, its author too.
@@ -51,14 +58,17 @@ class ImportedRow(BaseModel):
     import_id: str = ""
     # Release 1.0.0 made a hypothesis for each forecaster, under these ids.
     earlier_ids: dict[str, str] = {}
+    # Other ways to know it again. See `ImportedItem` for the hashes.
+    own_id: str | None = None
+    id_while_open: str | None = None
+    cells_hash: str | None = None
+    forecast_hash: str | None = None
+    reading_hash: str | None = None
 
-
-class Outcome(NamedTuple):
-    """What storing a batch did, or would do."""
-
-    # The statement now stored, for each import id of the batch that was here already.
-    already_here: dict[str, str]
-    forecasts: int
+    @property
+    def texts(self) -> dict[str, Any]:
+        copied = {name: getattr(self, name) for name in _COPIED}
+        return {**copied, "experimental_design": self.experimental_design, "outcome": self.outcome_text}
 
 
 def _hypothesis(journal: Journal, row: ImportedRow) -> Hypothesis:
@@ -66,10 +76,13 @@ def _hypothesis(journal: Journal, row: ImportedRow) -> Hypothesis:
     concluded_at = as_instant(row.concluded_at, zone) if row.concluded_at and verdict else None
     created_at = as_instant(row.created_at, zone) if row.created_at else concluded_at or journal.now
     deadline = as_deadline(row.deadline, zone) if row.deadline else None
+    if row.later_confidence is not None:
+        row.updates = [(created_at, row.later_confidence)]
+    voided_at = as_instant(row.voided_at, zone) if row.voided_at and verdict else None
     trail = [UNSTATED if row.confidence is None else row.confidence, *(p for _, p in row.updates)]
     hypothesis_id = new_id()
     return Hypothesis(
-        **row.model_dump(include=_COPIED),
+        **row.texts,
         id=hypothesis_id,
         lineage=hypothesis_id,
         workspace=journal.workspace,
@@ -86,6 +99,9 @@ def _hypothesis(journal: Journal, row: ImportedRow) -> Hypothesis:
         confidence_stated=row.confidence is not None,
         opening_forecast=row.confidence,
         last_forecast=trail[-1] if verdict and row.confidence is not None else None,
+        voided_at=voided_at,
+        void_reason=voided_at and _VOIDED,
+        is_archived=row.is_archived,
         imported_at=journal.now,
         import_id=row.import_id,
     )
@@ -96,7 +112,7 @@ def _colleagues(row: ImportedRow) -> list[ImportedForecaster]:
     return [each for each in row.forecasters if each.name != row.created_by]
 
 
-def _add_forecasts(
+def add_forecasts(
     journal: Journal, hypothesis: Hypothesis, forecasters: list[ImportedForecaster]
 ) -> None:
     given = [(at, each.name, said) for each in forecasters for at, said in each.forecasts]
@@ -111,9 +127,8 @@ def _log_history(journal: Journal, hypothesis: Hypothesis, row: ImportedRow) -> 
     record = partial(journal.record, about=hypothesis, by=hypothesis.created_by)
     status = Status.TESTING if row.outcome else Status.ACTIVE
     confidence = hypothesis.initial_confidence
-    copied = row.model_dump(include=_COPIED)
     created = events.Created(
-        **copied,
+        **row.texts,
         status=status,
         confidence=confidence,
         confidence_stated=hypothesis.confidence_stated,
@@ -126,60 +141,27 @@ def _log_history(journal: Journal, hypothesis: Hypothesis, row: ImportedRow) -> 
         )
         record(step, at=at)
         confidence = new
-    _add_forecasts(journal, hypothesis, _colleagues(row))
+    add_forecasts(journal, hypothesis, _colleagues(row))
     if row.outcome:
         verdict = events.StatusChanged(old_status=status, new_status=row.outcome, imported=True)
         record(verdict, at=hypothesis.updated_at)
+        if hypothesis.voided_at:
+            record(events.Voided(verdict=row.outcome, reason=_VOIDED), at=hypothesis.voided_at, by=None)
+    if row.is_archived:
+        record(events.Archived(), by=None)
 
 
-class _Known(NamedTuple):
-    """A row that was imported before."""
-
-    hypothesis: Hypothesis
-    # Those of its forecasters who were not in the earlier file.
-    newcomers: list[ImportedForecaster]
+def add_row(journal: Journal, row: ImportedRow) -> Hypothesis:
+    hypothesis = journal.rows.add(_hypothesis(journal, row))
+    _log_history(journal, hypothesis, row)
+    return hypothesis
 
 
-def _imported_before(workspace: Workspace, batch: list[ImportedRow]) -> dict[str, _Known]:
-    ids = {row.import_id: [row.import_id, *row.earlier_ids.values()] for row in batch}
-    wanted = hypotheses_in(workspace).filter(import_id__in=list(chain(*ids.values())))
-    stored = {
-        each.import_id: each
-        for each in wanted.only("import_id", "statement", "ledger", "workspace")
-    }
-    known = {}
-    for row in batch:
-        if here := [stored[each] for each in ids[row.import_id] if each in stored]:
-            names = {name for each in here for name in each.ledger.get("forecasters", ())}
-            names |= {name for name, each in row.earlier_ids.items() if each in stored}
-            newcomers = [each for each in row.forecasters if each.name not in names]
-            known[row.import_id] = _Known(here[0], newcomers)
-    return known
-
-
-def _outcome(batch: list[ImportedRow], known: dict[str, _Known]) -> Outcome:
-    added = (
-        known[row.import_id].newcomers if row.import_id in known else row.forecasters
-        for row in batch
-    )
-    return Outcome(
-        {import_id: each.hypothesis.statement for import_id, each in known.items()},
-        sum(len(each.forecasts) for forecasters in added for each in forecasters),
-    )
-
-
-def preview_rows(workspace: Workspace | None, batch: list[ImportedRow]) -> Outcome:
-    return _outcome(batch, _imported_before(workspace, batch) if workspace else {})
-
-
-def store_rows(actor: Actor, batch: list[ImportedRow]) -> Outcome:
-    """Adds the rows that are new, and to the others their new forecasters."""
-    with writing(actor, Power.ADMINISTER, notifies=False) as journal:
-        journal.lock_workspace()
-        known = _imported_before(actor.workspace, batch)
-        for row in batch:
-            if row.import_id not in known:
-                _log_history(journal, journal.rows.add(_hypothesis(journal, row)), row)
-            elif (here := known[row.import_id]).newcomers:
-                _add_forecasts(journal, journal.lock(here.hypothesis.id), here.newcomers)
-        return _outcome(batch, known)
+def conclude_row(journal: Journal, hypothesis: Hypothesis, row: ImportedRow) -> None:
+    """For one that was open when it was imported."""
+    assert row.outcome
+    old, hypothesis.status, hypothesis.verdict = hypothesis.status, row.outcome.value, row.outcome.value
+    hypothesis.concluded_at = row.concluded_at and as_instant(row.concluded_at, journal.workspace.zone)
+    hypothesis.last_forecast = hypothesis.confidence if hypothesis.confidence_stated else None
+    verdict = events.StatusChanged(old_status=old, new_status=row.outcome, imported=True)
+    journal.record(verdict, hypothesis, at=hypothesis.concluded_at, by=hypothesis.created_by)

@@ -1,0 +1,1 @@
+"""Storing what files hold, and undoing that."""
