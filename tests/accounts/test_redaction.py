@@ -291,3 +291,22 @@ def test_any_escaped_copy_is_found(middle, copy, before):
 def test_any_shortened_copy_is_found(length):
     erased = TextEraser(SECRET, "[redacted-1]").erase(quoted("w" * length + SECRET))
     assert SECRET[:6] not in erased
+
+
+def test_a_form_left_open_does_not_put_it_back(transactional_db, api, admin_api, member):
+    path = api.claim("It breaks with Kp4-wombat-Lantern daily")
+    form = OpenForm(signed_in(member), f"{page_of(path)}edit/")
+    redact(admin_api, text="Kp4-wombat-Lantern")
+    assert form.send(statement="It breaks with Kp4-wombat-Lantern hourly").was_saved
+    assert api.get(path)["statement"] == "It breaks with [redacted-1] hourly"
+    assert columns_holding(["wombat"]) == set()
+
+
+def test_a_name_goes_from_labels_and_stays_within_a_colleagues(transactional_db, team, admin_api):
+    leaver = make_member(team, "ann", "member")
+    make_member(team, "ann.smith", "member")
+    path = Agent(make_key(team, label="ann-laptop").secret, "ann-laptop").claim("Ask ann.smith")
+    members.remove_member(Actor.of_command(team), leaver.memberships.get().id)
+    redact(admin_api, name="ann")
+    claim = admin_api.get(path)
+    assert (claim["created_by"], claim["statement"]) == ("former-member-1-laptop", "Ask ann.smith")

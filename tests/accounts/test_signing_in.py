@@ -22,6 +22,7 @@ FACTOR, CODE = "/accounts/second-factor/", "/accounts/login/code/"
 
 def enrol(client):
     secret = re.search(r"<pre>(\w+)</pre>", client.get(FACTOR).text)[1]
+    assert secret in client.get(FACTOR).text, "Another tab shows the same key."
     codes = client.post(FACTOR, {"code": totp(secret)}, follow=True)
     return secret, re.findall(r"\b\d{8}\b", text_of(codes))
 

@@ -137,7 +137,9 @@ def test_a_switched_off_account_stays_out(provider, superuser):
 
 
 def test_with_passwords_off_the_operator_has_a_link(provider, admin, superuser, settings, client):
+    earlier = sign_in("lead")[0]
     settings.PASSWORD_SIGN_IN, settings.CAN_SEND_MAIL = False, True
+    assert not gets_in(earlier)
     assert 'name="password"' not in client.get("/accounts/login/").text
     assert not gets_in(sign_in("operator")[0])
     assert client.get("/accounts/reset/").status_code == 403

@@ -31,8 +31,9 @@ class SignIn(BaseModel):
     browser: str = ""
 
     @property
-    def is_too_old(self) -> bool:
-        return timezone.now() - self.at >= timedelta(hours=settings.SESSION_HOURS)
+    def has_lapsed(self) -> bool:
+        is_too_old = timezone.now() - self.at >= timedelta(hours=settings.SESSION_HOURS)
+        return is_too_old or (self.method == Method.PASSWORD and not settings.PASSWORD_SIGN_IN)
 
     @property
     def is_recent(self) -> bool:
@@ -69,5 +70,5 @@ def sessions_of(user: User) -> list[OpenSession]:
             and contents[HASH_SESSION_KEY] == password_mark
         ):
             found.append(OpenSession(session.session_key, sign_in_of(contents, user)))
-    current = [each for each in found if not each.sign_in.is_too_old]
+    current = [each for each in found if not each.sign_in.has_lapsed]
     return sorted(current, key=lambda each: each.sign_in.at, reverse=True)

@@ -157,9 +157,10 @@ def _search(workspace: Workspace, wanted: Redaction) -> Search:
     account = None
     if wanted.name:
         person, *others = _departed(workspace, wanted.name)
-        account, namesakes = person.user, [each.name for each in others]
+        people = workspace.participants.filter(kind=ParticipantKind.PERSON).exclude(id=person.id)
+        account, names = person.user, [each.name for each in (*others, *people)]
         eraser = NameEraser(
-            person.name, _pseudonym(workspace), namesakes, in_sentences=wanted.in_sentences
+            person.name, _pseudonym(workspace), names, in_sentences=wanted.in_sentences
         )
     elif wanted.text:
         eraser = _text_eraser(workspace, wanted.text)

@@ -11,6 +11,8 @@ from django import forms
 from django.http import QueryDict
 from pydantic import BaseModel
 
+from tracker.method.erasing import carry_over
+
 # A field's value as a browser sends it: no text, one, or one for each tick.
 Sent = list[str]
 
@@ -129,19 +131,21 @@ class StaleAwareForm(forms.Form):
             return Seen()
 
     def _merge(self, seen: Seen, now: Seen) -> dict[str, Sent]:
-        left_alone = {}
+        replaced = {}
         for name, stored in now.stored.items():
             field, was = self.fields[name], seen.stored.get(name, [])
             typed = _as_sent(field, self[name].data)
             is_omitted = field.widget.value_omitted_from_data(self.data, self.files, name)
             if is_omitted or _is_same(field, typed, was):
-                left_alone[name] = stored
+                replaced[name] = stored
             elif not _is_same(field, typed, stored):
                 self.edited.append(name)
-                if not _is_same(field, was, stored):
+                if cleaned := carry_over(*("".join(each) for each in (was, stored, typed))):
+                    replaced[name] = [cleaned]
+                elif not _is_same(field, was, stored):
                     old, new = _in_words(field, was), _in_words(field, stored)
                     self.differences.append(Difference(str(self[name].label), old, new))
-        return left_alone
+        return replaced
 
     def _compare_basis(self, seen: Seen, now: Seen) -> None:
         told = {difference.label for difference in self.differences}

@@ -9,7 +9,13 @@ from string import ascii_lowercase
 from typing import NamedTuple
 from urllib.parse import unquote
 
+import re2
+
+from tracker.method.fields import UNSTORABLE
+from tracker.method.names import PSEUDONYM
+
 SHORTEST = 6
+_MARKER = re.compile(rf"(\[redacted-[\w-]+\]|{PSEUDONYM}\d+)")
 # A shorter beginning than these says too little about the rest, and would match other text.
 _BEFORE_ELLIPSIS, _CUT_IN_A_WORD = 6, 12
 _SEPARATOR = r"[\s+-]+"
@@ -124,16 +130,35 @@ class TextEraser(Eraser):
 
 
 class NameEraser(Eraser):
-    def __init__(
-        self, name: str, pseudonym: str, namesakes: list[str], *, in_sentences: bool
-    ) -> None:
+    """`others` are the other people's names here. One that holds this name is left whole."""
+
+    def __init__(self, name: str, pseudonym: str, others: list[str], *, in_sentences: bool) -> None:
         super().__init__(name, pseudonym)
-        self._namesakes = namesakes
-        before = r"(?<![\w-])" if in_sentences else rf"(?:^(?=.{{{len(name)}}}$)|(?<=@))"
-        self._pattern = re.compile(rf"{before}{re.escape(name)}(?![\w-])", re.IGNORECASE)
+        self._others = others
+        longer = [
+            each
+            for each in (*others, PSEUDONYM)
+            if name.lower() in each.lower() and len(each) > len(name)
+        ]
+        before = r"(?<!\w)" if in_sentences else rf"(?:^(?=.{{{len(name)}}}$)|(?<=@))"
+        spared = "".join(f"{re.escape(each)}|" for each in longer)
+        self._pattern = re.compile(rf"{spared}{before}({re.escape(name)})(?!\w)", re.IGNORECASE)
 
     def _marker_for(self, found: str) -> str:
-        return super()._marker_for(found) if found in self._namesakes else self.marker
+        return super()._marker_for(found) if found in self._others else self.marker
 
     def spans_in(self, text: str) -> Iterator[Span]:
-        return (found.span() for found in self._pattern.finditer(text))
+        return (found.span() for found in self._pattern.finditer(text) if found[1])
+
+
+def carry_over(before: str, after: str, draft: str) -> str | None:
+    """`draft` with the same redactions, if those are all that turned `before` into `after`."""
+    parts = _MARKER.split(after)
+    if not 1 < len(parts) < 12:
+        return None
+    pattern = "(.+?)".join(map(re2.escape, parts[::2]))
+    if not (found := re2.fullmatch(f"(?s){pattern}", UNSTORABLE.sub("", before))):
+        return None
+    for text, marker in zip(found.groups(), parts[1::2], strict=True):
+        draft = draft.replace(text, marker)
+    return draft

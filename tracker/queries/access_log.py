@@ -41,7 +41,7 @@ def access_log(reader: Actor, wanted: AccessFilter, zone: tzinfo) -> QuerySet[Ac
     if wanted.who:
         places = ("created_by", "credential", "data__username", "data__prefix")
         entries = entries.filter(
-            Q(*((f"{each}__iexact", wanted.who) for each in places), _connector="OR")
+            Q(*((f"{each}__icontains", wanted.who) for each in places), _connector="OR")
         )
     if wanted.since:
         entries = entries.filter(created_at__gte=as_instant(wanted.since, zone))

@@ -126,7 +126,9 @@ class Place:
     excerpt: str
 
     def counts(self) -> list[tuple[str, int]]:
-        return self.rows.most_common()
+        return [
+            each for each in self.rows.most_common() if not each[0].endswith((" rows", "tallies"))
+        ]
 
 
 def subject_id_of(row: Any) -> Any:
@@ -150,6 +152,11 @@ def _excerpt(hit: Hit, marker: str) -> str:
     return "…" * bool(start) + text[start:end] + "…" * (end < len(text))
 
 
+def _most_telling(hits: list[Hit]) -> Hit:
+    """Someone's words, since the title is shown anyway."""
+    return next((hit for hit in hits if "content" in hit.erased), hits[0])
+
+
 def places_of(workspace: Workspace, eraser: Eraser, hits: list[Hit]) -> list[Place]:
     """Nothing in them shows the text itself."""
     groups: dict[Any, list[Hit]] = {}
@@ -166,7 +173,7 @@ def places_of(workspace: Workspace, eraser: Eraser, hits: list[Hit]) -> list[Pla
             eraser.erase(subject.title) if subject else "Elsewhere in the workspace",
             subject.page_path if subject else None,
             Counter(str(hit.row._meta.verbose_name_plural) for hit in groups[key]),
-            _excerpt(groups[key][0], eraser.marker),
+            _excerpt(_most_telling(groups[key]), eraser.marker),
         )
         for key in listed
         for subject in [subjects.get(key)]

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import template
 from django.conf import settings
+from django.urls import reverse
 from django.utils.safestring import SafeString
 
 register = template.Library()
@@ -47,3 +48,9 @@ def qr_code(svg: str) -> SafeString:
 @register.filter
 def lines(texts: list[str]) -> str:
     return "\n".join(texts)
+
+
+@register.simple_tag(takes_context=True)
+def is_linking(context: Any) -> bool:
+    """They have come to prove that an account with a password is theirs."""
+    return settings.PASSWORD_SIGN_IN and context.get("redirect_field_value") == reverse("sso_link")

@@ -15,7 +15,7 @@ from granian.log import LogLevels
 from tracker.access.setup import setup_token
 from tracker.demo import build_demo
 from tracker.management.base import ProductCommand
-from tracker.models import User
+from tracker.models import User, Workspace
 from tracker.server.address import public_address, remember_address
 from tracker.server.companion import start_companion
 from tracker.server.first_run import prepare_static_files
@@ -102,6 +102,11 @@ class Command(ProductCommand):
 
     def greeting(self, url: str) -> str:
         lines = [f"Hypothesis Tracker is at {url}", f"Its data is in {settings.DATA_DIR}"]
+        granted = {grant.workspace for grant in settings.OIDC_GROUPS}
+        if missing := granted - set(Workspace.objects.values_list("slug", flat=True)):
+            lines += [
+                f"OIDC_GROUPS names workspaces that don't exist: {', '.join(sorted(missing))}"
+            ]
         if not User.objects.exists():
             lines += ["", "Open this link to create the first admin. It works once:"]
             lines += [f"  {url}/setup/?token={setup_token()}"]

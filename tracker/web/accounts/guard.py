@@ -59,7 +59,7 @@ class SessionGuard:
             return None
         sign_in = sign_in_of(request.session, request.user)
         lacks_factor = sign_in.needs_second_factor and not sign_in.second_factor
-        if sign_in.is_too_old or (lacks_factor and is_mfa_enabled(request.user)):
+        if sign_in.has_lapsed or (lacks_factor and is_mfa_enabled(request.user)):
             logout(request)
             return None
         assert request.resolver_match

@@ -16,12 +16,13 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
+from tracker.access.sessions import Method
 from tracker.access.setup import check_setup_token
 from tracker.actions import people
 from tracker.method.errors import InvalidField, Refusal
 from tracker.models import User, Workspace
 from tracker.queries.people import get_invitation
-from tracker.web.accounts.guard import leads_to_provider
+from tracker.web.accounts.guard import METHOD, leads_to_provider
 
 _SECOND_CLICK = timedelta(minutes=1)
 
@@ -86,6 +87,7 @@ def set_up(request: HttpRequest) -> HttpResponse:
         except InvalidField as refusal:
             form.add_error(refusal.field, refusal.message)
         else:
+            request.session[METHOD] = Method.LINK
             login(request, user)
             demo = Workspace.objects.filter(slug=Workspace.DEMO_SLUG).first()
             return redirect((demo or workspace).page_path)
@@ -100,6 +102,8 @@ def join(request: HttpRequest) -> HttpResponse:
     token = request.GET.get("token", "")
     invitation = get_invitation(token)
     form = AccountForm(request)
+    if settings.OIDC_ISSUER:
+        del form.fields["username"].widget.attrs["autofocus"]
     if isinstance(request.user, User):
         if request.method == "POST":
             return redirect(people.accept_invitation(token, request.user).page_path)

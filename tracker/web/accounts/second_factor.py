@@ -6,10 +6,14 @@ from allauth.mfa import signals
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.base.forms import AuthenticateForm
 from allauth.mfa.models import Authenticator
+from allauth.mfa.recovery_codes.views import view_recovery_codes
 from allauth.mfa.totp.forms import ActivateTOTPForm
+from allauth.mfa.totp.views import deactivate_totp
+from allauth.mfa.utils import is_mfa_enabled
 from django import forms
 from django.dispatch import receiver
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
 
 from tracker.access.secrets import seal, unseal
 from tracker.access.sessions import sign_in_of
@@ -17,6 +21,7 @@ from tracker.actions.accounts import end_sessions, note_change, note_failed_sign
 from tracker.method.errors import NotAllowed
 from tracker.models import User
 from tracker.web.accounts.guard import address_of
+from tracker.web.requests import Request
 
 
 class SecondFactorAdapter(DefaultMFAAdapter):
@@ -56,6 +61,19 @@ class CodeForm(AuthenticateForm):
 
 class FirstCodeForm(ActivateTOTPForm):
     code = _Code()
+
+    def __init__(self, data: Any = None, **kwargs: Any) -> None:
+        # An unbound one makes a new key, which would spoil a QR code that another tab shows.
+        super().__init__(data=data or {}, **kwargs)
+        self.is_bound = data is not None
+
+
+def remove_factor(request: Request) -> HttpResponseBase:
+    return deactivate_totp(request) if is_mfa_enabled(request.user) else redirect("account")
+
+
+def show_codes(request: Request) -> HttpResponseBase:
+    return view_recovery_codes(request) if is_mfa_enabled(request.user) else redirect("account")
 
 
 def _note_factor(request: HttpRequest, user: User, *, has_one: bool) -> None:

@@ -64,6 +64,9 @@ class UsernameForm(forms.ModelForm):
         fields = ("username",)
         help_texts = {"username": "What you write is recorded under this name."}
 
+    def validate_unique(self) -> None:
+        """The constraint that ignores case covers it, and says so once."""
+
 
 def _open_account(
     request: HttpRequest, newcomer: Newcomer, form: UsernameForm
@@ -131,7 +134,9 @@ class ProviderAdapter(DefaultSocialAccountAdapter):
             user = sociallogin.user if sociallogin.is_existing else None
             reason = f"single sign-on, as {sociallogin.account.uid}: {refusal.message}"
             note_failed_sign_in(user, reason, address_of(request))
-            raise
+            context = {"why": refusal.message}
+            page = render(request, "account/sso_failed.html", context, status=refusal.status)
+            raise ImmediateHttpResponse(page) from None
 
     def on_authentication_error(
         self,
@@ -179,7 +184,7 @@ def new_account(request: HttpRequest) -> HttpResponse:
     if not newcomer or timezone.now() - newcomer.at > RECENT:
         return redirect("root")
     sent = request.POST if request.method == "POST" else None
-    form = UsernameForm(sent, initial={"username": newcomer.identity.name}, label_suffix="")
+    form = UsernameForm(sent, label_suffix="")
     context = {"form": form, "has_namesake": newcomer.has_namesake()}
     return _open_account(request, newcomer, form) or render(
         request, "account/sso_new.html", context

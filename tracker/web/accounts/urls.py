@@ -2,8 +2,8 @@
 
 from allauth.account import views as allauth
 from allauth.mfa.base.views import authenticate
-from allauth.mfa.recovery_codes.views import generate_recovery_codes, view_recovery_codes
-from allauth.mfa.totp.views import activate_totp, deactivate_totp
+from allauth.mfa.recovery_codes.views import generate_recovery_codes
+from allauth.mfa.totp.views import activate_totp
 from django.urls import path, re_path
 from django.views.decorators.cache import never_cache
 from django.views.generic import RedirectView
@@ -12,7 +12,7 @@ from tracker.web.accounts import (
     joining,
     operator_link,
     passwords,
-    second_factor,  # noqa: F401 (this connects its signals)
+    second_factor,
     single_sign_on,
 )
 from tracker.web.accounts.guard import after_recent_sign_in, leads_to_provider
@@ -20,8 +20,8 @@ from tracker.web.accounts.passwords import needs_passwords
 
 _second_factor = {
     "mfa_activate_totp": ("", activate_totp),
-    "mfa_deactivate_totp": ("remove/", deactivate_totp),
-    "mfa_view_recovery_codes": ("codes/", view_recovery_codes),
+    "mfa_deactivate_totp": ("remove/", second_factor.remove_factor),
+    "mfa_view_recovery_codes": ("codes/", second_factor.show_codes),
     "mfa_generate_recovery_codes": ("codes/new/", generate_recovery_codes),
 }
 

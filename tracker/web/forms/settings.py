@@ -214,7 +214,9 @@ class NewKeyForm(AdminForm):
     title = "New key"
     submit_label = "Create key"
     label = Line(
-        "Label", hint="deploy-bot", help_text="The author’s name where a request has none."
+        "Label",
+        hint="deploy-bot",
+        help_text="Shown in the log, and beside changes that name no author.",
     )
     scope = Choice(
         "Scope", [(Scope.WRITE.value, "Write"), (Scope.READ.value, "Read")], initial="write"
