@@ -167,7 +167,7 @@ def assets(site):
         sum("immutable" not in file.headers["Cache-Control"] for file in files),
         0,
     )
-    seen = {"X-Seen": re.search(r'"X-Seen": "(\d+)"', page)[1]}
+    seen = {"X-Seen": re.search(r'"X-Seen": "([\d.-]+)"', page)[1]}
     polled = requests.get(f"{site.server.url}/api/baseline/count-poll", headers=site.headers | seen)
     yield at_most("queries of an unchanged poll", polled.json()["queries"], 3)
 

@@ -46,6 +46,7 @@ ANONYMOUS_KEYS_PER_HOUR = env.read("ANONYMOUS_KEYS_PER_HOUR", env.count, 20, "0 
 REQUESTS_PER_MINUTE = env.read("REQUESTS_PER_MINUTE", env.count, 6000, "0 or more")
 LOCK_WAIT_SECONDS = env.read("LOCK_WAIT_SECONDS", env.count, 10, "0 or more") or 0.001
 ATTACHMENT_QUOTA_MB = env.read("ATTACHMENT_QUOTA_MB", env.count, 1024, "0 or more")
+UNCLAIMED_QUOTA_MB = env.read("UNCLAIMED_QUOTA_MB", env.count, 32, "0 or more")
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.BODY_BYTES
 
 # The investigator
@@ -75,6 +76,7 @@ _database: dict[str, Any] = env.read(
     {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "tracker.sqlite3"},
     "like postgres://user:password@host/name or sqlite:////path/to/file",
 )
+HAS_DATABASE_URL = bool(env.read("DATABASE_URL", str, "", "text"))
 if "sqlite" in _database["ENGINE"]:
     _database["CONN_MAX_AGE"] = None
     _options: dict[str, Any] = {
@@ -83,12 +85,19 @@ if "sqlite" in _database["ENGINE"]:
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
 else:
+    from tracker.server.postgresql import LimitedConnection
+
     _database["CONN_HEALTH_CHECKS"] = True
     _options = {
         # Left to itself the pool would retry ever more rarely, and notice a recovery minutes late.
-        "pool": {"min_size": 1, "max_size": 8, "timeout": 5, "reconnect_timeout": 2},
+        "pool": {
+            "min_size": 1,
+            "max_size": 10,
+            "timeout": 5,
+            "reconnect_timeout": 2,
+            "connection_class": LimitedConnection,
+        },
         "connect_timeout": 5,
-        "options": f"-c lock_timeout={int(LOCK_WAIT_SECONDS * 1000)}",
     }
 DATABASES = {"default": {**_database, "OPTIONS": {**_options, **_database.get("OPTIONS", {})}}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

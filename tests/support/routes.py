@@ -14,6 +14,7 @@ from tests.support.server import ROOT
 from tracker.access.actor import Actor
 from tracker.access.people import actor_of_user
 from tracker.actions import people, webhooks
+from tracker.actions.imports.runs import open_import
 from tracker.actions.investigations import checks, inputs, runs, surveys
 from tracker.api.urls import api as ninja
 from tracker.investigator.queue import start_run
@@ -138,6 +139,7 @@ class SampleRecord:
         noted = {"labels": {"alertname": text}, "annotations": {"description": text}}
         api.post("/alerts", 200, status="firing", alerts=[noted])
         self.by_collection = {
+            "imports": open_import(operator, text, {}).id,
             "webhooks": webhook.id,
             "deliveries": delivery.id,
             "turn": "off",

@@ -1,13 +1,15 @@
 from django.apps import apps
 
-from tracker.models import AccessEvent, ApiKey, User
+from tracker.models import AccessEvent, ApiKey, Import, User
 
 _CHANGED_BY_READING = {ApiKey: "last_used_at", User: "last_login"}
-_LOGGED_ON_READING = ("signed_in", "exported")
+_LOGGED_ON_READING = ("signed_in", "exported", "import_started", "import_finished")
+# Every import is noted, even one that is refused or adds nothing.
+_NOT_COMPARED = (Import,)
 
 
 def _rows(model):
-    rows = model.objects.order_by("pk")
+    rows = model._base_manager.order_by("pk")
     return rows.exclude(event_type__in=_LOGGED_ON_READING) if model is AccessEvent else rows
 
 
@@ -18,4 +20,5 @@ def everything_stored():
             {**row, _CHANGED_BY_READING.get(model): None} for row in _rows(model).values()
         ]
         for model in apps.get_app_config("tracker").get_models(include_auto_created=True)
+        if model not in _NOT_COMPARED
     }

@@ -63,16 +63,6 @@ SAVED_AS = {
 }
 
 
-@pytest.fixture
-def load(db, tmp_path):
-    def run(content, *flags, workspace="team"):
-        path = tmp_path / "file"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return run_import(path, *flags, workspace=workspace)
-
-    return run
-
-
 def stored(slug="team"):
     rows = Hypothesis.objects.filter(workspace__slug=slug).order_by("created_at")
     return [

@@ -37,6 +37,7 @@ def test_every_table_of_the_record_is_exported_and_nothing_of_access(exported, a
         *("Workspace", "User", "Membership", "Invitation", "ApiKey", "AccessEvent", "StoredAnswer"),
         *("Tag", "Tally", "SearchEntry", "Run", "Source", "Participant", "Subject"),
         *("ScoreRow", "AuditRow", "Webhook", "Delivery", "PagerDutyConnection"),
+        *("Import", "ImportedItem", "UploadPiece"),
     }
     passwords = models.User.objects.values_list("password", flat=True)
     assert not any(secret in text for secret in (str(team.tenant_id), api.key, *passwords))
@@ -91,7 +92,7 @@ def test_a_later_export_is_not_merged_into_an_earlier_copy(exported, api):
             "row of evidence",
         ),
         (lambda text: text.replace('"new_status": "testing"', '"new": 1'), "row of events"),
-        (lambda text: text.replace('"hypotheses": [', '"lost": ['), "not in the file"),
+        (lambda text: text.replace('"hypotheses": [', '"lost": ['), "no release has written"),
     ],
 )
 def test_a_damaged_export_imports_nothing(exported, damage, says):

@@ -53,6 +53,11 @@ class Actor:
         return CredentialKind.COMMAND if self.can_write else CredentialKind.ANONYMOUS, None
 
     @property
+    def caller(self) -> object:
+        """Who shares a limit: a person, or a key and all that it issued."""
+        return self.key.family_id if self.key else self.user
+
+    @property
     def is_person(self) -> bool:
         """Signed in, as opposed to a key, a command or a run, whatever name those give."""
         return self.user is not None and self.key is None and not self.is_run

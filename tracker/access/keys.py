@@ -71,7 +71,7 @@ def actor_of_key(secret: str | None) -> Actor:
             "Send a key in X-API-Key or Authorization: Bearer. POST /api/v1/keys makes one."
         )
     key = find_key(secret)
-    throttle.admit(key.id)
+    throttle.admit(key.family_id)
     actor = acting_with(key)
     _note_use(key)
     return actor

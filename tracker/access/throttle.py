@@ -4,6 +4,7 @@ import math
 import time
 from collections import Counter
 from threading import Lock, get_ident
+from typing import NamedTuple
 from uuid import UUID
 
 from django.conf import settings
@@ -15,6 +16,18 @@ SLOW_SECONDS = 1
 SLOW_AT_ONCE = 2
 
 
+class Download(NamedTuple):
+    """How many may be under way at once. Each holds a thread for as long as its reader takes."""
+
+    name: str
+    each_caller: int
+    in_all: int
+
+
+# An export also holds a connection.
+EXPORT, LARGE_FILE = Download("exports", 2, 3), Download("large files", 6, 12)
+
+
 class Throttle:
     def __init__(self) -> None:
         self._lock = Lock()
@@ -22,6 +35,7 @@ class Throttle:
         self._resets_at = 0.0
         self._key_by_thread: dict[int, UUID] = {}
         self._slow_until: dict[UUID, float] = {}
+        self._download_by_thread: dict[int, tuple[Download, object]] = {}
 
     def admit(self, key_id: UUID) -> None:
         limit = settings.REQUESTS_PER_MINUTE
@@ -48,8 +62,18 @@ class Throttle:
                 )
             self._key_by_thread[get_ident()] = key_id
 
+    def admit_download(self, kind: Download, caller: object) -> None:
+        with self._lock:
+            callers = [who for each, who in self._download_by_thread.values() if each == kind]
+            if callers.count(caller) >= kind.each_caller or len(callers) >= kind.in_all:
+                raise TooManyRequests(
+                    f"Too many {kind.name} are being downloaded. Wait for one to end.", 5
+                )
+            self._download_by_thread[get_ident()] = kind, caller
+
     def finish(self, seconds_reading: float) -> None:
         with self._lock:
+            self._download_by_thread.pop(get_ident(), None)
             key_id = self._key_by_thread.pop(get_ident(), None)
             if key_id and seconds_reading > SLOW_SECONDS:
                 self._slow_until[key_id] = time.monotonic() + 60

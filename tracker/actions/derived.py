@@ -70,5 +70,7 @@ def update_tallies(journal: Journal) -> None:
     changes: Counter[tuple[str, str, bool]] = Counter()
     for rows, change in ((before, -1), ([vars(each.row) for each in held], +1)):
         for columns in rows:
-            changes[columns["channel"] or "", str(columns["status"]), columns["is_archived"]] += change
+            changes[columns["channel"] or "", str(columns["status"]), columns["is_archived"]] += (
+                change
+            )
     add_to_tallies(journal.workspace, changes)

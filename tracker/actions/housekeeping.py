@@ -1,7 +1,5 @@
 """Deleting what has expired. None of it is part of the record."""
 
-from tracker.actions.imports.staging import discard
-from tracker.actions.imports.runs import fail_silent_imports
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -11,6 +9,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
+from tracker.actions.imports.runs import fail_silent_imports
+from tracker.actions.imports.staging import discard
 from tracker.method.events.access import SignInFailed
 from tracker.models import AccessEvent, Delivery, Invitation, StoredAnswer, Workspace
 from tracker.models.locking import write_transaction
@@ -41,7 +41,9 @@ def _refresh_statistics() -> None:
 
 def _discard_leftovers(now: datetime) -> None:
     """Of an import or a deletion that was cut off."""
-    for workspace in Workspace.with_hidden.filter(is_hidden=True, created_at__lt=now - LEFTOVERS_KEPT):
+    for workspace in Workspace.with_hidden.filter(
+        is_hidden=True, created_at__lt=now - LEFTOVERS_KEPT
+    ):
         discard(workspace)
     fail_silent_imports()
 

@@ -35,3 +35,12 @@ def once(key: ApiKey, request: str, body: str, answer: Callable[[], str]) -> tup
             created_at=timezone.now(),
         )
         return fresh, False
+
+
+def once_afterwards(
+    key: ApiKey, request: str, body: str, answer: Callable[[], str]
+) -> tuple[str, bool]:
+    """For work that takes several transactions, and is safe to do again if it was cut off."""
+    is_stored = StoredAnswer.objects.filter(key=key, request_hash=hash_secret(request)).exists()
+    fresh = "" if is_stored else answer()
+    return once(key, request, body, lambda: fresh)

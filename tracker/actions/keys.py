@@ -142,6 +142,7 @@ def _issue_from_key(caller: Actor, request: KeyRequest) -> IssuedKey:
             caller,
             label=request.label,
             issued_by=issuer,
+            first_issuer=issuer.family_id,
             owner=issuer.owner,
             made_by=issuer.made_by,
             limited=issuer.limited,

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.conf import settings
 from django.contrib.admin.models import LogEntry
 from django.db import transaction
-from django.db.models import ProtectedError
+from django.db.models import F, ProtectedError
 from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
@@ -201,6 +201,7 @@ def _apply(actor: Actor, wanted: Redaction, search: Search) -> None:
         if _marker(workspace) != search.next_marker:
             raise Conflict("Something else was redacted at the same time. Try again.")
         _remove_files(actor, outcome)
+        Workspace.objects.filter(pk=workspace.pk).update(redactions=F("redactions") + 1)
         if eraser:
             erasing.rewrite(workspace, eraser, search.hits)
             erasing.rewrite_server_notes(eraser)

@@ -1,10 +1,10 @@
 """Keeping the entries of search and recall in line with the rows that they come from."""
 
-from tracker.method.terms import scope_of
 from django.apps import apps
 
 from tracker.actions.journal import Journal
 from tracker.method.entries import INDEXED
+from tracker.method.terms import scope_of
 from tracker.models import SearchEntry
 
 

@@ -1,6 +1,5 @@
 """Making a workspace and changing its settings."""
 
-from tracker.actions.imports.staging import hidden_slug
 import secrets
 from typing import Annotated
 
@@ -11,6 +10,7 @@ from tracker.access.actor import Actor
 from tracker.access.keys import join_by_id_is_on
 from tracker.actions.access_log import administering, log_access
 from tracker.actions.edits import assign, input_values
+from tracker.actions.imports.staging import hidden_slug
 from tracker.actions.inputs import never_null
 from tracker.actions.participants import enrol_member
 from tracker.actions.scores import refile_for_zone

@@ -10,6 +10,7 @@ from tracker.access.names import check_name, namesakes_of
 from tracker.actions import derived, inbox, outbox, participants
 from tracker.actions.investigations.held import close_boards
 from tracker.actions.journal import Journal
+from tracker.actions.quota import counted_against_quota
 from tracker.method.roles import Power
 from tracker.models.locking import write_transaction
 from tracker.queries.lookup import Id
@@ -23,7 +24,11 @@ def writing(
     namesakes = namesakes_of(actor)
     check_name(actor, namesakes)
     journal = Journal(actor)
-    with write_transaction(), connection.execute_wrapper(journal.rows.save_before_query):
+    with (
+        write_transaction(),
+        counted_against_quota(actor.workspace),
+        connection.execute_wrapper(journal.rows.save_before_query),
+    ):
         yield journal
         close_boards(journal)
         derived.update_derived(journal)

@@ -1,7 +1,6 @@
 """Accounts, workspaces, members and keys."""
 
 from functools import partial
-from tracker.actions.imports.staging import discard
 from typing import Any
 
 from django import forms
@@ -13,6 +12,7 @@ from django.http import HttpRequest
 
 from tracker.access.keys import join_by_id_is_on
 from tracker.actions import accounts, keys, members, people, workspaces
+from tracker.actions.imports.staging import discard
 from tracker.admin.base import ReadOnlyInline, RecordAdmin, RowForm, actor_in, build, site
 from tracker.method.roles import Role
 from tracker.models import AccessEvent, ApiKey, Membership, User, Workspace

@@ -10,9 +10,11 @@ from pydantic import ValidationError
 from tracker.access.actor import Actor
 from tracker.access.keys import presented_key
 from tracker.access.people import actor_among, workspaces_of
+from tracker.access.throttle import LARGE_FILE, throttle
 from tracker.actions import attachments as actions
 from tracker.actions.journal import Written
 from tracker.api.routing import ApiKey, By, ListOf, MaybeBy, Request, Routes, Warned, invalid_body
+from tracker.method import limits
 from tracker.method.errors import InvalidField
 from tracker.method.files import IMAGES, examine, media_type
 from tracker.method.hints import unknown_fields
@@ -102,6 +104,8 @@ def get_content(request: Request, id: str) -> Any:
     headers = {"ETag": f'"{attachment.sha256}"', "Cache-Control": "private, no-cache"}
     if request.headers.get("If-None-Match") == headers["ETag"]:
         return HttpResponseNotModified(headers=headers)
+    if attachment.size > limits.BODY_BYTES:
+        throttle.admit_download(LARGE_FILE, request.auth.caller)
     is_download = attachment.shown_as not in IMAGES
     headers |= {
         "Content-Disposition": str(content_disposition_header(is_download, attachment.name)),

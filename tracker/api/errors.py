@@ -55,7 +55,7 @@ def answer_failure(request: HttpRequest, error: Any) -> HttpResponse:
         # Python's own advice, after the semicolon, is no use to a caller.
         detail = f"The body is not readable JSON: {cause or str(error.__cause__).split(';')[0]}."
         return error_response(error.status_code, detail)
-    refusal = as_refusal(error)
+    refusal = as_refusal(error, getattr(request, "auth", None))
     if refusal is None:
         raise error
     return error_response(refusal.status, refusal.message, refusal_headers(refusal))

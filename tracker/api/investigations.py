@@ -276,6 +276,7 @@ def export_matrix(request: Request, id: str, query: Query[AsOf]) -> Any:
     "/investigations/{id}/matrix",
     WrittenInvestigation,
     openapi={"requestBody": {"content": {"text/csv": {"schema": {"type": "string"}}}}},
+    is_long=True,
 )
 def import_matrix(request: Request, id: str, query: Query[MatrixQuery]) -> Any:
     """The body is a CSV file in that same layout. A row already on the board is corrected."""

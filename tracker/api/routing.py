@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict
 
 from tracker.access.actor import Actor
 from tracker.access.keys import actor_of_key, presented_key
-from tracker.actions.idempotency import once
+from tracker.actions.idempotency import once, once_afterwards
 from tracker.actions.journal import Written
 from tracker.api.errors import Error, InvalidInput
 from tracker.method import fields
@@ -140,7 +140,9 @@ def _to_be_shown(sent: Any, body: type[BaseModel] | None) -> dict[str, Any]:
     return {name: sent.get(name) for name, field in fields.items() if field.repr}
 
 
-def _endpoint(view: Endpoint, shape: type[Shape] | None, status: int, replays: bool) -> Endpoint:
+def _endpoint(
+    view: Endpoint, shape: type[Shape] | None, status: int, replays: bool, is_long: bool
+) -> Endpoint:
     parameters, body_fields = _field_names(view, "query"), _field_names(view, "body")
     body = get_type_hints(view).get("body")
     takes_any_field = body and body.model_config.get("extra") == "allow"
@@ -164,7 +166,7 @@ def _endpoint(view: Endpoint, shape: type[Shape] | None, status: int, replays: b
         headers = {"Cache-Control": "no-store"}
         token = replays and request.headers.get("Idempotency-Key", "").strip()
         if token and request.auth.key:
-            content, replayed = once(
+            content, replayed = (once_afterwards if is_long else once)(
                 request.auth.key,
                 f"{request.path_info} {token}",
                 json.dumps(getattr(request, "sent", request.body.hex()), sort_keys=True),
@@ -211,6 +213,7 @@ class Routes:
         needs: Power | None = Power.WRITE,
         openapi: dict[str, Any] | None = None,
         replays: bool = True,
+        is_long: bool = False,
         door: type[ApiKey] = ApiKey,
     ) -> Endpoint:
         """A replayable POST runs inside a write, so one that waits on another system is not."""
@@ -224,7 +227,7 @@ class Routes:
             self.router.add_api_operation(
                 path,
                 [method],
-                _endpoint(view, shape, status, replays),
+                _endpoint(view, shape, status, replays, is_long),
                 auth=[door(needs), *also] if needs else None,
                 response={status: answer, **_ERRORS},
                 operation_id=name,

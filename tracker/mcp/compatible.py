@@ -1,5 +1,6 @@
 """The six tools of hypothesis-tracker-mcp 1.0.1, with its names, arguments and results."""
 
+from itertools import accumulate
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -138,6 +139,10 @@ def hypothesis_update(actor: Actor, arguments: Update) -> Written[H]:
     return as_h(hypotheses.update_hypothesis(actor, hypothesis.id, changes))
 
 
+# Clients cut a longer answer short. A caller who names a limit gets that many anyway.
+_LISTED_CHARS = 40_000
+
+
 class Listing(Arguments):
     status: Literal["active", "confirmed", "rejected", "all"] = "active"
     sort_by: Literal["confidence", "created", "updated"] = "confidence"
@@ -172,11 +177,16 @@ def hypothesis_list(actor: Actor, arguments: Listing) -> Listed:
         page = page_of(rows, paging)
     else:
         page = page_of_hypotheses(workspace, wanted, paging, "import_id", "retracted_count")
+    listed = [CountedH.counted(row) for row in page.items]
+    if "limit" not in arguments.model_fields_set:
+        sizes = accumulate(len(each.model_dump_json()) for each in listed)
+        listed = listed[: max(1, sum(size < _LISTED_CHARS for size in sizes))]
+    end = page.offset + len(listed)
     return Listed(
-        count=len(page.items),
-        hypotheses=[CountedH.counted(row) for row in page.items],
+        count=len(listed),
+        hypotheses=listed,
         total=page.total,
-        next_offset=page.end if page.end < page.total else None,
+        next_offset=end if end < page.total else None,
     )
 
 

@@ -15,6 +15,8 @@ def answer(request: HttpRequest, actor: Actor) -> HttpResponse:
     assert actor.key
     label = actor.key.label
     server = build_server(lambda client: actor.named(label or client), actor.power)
+    # The answer is always JSON, and the SDK would refuse a client that doesn't say it takes that.
+    headers = {**request.headers, "Accept": "application/json, text/event-stream"}
     scope = {
         "type": "http",
         "method": "POST",
@@ -22,7 +24,7 @@ def answer(request: HttpRequest, actor: Actor) -> HttpResponse:
         "query_string": b"",
         "headers": [
             (name.lower().encode(), value.encode("latin-1", "replace"))
-            for name, value in request.headers.items()
+            for name, value in headers.items()
         ],
     }
     unread = [{"type": "http.request", "body": request.body}]

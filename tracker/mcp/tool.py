@@ -4,6 +4,7 @@ import inspect
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, get_type_hints
 
 from mcp import types
@@ -12,6 +13,7 @@ from pydantic_core import to_jsonable_python
 
 from tracker.access.actor import Actor
 from tracker.actions.journal import Written
+from tracker.mcp.arguments import tidied
 from tracker.method.errors import describe
 from tracker.method.hints import unknown_fields
 from tracker.method.roles import Power
@@ -24,6 +26,8 @@ Run = Callable[[Actor, Any], Any]
 
 # Limits are enforced and named in errors. Listing them all would only spend a model's context.
 _UNLISTED = ("title", "maxLength", "maxItems", "format", "additionalProperties")
+# Some clients refuse a schema that holds one of these.
+_REFUSED = ("$defs", "propertyNames", "exclusiveMinimum", "const")
 
 
 class Arguments(BaseModel):
@@ -41,18 +45,22 @@ def compact(schema: Any, definitions: Json | None = None, *, nullable: bool = Fa
     if reference := schema.pop("$ref", None):
         named = definitions[reference.rpartition("/")[2]]
         schema = {**{key: value for key, value in named.items() if key != "description"}, **schema}
-    if len(options := schema.get("anyOf", ())) == 2 and options[1] == {"type": "null"}:
-        del schema["anyOf"]
+    if options := schema.pop("anyOf", None):
+        # Where there are several besides null, the first is the usual one.
         inner = compact(options[0], definitions, nullable=nullable)
         schema = {**inner, **schema}
-        if nullable:
+        if nullable and {"type": "null"} in options:
             schema["type"] = [inner["type"], "null"]
+    if "const" in schema:
+        schema["enum"] = [schema["const"]]
+    if schema.get("type") == "object":
+        schema.setdefault("properties", {})
     return {
         key: {name: compact(each, definitions, nullable=nullable) for name, each in value.items()}
         if key == "properties"
         else compact(value, definitions, nullable=nullable)
         for key, value in schema.items()
-        if key != "$defs"
+        if key not in _REFUSED
         and value is not None
         and (key not in _UNLISTED or isinstance(value, dict))
     }
@@ -89,12 +97,16 @@ class Tool:
     def arguments(self) -> type[BaseModel]:
         return get_type_hints(self.run)["arguments"]
 
+    @cached_property
+    def schema(self) -> Json:
+        return compact(self.arguments.model_json_schema())
+
     def listing(self) -> types.Tool:
         output = self.result and self.result.model_json_schema(mode="serialization")
         return types.Tool(
             name=self.name,
             description=" ".join(inspect.cleandoc(self.run.__doc__ or "").split()),
-            input_schema=compact(self.arguments.model_json_schema()),
+            input_schema=self.schema,
             output_schema=compact(output, nullable=True) if output else None,
             annotations=types.ToolAnnotations(
                 read_only_hint=self.effect == "reads",
@@ -104,14 +116,15 @@ class Tool:
         )
 
     def call(self, caller: Callable[[], Actor], sent: Json) -> types.CallToolResult:
+        actor = None
         try:
             actor = caller()
             actor.require(self.needs)
-            answer = self.run(actor, self.arguments.model_validate(sent))
+            answer = self.run(actor, self.arguments.model_validate(tidied(sent, self.schema)))
         except ValidationError as error:
             return failure(f"Correct the arguments and call again. {describe(error)}")
         except Exception as error:
-            if refusal := as_refusal(error):
+            if refusal := as_refusal(error, actor):
                 return failure(refusal.message)
             raise
         value, warnings = answer if isinstance(answer, Written) else (answer, [])

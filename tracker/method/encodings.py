@@ -12,4 +12,6 @@ def encoding_of(content: bytes) -> str | None:
     """None if it isn't text."""
     import chardet  # Slow to load, and most commands never need it.
 
-    return chardet.detect(content, max_bytes=len(content) or 1, include_encodings=_USUAL)["encoding"]
+    return chardet.detect(content, max_bytes=len(content) or 1, include_encodings=_USUAL)[
+        "encoding"
+    ]

@@ -1,3 +1,5 @@
+from uuid import UUID
+
 from django.db import models
 from django.utils import timezone
 
@@ -20,6 +22,8 @@ class ApiKey(models.Model):
     made_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
     owner = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="keys")
     issued_by = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="+")
+    # The key at the top of that chain, whose limits it shares.
+    first_issuer = models.UUIDField(null=True, editable=False)
     # A keyed hash of the address that asked for an anonymous key, to limit how many it gets.
     requester_hash = models.CharField(max_length=64, null=True, editable=False)
     created_at = models.DateTimeField(default=timezone.now)
@@ -34,6 +38,10 @@ class ApiKey(models.Model):
 
     def __str__(self) -> str:
         return self.label or self.prefix
+
+    @property
+    def family_id(self) -> UUID:
+        return self.first_issuer or self.id
 
     @property
     def is_expired(self) -> bool:

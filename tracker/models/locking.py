@@ -21,20 +21,26 @@ from tracker.models.workspace import Workspace
 
 BUSY = "Another write held the database for too long. Nothing was changed: try again."
 DELETED = "This workspace has been deleted."
+# In each process. The second is for PostgreSQL, and leaves the rest of the pool to readers.
+MOST_WRITERS_WAITING, WRITERS_AT_ONCE = 40, 4
 _action_id: ContextVar[UUID | None] = ContextVar("action_id", default=None)
 
 
 class WriterQueue:
-    """SQLite takes one writer at a time and lets the rest sleep and retry in no order.
+    """A process's writers wait here, so that they can't take all its threads and connections.
 
-    Queueing outside it keeps the slowest write near the typical one. A process waits for the
-    lock while holding the turnstile, so the process that just wrote can't jump back in ahead.
+    SQLite takes one writer at a time and lets the rest sleep and retry in no order. Queueing
+    outside it keeps the slowest write near the typical one. A process waits for the lock while
+    holding the turnstile, so the process that just wrote can't jump back in ahead.
     """
 
-    def __init__(self, database: str) -> None:
-        self.threads = threading.Lock()
-        self.turnstile = FileLock(f"{database}.queue", thread_local=False, poll_interval=0.001)
-        self.writer = FileLock(f"{database}.lock", thread_local=False, poll_interval=0.0005)
+    def __init__(self, sqlite_file: str | None) -> None:
+        self.places = threading.Semaphore(MOST_WRITERS_WAITING)
+        self.turns = threading.Lock() if sqlite_file else threading.Semaphore(WRITERS_AT_ONCE)
+        self.files = sqlite_file and (
+            FileLock(f"{sqlite_file}.queue", thread_local=False, poll_interval=0.001),
+            FileLock(f"{sqlite_file}.lock", thread_local=False, poll_interval=0.0005),
+        )
 
     @contextmanager
     def turn(self, wait: float) -> Iterator[None]:
@@ -45,26 +51,40 @@ class WriterQueue:
 
     def _take(self, held: ExitStack, wait: float) -> None:
         give_up_at = time.monotonic() + wait
-        if not self.threads.acquire(timeout=wait):
-            raise Unavailable(BUSY)
-        held.callback(self.threads.release)
-        try:
-            with self.turnstile.acquire(max(0, give_up_at - time.monotonic())):
-                held.enter_context(self.writer.acquire(max(0, give_up_at - time.monotonic())))
-        except Timeout:
-            raise Unavailable(BUSY) from None
+        if not self.places.acquire(blocking=False):
+            raise Unavailable("Too many writes are waiting. Nothing was changed: try again.")
+        held.callback(self.places.release)
+        if not self.turns.acquire(blocking=False):
+            give_connection_back()
+            if not self.turns.acquire(timeout=wait):
+                raise Unavailable(BUSY)
+        held.callback(self.turns.release)
+        if self.files:
+            turnstile, writer = self.files
+            try:
+                with turnstile.acquire(max(0, give_up_at - time.monotonic())):
+                    held.enter_context(writer.acquire(max(0, give_up_at - time.monotonic())))
+            except Timeout:
+                raise Unavailable(BUSY) from None
+
+
+def give_connection_back() -> None:
+    """To PostgreSQL's pool, before a long wait. The next query takes another."""
+    if connection.vendor == "postgresql" and not connection.in_atomic_block:
+        connection.close()
 
 
 @cache
-def _queue(database: str, process: int) -> WriterQueue:
+def _queue(sqlite_file: str | None, process: int) -> WriterQueue:
     # Keyed by process, because a forked worker must not share its parent's locks.
-    return WriterQueue(database)
+    return WriterQueue(sqlite_file)
 
 
 def writers_turn(wait: float | None = None) -> AbstractContextManager[None]:
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
+    if connection.in_atomic_block:
         return nullcontext()
-    queue = _queue(str(connection.settings_dict["NAME"]), os.getpid())
+    is_sqlite = connection.vendor == "sqlite"
+    queue = _queue(str(connection.settings_dict["NAME"]) if is_sqlite else None, os.getpid())
     return queue.turn(settings.LOCK_WAIT_SECONDS if wait is None else wait)
 
 

@@ -44,6 +44,8 @@ class Workspace(models.Model):
     join_opened_at = models.DateTimeField(null=True, blank=True)
     # Made by an agent and not yet claimed by a person.
     claimable = models.BooleanField(default=False)
+    # Counted only until then.
+    bytes_written = models.BigIntegerField(default=0, editable=False)
     gate_mode = models.CharField(
         max_length=16, choices=choices(GateMode), default=GateMode.ADVISORY.value
     )
@@ -57,6 +59,8 @@ class Workspace(models.Model):
     # How many investigations alerts may open in an hour, and on how many `on_alert` acts.
     alerts_per_hour = models.PositiveIntegerField(default=20)
     alert_starts_per_hour = models.PositiveIntegerField(default=5)
+    # Counted, so that every open page is redrawn after one.
+    redactions = models.PositiveIntegerField(default=0, editable=False)
     # Spares every write in a workspace without one a query.
     has_webhooks = models.BooleanField(default=False, editable=False)
     # Nobody can enter it: it is being deleted, or holds an import until that is whole.
@@ -67,7 +71,7 @@ class Workspace(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = VisibleWorkspaces()
-    with_hidden = models.Manager()
+    with_hidden = models.Manager()  # noqa: DJ012 (the linter takes the one above for a field)
 
     class Meta:
         constraints = [

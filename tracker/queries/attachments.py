@@ -14,6 +14,7 @@ from django.db.models.functions import Substr
 from tracker.method.errors import NotFound
 from tracker.method.files import PIECE_BYTES, Shown, plain_name
 from tracker.models import Attachment, FilePiece, Hypothesis, Subject, Workspace
+from tracker.models.locking import give_connection_back
 from tracker.queries.lookup import Id, find
 
 START_BYTES = 8 * 1024
@@ -40,7 +41,9 @@ def content_of(attachment: Attachment) -> Iterator[bytes]:
     """A query for each piece, so that a slow reader keeps no cursor open."""
     pieces = pieces_of(attachment.workspace, attachment.sha256).values_list("data", flat=True)
     for number in range(-(-attachment.size // PIECE_BYTES)):
-        yield bytes(pieces.get(number=number))
+        piece = bytes(pieces.get(number=number))
+        give_connection_back()
+        yield piece
 
 
 def bytes_used(workspace: Workspace) -> int:

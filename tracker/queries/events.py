@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 
 from tracker.method.events.hypotheses import ConfidenceChanged
-from tracker.models import Event, Hypothesis, Workspace
+from tracker.models import Event, Hypothesis
 
 
 def timeline(hypothesis: Hypothesis, event_type: str | None = None) -> QuerySet[Event]:
@@ -41,17 +41,3 @@ def confidence_history(hypothesis: Hypothesis) -> list[ChartPoint]:
         if not change.evidence_id
     ]
     return sorted(steps, key=lambda step: step.at)
-
-
-class _Total(Subquery):
-    template = "(SELECT COALESCE(SUM(sequence), 0) FROM (%(subquery)s) AS newest)"
-    output_field = BigIntegerField()
-
-
-def with_change_marker(workspaces: QuerySet[Workspace]) -> QuerySet[Workspace]:
-    """Adds `change_marker`, a number that differs once anything in the record has changed.
-
-    It covers several of the newest events, since on PostgreSQL a later one can commit first.
-    """
-    newest = Event.objects.filter(workspace=OuterRef("pk")).order_by("-sequence")
-    return workspaces.annotate(change_marker=_Total(newest.values("sequence")[:32]))

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from itertools import chain, islice
@@ -10,7 +10,6 @@ from uuid import UUID
 
 from django.apps import apps
 from django.db.models import Count, Exists, OuterRef, Q
-from pydantic import ValidationError
 
 from tracker.method.entries import INDEXED
 from tracker.method.events.comments import CommentAdded
@@ -27,6 +26,7 @@ from tracker.models import (
     SearchEntry,
     Workspace,
 )
+from tracker.queries import soundness
 from tracker.queries.attachments import content_of
 from tracker.queries.distrust import distrust_of
 from tracker.queries.history import payloads_among, summaries_of
@@ -128,17 +128,29 @@ def _in_search(workspace: Workspace) -> Iterator[str]:
                 yield f"{about}: search holds other words than it does."
 
 
-def discrepancies(workspace: Workspace) -> Iterator[str]:
+def _in_hypotheses(workspace: Workspace, batch: list[Hypothesis]) -> Iterator[str]:
+    try:
+        yield from _in_columns(batch)
+        yield from _in_evidence(batch)
+        yield from _in_score_rows(workspace, batch)
+    except soundness.UNREADABLE as error:
+        yield f"The history of a hypothesis from {batch[0].id} on can't be read: {error!r:.300}"
+
+
+def faults_in_record(workspace: Workspace, tick: Callable[[], object] = int) -> Iterator[str]:
+    """`tick` is called now and then, since this can take minutes."""
+    yield from soundness.in_events(workspace, tick)
     hypotheses = workspace.hypothesis_set.iterator(_BATCH)
     while batch := list(islice(hypotheses, _BATCH)):
-        try:
-            yield from _in_columns(batch)
-            yield from _in_evidence(batch)
-            yield from _in_score_rows(workspace, batch)
-        except ValidationError as error:
-            yield f"An event can't be read: {error}"
+        yield from _in_hypotheses(workspace, batch)
+        tick()
+    yield from soundness.in_boards(workspace)
     yield from _in_tallies(workspace)
     yield from _in_distrust(workspace)
     yield from _in_comments_and_names(workspace)
     yield from _in_files(workspace)
+
+
+def discrepancies(workspace: Workspace) -> Iterator[str]:
+    yield from faults_in_record(workspace)
     yield from _in_search(workspace)

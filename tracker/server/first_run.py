@@ -36,7 +36,7 @@ def _lock_across_machines() -> Iterator[None]:
             yield
         finally:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
-            cursor.execute("RESET lock_timeout")
+            cursor.execute(f"SET lock_timeout = {int(settings.LOCK_WAIT_SECONDS * 1000)}")
 
 
 def _back_up_before_upgrade() -> None:

@@ -46,6 +46,8 @@ def watch_requests(get_response: View) -> View:
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         started = time.monotonic()
+        # A download that was never begun has not said that it ended.
+        throttle.finish(0)
         response = get_response(request)
         finish = partial(_finish, request, response.status_code, started)
         if isinstance(response, StreamingHttpResponse):

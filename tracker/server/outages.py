@@ -3,10 +3,13 @@
 import errno
 import logging
 
-from django.db import InterfaceError, OperationalError
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import IntegrityError, InterfaceError, OperationalError
 
-from tracker.method.errors import Refusal, Unavailable
-from tracker.models.locking import BUSY
+from tracker.access.actor import Actor
+from tracker.method.errors import NotFound, Refusal, Unauthenticated, Unavailable
+from tracker.models import Workspace
+from tracker.models.locking import BUSY, DELETED
 
 logger = logging.getLogger(__name__)
 
@@ -18,8 +21,15 @@ DISK_FULL = (
 )
 
 
-def as_refusal(error: BaseException | None) -> Refusal | None:
+def _is_deleted(actor: Actor) -> bool:
+    return not Workspace.objects.filter(pk=actor.workspace.pk).exists()
+
+
+def as_refusal(error: BaseException | None, actor: object = None) -> Refusal | None:
     """None where `error` is a fault in the product, which should surface as one."""
+    has_lost_rows = isinstance(error, IntegrityError | ObjectDoesNotExist | NotFound)
+    if has_lost_rows and isinstance(actor, Actor) and actor.key and _is_deleted(actor):
+        return Unauthenticated(DELETED)
     if isinstance(error, Refusal):
         return error
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.http import HttpRequest, StreamingHttpResponse
 
 from tracker.access.actor import Actor
+from tracker.access.throttle import EXPORT, throttle
 from tracker.actions.access_log import note_access
 from tracker.method import limits
 from tracker.method.errors import Refusal, TooLarge
@@ -49,5 +50,6 @@ def download(chunks: Iterable[str], name: str) -> StreamingHttpResponse:
 
 def export(actor: Actor, chunks: Iterable[str], name: str) -> StreamingHttpResponse:
     """A download of much of the record at once, which the access log notes first."""
+    throttle.admit_download(EXPORT, actor.caller)
     note_access(actor, Exported(file=name))
     return download(chunks, name)

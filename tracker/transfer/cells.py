@@ -105,7 +105,9 @@ class Outcomes:
     def read(self, cell: str) -> Status | None:
         meaning = (self.given and self.given.get(_as_word(cell))) or self.seen.get(cell)
         if not (meaning := meaning or meaning_of(cell)):
-            raise ValueError("use yes, no or ambiguous, leave it blank, or say what this word means")
+            raise ValueError(
+                "use yes, no or ambiguous, leave it blank, or say what this word means"
+            )
         return _MEANINGS[meaning]
 
 

@@ -75,7 +75,9 @@ def _named(heading: list[str], mapping: dict[str, str]) -> dict[str, list[int]]:
     found = {}
     for field, usual in NAMES.items():
         if field not in mapping:
-            found[field] = [at for key in usual.split() for at, each in enumerate(plain) if each == key]
+            found[field] = [
+                at for key in usual.split() for at, each in enumerate(plain) if each == key
+            ]
         elif (name := mapping[field]) and (key := column_key(name) or name) in keys:
             found[field] = [heading.index(name) if name in heading else keys.index(key)]
     return {field: places for field, places in found.items() if places}
@@ -113,7 +115,7 @@ class _Chooser:
         return Undecided("mapping", question, Layout(self.heading, mapping))
 
     def choose(self) -> dict[str, int]:
-        outcomes = []
+        outcomes: list[int] = []
         for field in NAMES:
             if field not in self.places and (candidates := self.candidates(field)):
                 self.places[field] = candidates[0]
@@ -145,9 +147,12 @@ def find_heading(lines: Iterator[Line], mapping: dict[str, str]) -> Heading:
         raise Refusal(f"There is no field {unknown[0]}. The fields are {', '.join(NAMES)}.")
     if not (start := list(islice(lines, _TITLE_LINES))):
         raise Refusal(EMPTY)
-    known = [len({at for each in _named(cells, mapping).values() for at in each}) for _, cells in start]
+    known = [
+        len({at for each in _named(cells, mapping).values() for at in each}) for _, cells in start
+    ]
     at = max(
-        range(len(start)), key=lambda n: (known[n], sum(map(bool, start[n][1])) * (not known[n]), -n)
+        range(len(start)),
+        key=lambda n: (known[n], sum(map(bool, start[n][1])) * (not known[n]), -n),
     )
     heading, rows = start[at][1], [*start[at + 1 :], *islice(lines, _SAMPLE_LINES)]
     chooser = _Chooser(heading, rows, mapping)

@@ -3,25 +3,54 @@
 import json
 import re
 from functools import cache
-from typing import Any, get_args, get_type_hints
+from typing import Any
 from uuid import UUID
 
-from django.db.models import DateTimeField, Field, JSONField, Model
-from pydantic import TypeAdapter
+from django.db.models import DateTimeField, Field, JSONField
+from pydantic import AwareDatetime, TypeAdapter
 
-from tracker.method import fields, limits
+from tracker.method import board_data, fields, limits
 from tracker.method.events import RECORD_EVENTS
+from tracker.method.findings import SourceSurvey
+from tracker.method.gate import Gate
+from tracker.method.measurements import Measurement
+from tracker.method.probes import LookQuery
 from tracker.method.times import parse_moment
-from tracker.transfer.export_format import JSON_TYPES, TABLES
+from tracker.transfer.export_format import TABLES
 
 _NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
 # A user's JSON lies a few levels down in an event.
 _DEEPEST = limits.JSON_LEVELS + 10
 
 
+_Object = dict[str, Any]
+# What each JSON column holds, by its name.
+_HOLDS: dict[str, Any] = {
+    **dict.fromkeys(("metadata", "outcome", "experimental_design", "proposed", "data"), _Object),
+    **dict.fromkeys(("tags", "confirmed_by", "mentions", "outcomes", "message_ids"), list[str]),
+    **dict.fromkeys(("final_verdict", "provisional_verdict"), board_data.Verdict),
+    "lapsed_verdict": board_data.LapsedVerdict,
+    "leads": list[board_data.StoredLead],
+    "lesson": board_data.Lesson,
+    "ruling": board_data.Ruling,
+    "predictions": dict[UUID, list[str]],
+    "predicted_at": dict[UUID, AwareDatetime],
+    "probe": board_data.StoredProbe,
+    "result": board_data.Result,
+    "cells": dict[UUID, board_data.Cell],
+    "retractions": list[board_data.RetractedResult],
+    "cause_ids": list[UUID],
+    "recent_confidences": list[float],
+    "frozen_gate": Gate,
+    "measurement": Measurement,
+    "sources": list[SourceSurvey],
+    "asked": LookQuery,
+}
+
+
 @cache
-def _adapter(model: type[Model], column: str) -> TypeAdapter[Any]:
-    return TypeAdapter(JSON_TYPES[model.__name__][column])
+def _adapter(column: str) -> TypeAdapter[Any]:
+    return TypeAdapter(_HOLDS[column])
 
 
 def _check_depth(value: Any, level: int = 0) -> None:
@@ -61,7 +90,7 @@ def checked_row(name: str, values: dict[str, Any]) -> Any:
         if (value := getattr(row, field.attname)) is None or field.is_relation:
             continue
         if isinstance(field, JSONField):
-            _adapter(type(row), field.name).validate_json(json.dumps(value), strict=True)
+            _adapter(field.name).validate_json(json.dumps(value), strict=True)
         elif isinstance(field, DateTimeField) and not (value.tzinfo and parse_moment(value)):
             raise ValueError(f"{field.name} has no time zone")
         elif field.choices and value not in dict(field.flatchoices):

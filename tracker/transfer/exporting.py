@@ -1,6 +1,5 @@
 """A workspace as versioned JSON, and a list as CSV. Both stream."""
 
-from tracker.method.fields import as_text
 import json
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
@@ -12,6 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from tracker import models
 from tracker.access.actor import Actor
+from tracker.method.fields import as_text
 from tracker.models.locking import snapshot
 from tracker.queries.forecasts import hidden_from
 from tracker.transfer.export_format import FORMAT, SETTINGS, TABLES, VERSION

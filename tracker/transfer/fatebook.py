@@ -1,15 +1,16 @@
 """Fatebook's export: a row for each forecast, with no question id and times in no zone."""
 
-from pydantic import BaseModel
-from tracker.method import fields, limits
-from tracker.method.alerts import cut
-from tracker.method.lifecycle import Status
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC
 from typing import Any
 
+from pydantic import BaseModel
+
 from tracker.actions.imports.rows import ImportedForecaster, ImportedRow
+from tracker.method import fields, limits
+from tracker.method.alerts import cut
+from tracker.method.lifecycle import Status
 from tracker.method.times import as_instant
 from tracker.transfer.source import fingerprint
 from tracker.transfer.tables import column_key
@@ -53,7 +54,10 @@ class _Asker(BaseModel):
 def adapt(values: dict[str, Any]) -> None:
     _Asker.model_validate(values)
     if option := values.get("option"):
-        values["question"], values["statement"] = values["statement"], f"{values['statement']} — {option}"
+        values["question"], values["statement"] = (
+            values["statement"],
+            f"{values['statement']} — {option}",
+        )
     for field in ("context", "description"):
         if len(values.get(field, "")) > limits.TEXT_CHARS:
             values[field], values["is_cut"] = cut(values[field], limits.TEXT_CHARS), True
@@ -94,8 +98,10 @@ def _question(key: tuple[Any, ...], rows: list[ImportedRow], default_author: str
 
 
 def _mark_ambiguous(options: list[tuple[ImportedRow, dict[str, Any]]]) -> bool:
-    """It exports every option of an ambiguous question as NO. So too for "other", but with a score."""
-    is_ambiguous = all(row.outcome == Status.REFUTED and cells.get("score") == "" for row, cells in options)
+    """An ambiguous question has NO for every option. So has "other", but with a score."""
+    is_ambiguous = all(
+        row.outcome == Status.REFUTED and cells.get("score") == "" for row, cells in options
+    )
     for row, _ in options if is_ambiguous else ():
         row.outcome = Status.INCONCLUSIVE
     return is_ambiguous
@@ -121,8 +127,12 @@ def by_question(
             shortened.add(row.statement)
     told = {
         "Hidden forecasts that were passed over": hidden,
-        "Questions with every option NO and no score, read as ambiguous": sum(map(_mark_ambiguous, choices.values())),
-        f"Questions whose notes or comments were cut to {limits.TEXT_CHARS:,} characters": len(shortened),
+        "Questions with every option NO and no score, read as ambiguous": sum(
+            map(_mark_ambiguous, choices.values())
+        ),
+        f"Questions whose notes or comments were cut to {limits.TEXT_CHARS:,} characters": len(
+            shortened
+        ),
     }
     notes += [f"{what}: {count:,}." for what, count in told.items() if count]
     for key, forecasts in groups.items():

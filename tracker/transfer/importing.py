@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.db import DatabaseError

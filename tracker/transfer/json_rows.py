@@ -51,7 +51,9 @@ class _Reader:
             try:
                 value, end = _decode(self.buffer, self.at)
             except json.JSONDecodeError as error:
-                is_cut_off = error.pos > len(self.buffer) - 20 or error.msg.startswith("Unterminated")
+                is_cut_off = error.pos > len(self.buffer) - 20 or error.msg.startswith(
+                    "Unterminated"
+                )
                 if not (is_cut_off and self._read_more()):
                     raise ValueError(error.msg.removesuffix(" at").lower()) from None
             else:
@@ -72,8 +74,10 @@ class _Reader:
             yield
 
 
-def entries(path: Path, lists: Collection[str], names: Collection[str]) -> Iterator[tuple[str, Any]]:
-    """Each value by its name, those of `lists` an item at a time. An unknown name ends it, with None."""
+def entries(
+    path: Path, lists: Collection[str], names: Collection[str]
+) -> Iterator[tuple[str, Any]]:
+    """Each value by its name, those of `lists` an item at a time. An unknown name ends it."""
     with path.open("rb") as file:
         encoding = json.detect_encoding(file.read(4))
     with path.open(encoding=encoding) as text:
@@ -93,5 +97,7 @@ def entries(path: Path, lists: Collection[str], names: Collection[str]) -> Itera
             if reader.peek():
                 raise ValueError("more follows its end")
         except (ValueError, RecursionError) as error:
-            reason = "it is nested too deep" if isinstance(error, RecursionError) else str(error)[:120]
+            reason = (
+                "it is nested too deep" if isinstance(error, RecursionError) else str(error)[:120]
+            )
             raise Refusal(f"This JSON file is damaged or cut short ({reason}).") from None

@@ -63,7 +63,9 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             for part in filter(Path.exists, (path.resolve(), log)):
                 shutil.copyfile(part, scratch / part.name)
-            connection = stack.enter_context(closing(_connect(scratch / path.resolve().name, "mode=ro")))
+            connection = stack.enter_context(
+                closing(_connect(scratch / path.resolve().name, "mode=ro"))
+            )
         connection.execute("BEGIN")
         yield connection
 

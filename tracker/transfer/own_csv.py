@@ -21,7 +21,9 @@ _HEADINGS = {
 
 def places_in(heading: list[str]) -> dict[str, int] | None:
     places = {field: heading.index(name) for field, name in _HEADINGS.items() if name in heading}
-    return places if places.keys() >= {"id", "statement", "confidence", "latest", "outcome"} else None
+    return (
+        places if places.keys() >= {"id", "statement", "confidence", "latest", "outcome"} else None
+    )
 
 
 def adapt(values: dict[str, Any]) -> None:

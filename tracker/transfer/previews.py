@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from io import StringIO
 from itertools import islice
 
-from tracker.method.errors import Refusal
 from tracker.method.encodings import encoding_of
+from tracker.method.errors import Refusal
 from tracker.transfer.tables import text_lines
 
 ROWS, COLUMNS, LINES = 8, 12, 15

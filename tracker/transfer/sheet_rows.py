@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from django.utils import timezone
@@ -11,7 +11,6 @@ from pydantic import ValidationError
 from tracker.actions.imports.rows import ImportedRow
 from tracker.method.errors import describe
 from tracker.method.lifecycle import Status
-from tracker.method.times import as_instant
 from tracker.transfer import cells, fatebook, own_csv
 from tracker.transfer.columns import DATES, Heading
 from tracker.transfer.source import Options
@@ -25,6 +24,16 @@ _ZONES = timedelta(hours=26)
 
 def _day(moment: date) -> date:
     return moment.date() if isinstance(moment, datetime) else moment
+
+
+def _is_before(one: date, other: date) -> bool:
+    if (
+        isinstance(one, datetime)
+        and isinstance(other, datetime)
+        and bool(one.tzinfo) == bool(other.tzinfo)
+    ):
+        return one < other
+    return _day(one) < _day(other)
 
 
 class RowReader:
@@ -73,7 +82,9 @@ class RowReader:
 
     def assumptions(self) -> Iterator[str]:
         if self.confidences.scale != "fraction":
-            scale = {"mixed": "percent above 1"}.get(str(self.confidences.scale), self.confidences.scale)
+            scale = {"mixed": "percent above 1"}.get(
+                str(self.confidences.scale), self.confidences.scale
+            )
             yield f"{self.column('confidence')} was read as {scale}."
         if self.confidences.rough:
             yield f"Numbers like {self.confidences.rough} were read without their sign."
@@ -90,7 +101,9 @@ class RowReader:
 
     def _values(self, row: list[str]) -> dict[str, Any]:
         if len(row) > len(self.heading):
-            raise ValueError("it has more cells than the heading. Quote text that holds the separator.")
+            raise ValueError(
+                "it has more cells than the heading. Quote text that holds the separator."
+            )
         values: dict[str, Any] = {"statement": ""}
         for field, place, read in self._readers:
             cell = row[place] if place < len(row) else ""
@@ -109,7 +122,9 @@ class RowReader:
         if "resolved" in self.places and values.get("resolved") != Status.SUPPORTED:
             # An unticked box beside it means only that nobody knows yet.
             if values.get("outcome") == Status.SUPPORTED:
-                raise ValueError(f"it has an outcome, yet {self.column('resolved')} says it has none.")
+                raise ValueError(
+                    f"it has an outcome, yet {self.column('resolved')} says it has none."
+                )
             values.pop("outcome", None)
         if values.get("predicted") == Status.REFUTED:
             if self.lowest >= 0.5 and "confidence" in values:
@@ -123,14 +138,13 @@ class RowReader:
             if moment and _day(moment) > self.latest.date():
                 raise ValueError(f"{self.column(field)} is {moment}, which is still to come.")
         # Fatebook's time is that of a forecast, and a late one is left out.
-        if concluded and row.created_at and not self.is_fatebook:
-            has_times = isinstance(concluded, datetime) and isinstance(row.created_at, datetime)
-            if has_times and (concluded.tzinfo is None) == (row.created_at.tzinfo is None):
-                is_early = concluded < row.created_at
-            else:
-                is_early = _day(concluded) < _day(row.created_at)
-            if is_early:
-                raise ValueError(f"it was concluded at {concluded}, before it was made.")
+        if (
+            concluded
+            and row.created_at
+            and not self.is_fatebook
+            and _is_before(concluded, row.created_at)
+        ):
+            raise ValueError(f"it was concluded at {concluded}, before it was made.")
 
     def read(self, row: list[str]) -> tuple[ImportedRow, dict[str, Any]]:
         values = self._values(row)

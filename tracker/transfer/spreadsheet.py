@@ -96,7 +96,9 @@ class Spreadsheet:
         self.layout = Layout([], {}, sheet_names, sheet.name, sheet.encoding)
         if not (reader.is_fatebook or reader.is_ours):
             self.layout.columns, self.layout.mapping = heading.names, mapping
-        lines = _Spool(line for line in chain(heading.first_rows, sheet.lines) if line[1] != heading.names)
+        lines = _Spool(
+            line for line in chain(heading.first_rows, sheet.lines) if line[1] != heading.names
+        )
         for _, row in lines:
             reader.look_at(row)
         self.layout.words = reader.outcomes.open_to_choice
@@ -115,10 +117,14 @@ class Spreadsheet:
         if others := [name for name in layout.sheets if name != layout.sheet]:
             yield f"Only the sheet {layout.sheet} was read, and not {', '.join(others)}."
         if layout.encoding and not layout.encoding.lower().startswith(("ascii", "utf")):
-            yield f"The text was read as {layout.encoding}. If letters look wrong, name its encoding."
-        if renamed := [f"{name} as {field}" for field, name in layout.mapping.items() if name != field]:
+            yield f"The text was read as {layout.encoding}. If it is garbled, name its encoding."
+        if renamed := [
+            f"{name} as {field}" for field, name in layout.mapping.items() if name != field
+        ]:
             yield f"Columns were read: {', '.join(renamed)}."
-        if unused := [name for name in layout.columns if name and name not in layout.mapping.values()]:
+        if unused := [
+            name for name in layout.columns if name and name not in layout.mapping.values()
+        ]:
             yield f"Columns that were not used: {', '.join(unused)[:2_000]}."
         yield from self.reader.assumptions()
 
@@ -133,7 +139,9 @@ class Spreadsheet:
             else:
                 yield forecast, {**values, "cells": row}
 
-    def _identified(self, read: Iterable[tuple[ImportedRow, dict[str, Any]]]) -> Iterator[ImportedRow]:
+    def _identified(
+        self, read: Iterable[tuple[ImportedRow, dict[str, Any]]]
+    ) -> Iterator[ImportedRow]:
         """Each way of knowing a row again also counts which repeat it is."""
         used, repeats = set(self.reader.places.values()), Counter[str]()
 
@@ -142,7 +150,9 @@ class Spreadsheet:
             return f"{name}:{repeats[name]}"
 
         for row, values in read:
-            rest = sorted(cell for at, cell in enumerate(values["cells"]) if cell and at not in used)
+            rest = sorted(
+                cell for at, cell in enumerate(values["cells"]) if cell and at not in used
+            )
             content = row.model_dump(exclude_defaults=True)
             row.reading_hash = fingerprint([content, self.author])
             row.cells_hash = numbered(fingerprint(sorted(filter(None, values["cells"]))))
@@ -157,8 +167,12 @@ class Spreadsheet:
                 made = [row.statement, row.created_by, row.created_at, row.deadline, row.confidence]
                 row.forecast_hash = fingerprint(made)
                 if row.outcome:
-                    still_open = {k: v for k, v in content.items() if k not in ("outcome", "concluded_at")}
-                    row.id_while_open = numbered(f"open {fingerprint([still_open, rest])}").replace("open ", "row:")
+                    still_open = {
+                        k: v for k, v in content.items() if k not in ("outcome", "concluded_at")
+                    }
+                    row.id_while_open = numbered(f"open {fingerprint([still_open, rest])}").replace(
+                        "open ", "row:"
+                    )
             yield row
 
     def _report_problems(self, problems: list[str]) -> None:
@@ -172,17 +186,24 @@ class Spreadsheet:
             raise Undecided("skip_bad_rows", "\n".join([told, *named]))
         self.notes += [f"Skipped. {problem}" for problem in named]
 
-    def _report(self, take: Callable[[list[ImportedRow]], Counter[str]], progress: Progress) -> Report:
+    def _report(
+        self, take: Callable[[list[ImportedRow]], Counter[str]], progress: Progress
+    ) -> Report:
         reader, done, counts = self.reader, 0, Counter[str]()
         for batch in self.rows.batches():
             counts += take(batch)
             progress(done := done + len(batch), sum(self.rows.sizes))
         return Report(
-            fatebook.NAME if reader.is_fatebook else own_csv.NAME if reader.is_ours else "spreadsheet",
+            fatebook.NAME
+            if reader.is_fatebook
+            else own_csv.NAME
+            if reader.is_ours
+            else "spreadsheet",
             added=Counter({name: counts[name] for name in ("hypotheses", "forecasts")}),
             already_here=counts["same"] + counts["reworded"] + counts["left"],
             changed=Counter({"concluded": counts["concluded"], "read anew": counts["corrected"]}),
-            notes=self.notes + [note.format(counts[name]) for name, note in _NOTES.items() if counts[name]],
+            notes=self.notes
+            + [note.format(counts[name]) for name, note in _NOTES.items() if counts[name]],
             layout=self.layout,
         )
 

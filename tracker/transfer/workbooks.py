@@ -55,7 +55,7 @@ def _lines(values: Any, formulas: Any, awaits_calculation: bool) -> Iterator[tup
             if number > _MOST_ROWS:
                 raise TooLarge(f"A sheet holds at most {_MOST_ROWS:,} rows.")
             cells = zip(*(row[: limits.COLUMNS + 1] for row in rows), strict=True)
-            yield number, [_shown(*each, awaits_calculation) for each in cells]
+            yield number, [_shown(cell, written, awaits_calculation) for cell, written in cells]
 
 
 def visible_sheets(file: BinaryIO) -> list[tuple[str, Iterator[tuple[int, list[str]]]]]:

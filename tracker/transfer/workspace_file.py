@@ -185,7 +185,12 @@ class WorkspaceFile:
 
     @contextmanager
     def _staged(
-        self, destination: Workspace | None, zone: str, here: set[int], mask: int, progress: Progress
+        self,
+        destination: Workspace | None,
+        zone: str,
+        here: set[int],
+        mask: int,
+        progress: Progress,
     ) -> Iterator[Workspace]:
         staging = open_staging(destination, time_zone=zone)
         try:
@@ -201,7 +206,9 @@ class WorkspaceFile:
     def _settings_for(self, workspace: Workspace | None, notes: list[str]) -> WorkspaceChanges:
         """An empty workspace takes those that nobody has chosen for it."""
         taken = {}
-        for name, value in self.settings.model_dump(include=set(SETTINGS), exclude_unset=True).items():
+        for name, value in self.settings.model_dump(
+            include=set(SETTINGS), exclude_unset=True
+        ).items():
             if workspace and (own := getattr(workspace, name)) != value:
                 unset = workspace.slug if name == "name" else getattr(Workspace(), name)
                 words = name.replace("_", " ")
@@ -217,7 +224,9 @@ class WorkspaceFile:
             held = workspace.attachment_set.filter(removed_at=None).values_list("sha256", flat=True)
             check_room(workspace, self.files.bytes_besides(set(held)))
         report = Report(NAME, already_here=len(self.ids["hypotheses"] & here))
-        report.added.update({name.replace("_", " "): len(ids - here) for name, ids in self.ids.items()})
+        report.added.update(
+            {name.replace("_", " "): len(ids - here) for name, ids in self.ids.items()}
+        )
         return report
 
     def preview(self, workspace: Workspace | None) -> Report:

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, table
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
@@ -23,6 +24,7 @@ from tracker.models import Attachment
 from tracker.web.formulas import as_mathml
 
 _WEB = ("https://", "http://", "mailto:")
+_DEEPEST, _MOST_CELLS = 40, 2_500
 _SCHEME = re.compile(r"[^/]*:|//|\\")
 
 
@@ -82,6 +84,25 @@ def _image(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> st
         return format_html(link, address, description or address)
     name = plain_name(unquote(address).rpartition("/")[2])
     return format_html('<span class="chip" data-file="{0}">Not attached: {0}</span>', name)
+
+
+def _too_deep(state: StateCore) -> None:
+    """The parser drops whatever lies deeper, so such a text is shown as it was typed."""
+    if any(token.level >= _DEEPEST - 1 for token in state.tokens):
+        state.tokens[:] = [Token("fence", "code", 0, content=state.src, block=True)]
+
+
+def _bounded_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Short rows are padded to the heading's width, so a few lines could make a huge table."""
+    if not table(state, start, end, True):
+        return False
+    rule = state.src[state.bMarks[start + 1] : state.eMarks[start + 1]]
+    last = next((line for line in range(start, end) if state.isEmpty(line)), end)
+    cells, typed = (
+        (rule.count("|") + 1) * (last - start),
+        state.eMarks[last - 1] - state.bMarks[start],
+    )
+    return cells <= min(typed, _MOST_CELLS) and table(state, start, end, silent)
 
 
 def _headings(state: StateCore) -> None:
@@ -177,7 +198,9 @@ def _mention(state: StateInline, silent: bool) -> bool:
 
 # No underlined headings, since a pasted rule of dashes is not one. No link definitions, since they
 # would swallow a log line like `[error]: http://…`.
-_markdown = _Markdown("commonmark", {"html": False, "breaks": True, "linkify": True})
+_markdown = _Markdown(
+    "commonmark", {"html": False, "breaks": True, "linkify": True, "maxNesting": _DEEPEST}
+)
 _markdown.enable(["linkify", "table"]).disable(["lheading", "reference"])
 _markdown.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # type: ignore[union-attr]
 _markdown.use(tasklists_plugin, label=True)
@@ -188,6 +211,8 @@ _markdown.use(
 _markdown.inline.ruler.before("math_inline", "literal_dollar", _literal_dollar)
 _markdown.inline.ruler.before("emphasis", "literal_markers", _literal_markers)
 _markdown.inline.ruler.push("mention", _mention)
+_markdown.core.ruler.after("block", "too_deep", _too_deep)
+_markdown.block.ruler.at("table", _bounded_table, {"alt": ["paragraph", "reference"]})
 _markdown.core.ruler.push("links", _links)
 _markdown.core.ruler.push("headings", _headings)
 for _token, _rule in {

@@ -17,8 +17,8 @@ from tracker.actions.mail import note_reading
 from tracker.method import limits
 from tracker.method.errors import Refusal, Unauthenticated, describe
 from tracker.method.roles import Power
-from tracker.models import Subject, User
-from tracker.queries.events import with_change_marker
+from tracker.models import Hypothesis, Investigation, Subject, User
+from tracker.queries.changes import subject_marker, with_change_marker
 from tracker.queries.lookup import Paging
 from tracker.web.middleware import reader_zone
 
@@ -54,6 +54,20 @@ def signed_in(view: View) -> View:
     return checked
 
 
+def _has_seen_it(request: Request, arguments: dict[str, Any]) -> bool:
+    """An open page asks for itself every few seconds, saying what it last saw."""
+    marker = request.change_marker = str(request.actor.workspace.change_marker)  # type: ignore[attr-defined]
+    seen, _, seen_of_subject = request.headers.get("X-Seen", "").partition(".")
+    if seen == marker:
+        return True
+    page = request.resolver_match and request.resolver_match.url_name
+    if page not in (Hypothesis.noun, Investigation.noun):
+        return False
+    of_subject = subject_marker(request.actor, str(page), arguments["id"])
+    request.change_marker = f"{marker}.{of_subject}"
+    return seen_of_subject == of_subject
+
+
 def in_workspace(view: View, needs: Power = Power.READ) -> View:
     @signed_in
     @wraps(view)
@@ -62,9 +76,7 @@ def in_workspace(view: View, needs: Power = Power.READ) -> View:
         request.actor = actor_among(workspaces, request.user, slug)
         request.actor.require(needs)
         workspace = request.actor.workspace
-        request.change_marker = str(workspace.change_marker)  # type: ignore[attr-defined]
-        # An open page asks for itself every few seconds, saying what it last saw.
-        if request.headers.get("X-Seen") == request.change_marker:
+        if _has_seen_it(request, arguments):
             return HttpResponse(status=204)
         with timezone.override(reader_zone(request) or workspace.zone):
             return view(request, **arguments)

@@ -7,7 +7,6 @@ from django.db.models import Model
 
 from tracker.access.actor import Actor
 from tracker.actions.access_log import administering
-from tracker.actions.attachments import check_room
 from tracker.actions.derived import summarise_afresh
 from tracker.actions.imports.runs import update_import
 from tracker.actions.imports.staging import move_record

@@ -1,7 +1,5 @@
 """Storing what hypothesis-tracker-mcp recorded: copied, since its steps may not chain."""
 
-from tracker.models import Import, ImportedItem
-from tracker.models.locking import current_action_id
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
@@ -21,9 +19,10 @@ from tracker.method.events import hypotheses as events
 from tracker.method.lifecycle import Status
 from tracker.method.roles import Power
 from tracker.method.times import parse_moment
-from tracker.models import Evidence, Hypothesis, Workspace
+from tracker.models import Evidence, Hypothesis, Import, ImportedItem, Workspace
 from tracker.models.base import new_id
 from tracker.models.hypothesis import OLD_ID_PREFIX
+from tracker.models.locking import current_action_id
 from tracker.queries.events import confidence_changes
 from tracker.queries.hypotheses import hypotheses_in
 

@@ -2,25 +2,20 @@
 
 from datetime import datetime
 from functools import partial
-from itertools import chain
 from operator import itemgetter
 from typing import Any
 
 from pydantic import BaseModel
 
-from tracker.access.actor import Actor
 from tracker.actions.journal import Journal
-from tracker.actions.writing import writing
 from tracker.method import fields
 from tracker.method.confidence import UNSTATED
 from tracker.method.events import hypotheses as events
 from tracker.method.events.forecasts import ForecastGiven
 from tracker.method.lifecycle import Status
-from tracker.method.roles import Power
 from tracker.method.times import OptionalMoment, as_deadline, as_instant
-from tracker.models import Forecast, Hypothesis, Workspace
+from tracker.models import Forecast, Hypothesis
 from tracker.models.base import new_id
-from tracker.queries.hypotheses import hypotheses_in
 
 _COPIED = {"statement", "description", "context", "falsification_criteria", "channel", "tags"}
 _VOIDED = "It was voided before it was imported."
@@ -68,7 +63,11 @@ class ImportedRow(BaseModel):
     @property
     def texts(self) -> dict[str, Any]:
         copied = {name: getattr(self, name) for name in _COPIED}
-        return {**copied, "experimental_design": self.experimental_design, "outcome": self.outcome_text}
+        return {
+            **copied,
+            "experimental_design": self.experimental_design,
+            "outcome": self.outcome_text,
+        }
 
 
 def _hypothesis(journal: Journal, row: ImportedRow) -> Hypothesis:
@@ -100,7 +99,7 @@ def _hypothesis(journal: Journal, row: ImportedRow) -> Hypothesis:
         opening_forecast=row.confidence,
         last_forecast=trail[-1] if verdict and row.confidence is not None else None,
         voided_at=voided_at,
-        void_reason=voided_at and _VOIDED,
+        void_reason=_VOIDED if voided_at else None,
         is_archived=row.is_archived,
         imported_at=journal.now,
         import_id=row.import_id,
@@ -146,7 +145,9 @@ def _log_history(journal: Journal, hypothesis: Hypothesis, row: ImportedRow) -> 
         verdict = events.StatusChanged(old_status=status, new_status=row.outcome, imported=True)
         record(verdict, at=hypothesis.updated_at)
         if hypothesis.voided_at:
-            record(events.Voided(verdict=row.outcome, reason=_VOIDED), at=hypothesis.voided_at, by=None)
+            record(
+                events.Voided(verdict=row.outcome, reason=_VOIDED), at=hypothesis.voided_at, by=None
+            )
     if row.is_archived:
         record(events.Archived(), by=None)
 
@@ -160,8 +161,14 @@ def add_row(journal: Journal, row: ImportedRow) -> Hypothesis:
 def conclude_row(journal: Journal, hypothesis: Hypothesis, row: ImportedRow) -> None:
     """For one that was open when it was imported."""
     assert row.outcome
-    old, hypothesis.status, hypothesis.verdict = hypothesis.status, row.outcome.value, row.outcome.value
-    hypothesis.concluded_at = row.concluded_at and as_instant(row.concluded_at, journal.workspace.zone)
+    old, hypothesis.status, hypothesis.verdict = (
+        hypothesis.status,
+        row.outcome.value,
+        row.outcome.value,
+    )
+    hypothesis.concluded_at = row.concluded_at and as_instant(
+        row.concluded_at, journal.workspace.zone
+    )
     hypothesis.last_forecast = hypothesis.confidence if hypothesis.confidence_stated else None
     verdict = events.StatusChanged(old_status=old, new_status=row.outcome, imported=True)
     journal.record(verdict, hypothesis, at=hypothesis.concluded_at, by=hypothesis.created_by)

@@ -52,11 +52,15 @@ def update_import(run: Import, **values: Any) -> None:
 
 def finish_import(actor: Actor, run: Import, kind: str, added: str, notes: list[str]) -> None:
     with write_transaction():
-        update_import(run, status=ImportStatus.DONE, summary=f"Added {added}", notes=notes[:_NOTES_KEPT])
+        update_import(
+            run, status=ImportStatus.DONE, summary=f"Added {added}", notes=notes[:_NOTES_KEPT]
+        )
         log_access(actor, ImportFinished(file=run.file_name, format=kind, added=added))
 
 
 def fail_silent_imports() -> None:
-    silent = Import.objects.filter(status=ImportStatus.RUNNING, updated_at__lt=timezone.now() - SILENT_FOR)
+    silent = Import.objects.filter(
+        status=ImportStatus.RUNNING, updated_at__lt=timezone.now() - SILENT_FOR
+    )
     for run in silent:
         update_import(run, status=ImportStatus.FAILED, summary=CUT_OFF)

@@ -49,7 +49,11 @@ class _Earlier:
 
     def __init__(self, workspace: Workspace, batch: list[ImportedRow], claimed: set[UUID]) -> None:
         self.claimed = claimed
-        names = {each for row in batch for each in (row.import_id, row.id_while_open, *row.earlier_ids.values())}
+        names = {
+            each
+            for row in batch
+            for each in (row.import_id, row.id_while_open, *row.earlier_ids.values())
+        }
         hashes = Q(cells_hash__in={row.cells_hash for row in batch}) | Q(
             forecast_hash__in={row.forecast_hash for row in batch}
         )
@@ -59,9 +63,13 @@ class _Earlier:
             if item.run.workspace_id == workspace.pk
         ]
         own_ids = {_as_uuid(row.own_id) for row in batch if row.own_id}
-        by_id = Hypothesis.objects.in_bulk((own_ids - {None}) | {item.hypothesis_id for item in items})
+        by_id = Hypothesis.objects.in_bulk(
+            (own_ids - {None}) | {item.hypothesis_id for item in items}
+        )
         self.by_id = {key: each for key, each in by_id.items() if each.workspace_id == workspace.pk}
-        self.by_name = {each.import_id: each for each in workspace.hypothesis_set.filter(import_id__in=names)}
+        self.by_name = {
+            each.import_id: each for each in workspace.hypothesis_set.filter(import_id__in=names)
+        }
         self.by_cells = {item.cells_hash: item for item in items if item.cells_hash}
         self.by_forecast = defaultdict(list)
         for item in items:
@@ -72,22 +80,34 @@ class _Earlier:
         """With no date, the same words at the same odds may well be another forecast."""
         is_dated = row.created_at or row.deadline
         open_before = [self.by_name[row.id_while_open]] if row.id_while_open in self.by_name else []
-        for each in open_before + (self.by_forecast[row.forecast_hash] if row.forecast_hash else []):
+        for each in open_before + (
+            self.by_forecast[row.forecast_hash] if row.forecast_hash else []
+        ):
             has_resolved = row.outcome and each.status in OPEN
             if each.id not in self.claimed and (has_resolved or is_dated):
                 return each
         return None
 
     def step_for(self, row: ImportedRow) -> Step:
-        if (item := self.by_cells.get(row.cells_hash or "")) and item.hypothesis_id not in self.claimed:
+        if (
+            item := self.by_cells.get(row.cells_hash or "")
+        ) and item.hypothesis_id not in self.claimed:
             here = self.by_id[item.hypothesis_id]
             if item.reading_hash == row.reading_hash:
                 return Step(row, "same", here)
             holder = self.by_name.get(row.import_id, here)
             can_replace = here.id in self.untouched and holder.id == here.id
             return Step(row, "corrected" if can_replace else "left", here)
-        named = [self.by_name[each] for each in (row.import_id, *row.earlier_ids.values()) if each in self.by_name]
-        found = self.by_id.get(_as_uuid(row.own_id)) or next(iter(named), None) or self._by_forecast(row)
+        named = [
+            self.by_name[each]
+            for each in (row.import_id, *row.earlier_ids.values())
+            if each in self.by_name
+        ]
+        found = (
+            self.by_id.get(_as_uuid(row.own_id))
+            or next(iter(named), None)
+            or self._by_forecast(row)
+        )
         if not found:
             return Step(row, "hypotheses", newcomers=row.forecasters)
         names = {name for each in named for name in each.ledger.get("forecasters", ())}
@@ -117,7 +137,9 @@ def _counts(steps: list[Step]) -> Counter[str]:
     return counts
 
 
-def preview_rows(workspace: Workspace | None, claimed: set[UUID], batch: list[ImportedRow]) -> Counter[str]:
+def preview_rows(
+    workspace: Workspace | None, claimed: set[UUID], batch: list[ImportedRow]
+) -> Counter[str]:
     return _counts(_plan(workspace, claimed, batch))
 
 
@@ -146,10 +168,14 @@ def _take(journal: Journal, run: Import, step: Step) -> UUID | None:
     return hypothesis.id
 
 
-def store_rows(actor: Actor, run: Import, claimed: set[UUID], batch: list[ImportedRow]) -> Counter[str]:
+def store_rows(
+    actor: Actor, run: Import, claimed: set[UUID], batch: list[ImportedRow]
+) -> Counter[str]:
     with writing(actor, Power.ADMINISTER, notifies=False) as journal:
         journal.lock_workspace()
         steps = _plan(actor.workspace, claimed, batch)
-        delete_hypotheses(journal, [step.here.id for step in steps if step.here and step.kind == "corrected"])
+        delete_hypotheses(
+            journal, [step.here.id for step in steps if step.here and step.kind == "corrected"]
+        )
         claimed.update(filter(None, [_take(journal, run, step) for step in steps]))
         return _counts(steps)

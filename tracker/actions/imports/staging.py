@@ -1,4 +1,4 @@
-"""A hidden workspace holds an export until it is whole and checked, and whatever is being deleted."""
+"""A hidden workspace holds an export until it is checked whole, or what is being deleted."""
 
 import secrets
 from typing import Any
@@ -16,7 +16,14 @@ from tracker.models.locking import write_transaction
 _AT_ONCE = 500
 # The tables of the record that name their workspace, each before those that it points at.
 RECORD: tuple[type[Model], ...] = (
-    *(models.SearchEntry, models.InboxItem, models.Event, models.ScoreRow, models.AuditRow, models.Tag),
+    *(
+        models.SearchEntry,
+        models.InboxItem,
+        models.Event,
+        models.ScoreRow,
+        models.AuditRow,
+        models.Tag,
+    ),
     *(models.Insight, models.Channel, models.Relationship, models.Follow, models.Review),
     *(models.ReviewRequest, models.Attachment, models.FilePiece, models.Comment, models.Forecast),
     *(models.Evidence, models.Look, models.Alert, models.Survey, models.Run, models.Check),

@@ -16,10 +16,18 @@ from tracker.method.errors import Conflict
 from tracker.method.events.access import ImportUndone
 from tracker.method.events.hypotheses import StatusChanged
 from tracker.method.lifecycle import Status
-from tracker.method.names import ParticipantKind
 from tracker.method.roles import Power
-from tracker.method.wording import counted
-from tracker.models import Event, Evidence, Hypothesis, Import, ImportedItem, ImportStatus, Insight, SearchEntry, Workspace
+from tracker.models import (
+    Event,
+    Evidence,
+    Hypothesis,
+    Import,
+    ImportedItem,
+    ImportStatus,
+    Insight,
+    SearchEntry,
+    Workspace,
+)
 from tracker.queries.lookup import Id, find
 
 _BATCH = 250
@@ -62,7 +70,12 @@ def _undo_items(actor: Actor, items: list[ImportedItem]) -> Counter[str]:
     with writing(actor, Power.ADMINISTER, notifies=False) as journal:
         journal.lock_workspace()
         ids = [item.hypothesis_id for item in items]
-        list(Hypothesis.objects.filter(id__in=ids).select_for_update(no_key=True).order_by("id").values("id"))
+        list(
+            Hypothesis.objects.filter(id__in=ids)
+            .select_for_update(no_key=True)
+            .order_by("id")
+            .values("id")
+        )
         free = untouched(items)
         reopened = [item for item in items if item.only_concluded and item.hypothesis_id in free]
         for item in reopened:
@@ -76,7 +89,9 @@ def _undo_items(actor: Actor, items: list[ImportedItem]) -> Counter[str]:
 def _undo_export(actor: Actor, run: Import) -> Counter[str]:
     with administering(actor) as actor:
         if actor.workspace.event_set.count() != run.filled_with:
-            raise Conflict("This workspace has been worked in since, so that import can’t be undone.")
+            raise Conflict(
+                "This workspace has been worked in since, so that import can’t be undone."
+            )
         count, removed = actor.workspace.hypothesis_set.count(), open_staging(None)
         move_record(actor.workspace, removed)
     discard(removed)
@@ -94,15 +109,25 @@ def undo_import(actor: Actor, import_id: Id) -> str:
     actor.require(Power.ADMINISTER)
     run = find(actor.workspace.import_set.all(), import_id, "import")
     if run.is_under_way or run.status == ImportStatus.UNDONE:
-        raise Conflict(f"That import is {'still under way' if run.is_under_way else 'already undone'}.")
+        raise Conflict(
+            f"That import is {'still under way' if run.is_under_way else 'already undone'}."
+        )
     done, after = _undo_export(actor, run) if run.filled_with else Counter[str](), 0
     while items := list(run.items.filter(id__gt=after).order_by("id")[:_BATCH]):
         done += _undo_items(actor, items)
         after = items[-1].id
     if not (done["removed"] or done["reopened"]):
-        raise Conflict("Nothing of that import can be undone: it added nothing, or all of it has been worked on since.")
-    words = {"removed": "removed", "reopened": "open again", "kept": "kept, having been worked on since"}
-    summary = ", ".join(f"{done[name]:,} {word}" for name, word in words.items() if done[name]) + "."
+        raise Conflict(
+            "Nothing can be undone: that import added nothing, or all of it has been worked on."
+        )
+    words = {
+        "removed": "removed",
+        "reopened": "open again",
+        "kept": "kept, having been worked on since",
+    }
+    summary = (
+        ", ".join(f"{done[name]:,} {word}" for name, word in words.items() if done[name]) + "."
+    )
     with administering(actor) as actor:
         _forget_unused_names(actor.workspace)
         Import.objects.filter(id=run.id).update(status=ImportStatus.UNDONE, summary=summary)

@@ -1,7 +1,7 @@
 """Filling a board from a rated matrix."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tracker.access.actor import Actor
@@ -12,6 +12,8 @@ from tracker.actions.investigations.held import HeldBoard, hold_board
 from tracker.actions.investigations.ratings import rate
 from tracker.actions.journal import Written
 from tracker.actions.writing import writing
+from tracker.method import limits
+from tracker.method.errors import Conflict
 from tracker.method.events import boards as events
 from tracker.method.fields import folded
 from tracker.method.hints import Notice
@@ -22,6 +24,8 @@ from tracker.queries.investigations.board import Board
 from tracker.queries.lookup import Id
 
 _NAMED = 5
+# Each becomes a piece of evidence, and other writers wait for them all.
+_CELLS_AT_ONCE = 500
 
 
 class Imported(NamedTuple):
@@ -98,28 +102,36 @@ def _left_alone(checks: list[Check]) -> Notice:
     return Notice(code="cells_left_alone", message=message)
 
 
-def import_matrix(
-    actor: Actor, investigation_id: Id, headings: list[str], rows: Iterable[inputs.MatrixRow]
-) -> Written[Imported]:
-    """Adds what the board lacks, and corrects the ratings and weights of its observations."""
-    with writing(actor) as journal:
-        journal.is_news = False
-        journal.lock_workspace()
-        board = hold_board(journal, investigation_id)
-        board.require_open()
-        had = len(board.explanations)
-        columns = _columns(board, headings)
+class _Filling:
+    """One file's rows, taken over several transactions."""
+
+    def __init__(self, headings: list[str], rows: Sequence[inputs.MatrixRow]) -> None:
+        self.headings, self.rows = headings, rows
+        self.done: Counter[tuple[str, str]] = Counter()
+        self.repeats: Counter[str] = Counter()
+        self.differing: list[Check] = []
+        self.replaced: list[str] = []
+
+    def check_room(self, board: HeldBoard) -> None:
+        present = Counter({text: len(checks) for text, checks in _rows_on(board).items()})
+        new = Counter(folded(row.evidence) for row in self.rows) - present
+        if len(board.checks) + new.total() > limits.CHECKS:
+            raise Conflict(f"An investigation holds at most {limits.CHECKS:,} checks.")
+
+    def take(self, board: HeldBoard, rows: Sequence[inputs.MatrixRow]) -> None:
+        done, had = self.done, len(board.explanations)
+        columns = _columns(board, self.headings)
         board.shares.redistribute()
-        done = Counter({("added", "explanation"): len(board.explanations) - had})
-        present, differing, replaced = _rows_on(board), [], []
+        done["added", "explanation"] += len(board.explanations) - had
+        present = _rows_on(board)
         for row in rows:
-            same = present[folded(row.evidence)]
-            is_new = not same
-            check = (
-                same.pop(0) if same else put_check(board, inputs.NewCheck(question=row.evidence))
-            )
+            same = present[text := folded(row.evidence)]
+            if is_new := self.repeats[text] >= len(same):
+                same.append(put_check(board, inputs.NewCheck(question=row.evidence)))
+            check = same[min(self.repeats[text], len(same) - 1)]
+            self.repeats[text] += 1
             changes, differs = _changes(board, check, row, columns)
-            replaced += _replacements(board, check, changes)
+            self.replaced += _replacements(board, check, changes)
             was_blank = not check.result
             if changes.ratings or changes.credibility or changes.relevance:
                 rated = rate(board, check, changes)
@@ -128,18 +140,46 @@ def import_matrix(
                 is_weighed = was_blank and not (is_new or rated.filled)
                 done["reweighed", "observation"] += rated.is_reweighed or is_weighed
             done["added", "observation"] += is_new
-            differing += [check] * differs
+            self.differing += [check] * differs
 
-        # Hints on each new hypothesis would bury the news of the import.
-        journal.warnings = [_left_alone(differing)] if differing else []
-        parts = [f"{verb} {counted(n, noun)}" for (verb, noun), n in sorted(done.items()) if n]
-        summary = f"{', '.join(parts).capitalize()}." if parts else None
-        if replaced:
-            summary = f"{summary} {_at_most_a_few(replaced, '; ')}."
-        if summary:
-            board.record(events.MatrixImported(content=summary))
-        else:
-            message = "Nothing was imported: the file adds nothing to this board."
-            journal.warnings.append(Notice(code="nothing_changed", message=message))
-        view, warnings = finished(board)
-        return Written(Imported(view, summary), warnings)
+    def summary(self) -> str | None:
+        parts = [f"{verb} {counted(n, noun)}" for (verb, noun), n in sorted(self.done.items()) if n]
+        told = f"{', '.join(parts).capitalize()}." if parts else None
+        return f"{told} {_at_most_a_few(self.replaced, '; ')}." if self.replaced else told
+
+    def warnings(self) -> list[Notice]:
+        message = "Nothing was imported: the file adds nothing to this board."
+        nothing = [] if self.summary() else [Notice(code="nothing_changed", message=message)]
+        return ([_left_alone(self.differing)] if self.differing else []) + nothing
+
+
+def import_matrix(
+    actor: Actor,
+    investigation_id: Id,
+    headings: list[str],
+    rows: Sequence[inputs.MatrixRow],
+    notes: Sequence[Notice] = (),
+) -> Written[Imported]:
+    """Adds what the board lacks, and corrects the ratings and weights of its observations.
+
+    A large one takes several transactions. If it is cut off, the same file finishes it.
+    """
+    filling, at_once = _Filling(headings, rows), max(1, _CELLS_AT_ONCE // max(len(headings), 4))
+    for start in range(0, len(rows) or 1, at_once):
+        with writing(actor) as journal:
+            journal.is_news = False
+            journal.lock_workspace()
+            board = hold_board(journal, investigation_id)
+            board.require_open()
+            if not start:
+                filling.check_room(board)
+            before, is_last = filling.done.total(), start + at_once >= len(rows)
+            filling.take(board, rows[start : start + at_once])
+            if (summary := filling.summary()) and (is_last or filling.done.total() > before):
+                so_far = "" if is_last else f"So far, of {len(rows):,} rows: "
+                board.record(events.MatrixImported(content=so_far + summary))
+            if is_last:
+                # Hints on each new hypothesis would bury the news of the import.
+                journal.warnings = [*notes, *filling.warnings()]
+                view, warnings = finished(board)
+    return Written(Imported(view, summary), warnings)

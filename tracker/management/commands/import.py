@@ -1,4 +1,3 @@
-from tracker.actions.imports.runs import open_import
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -7,6 +6,7 @@ from django.core.management import CommandError
 from tqdm import tqdm
 
 from tracker.access.actor import Actor
+from tracker.actions.imports.runs import open_import
 from tracker.actions.workspaces import NewWorkspace, ensure_workspace
 from tracker.management.base import ProductCommand
 from tracker.models import Import, Workspace
@@ -26,7 +26,10 @@ FLAGS = {
 def _pairs(entries: list[str], example: str) -> dict[str, str]:
     if not all("=" in entry for entry in entries):
         raise CommandError(f"Write it with an equals sign, like {example}.")
-    return {name.strip().lower(): value.strip() for name, value in (each.split("=", 1) for each in entries)}
+    return {
+        name.strip().lower(): value.strip()
+        for name, value in (each.split("=", 1) for each in entries)
+    }
 
 
 def _options(flags: dict[str, Any]) -> Options:

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import socket
 import sys
 from argparse import ArgumentParser
@@ -20,7 +21,8 @@ from tracker.server.address import public_address, remember_address
 from tracker.server.companion import start_companion
 from tracker.server.first_run import prepare_static_files
 
-THREADS = 4
+# Most are there to wait, for the write lock or for a slow reader, while the rest answer.
+THREADS = 64
 EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
@@ -28,16 +30,28 @@ def _default_workers() -> int:
     return 1 if sys.platform == "win32" else min(os.cpu_count() or 1, 4)
 
 
-def _claim(host: str, port: int) -> str:
-    """The address to bind. Granian would share a busy port in silence, so it is tried first."""
+def _claim(host: str, port: int) -> socket.socket:
+    """Granian would share a busy port in silence, so it is tried first.
+
+    Two servers that start at once would both find it free. Only one can hold the UDP port of the
+    same number, which is never read.
+    """
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         with socket.create_server((host, port), family=family) as trial:
-            return trial.getsockname()[0]
+            claim = socket.socket(family, socket.SOCK_DGRAM)
+            claim.bind(trial.getsockname())
+            return claim
     except (OSError, OverflowError) as error:
         raise CommandError(
             f"Can't listen on {host} port {port}: {error}. Choose another with --port or --host."
         ) from error
+
+
+def _stop_when_told() -> None:
+    """A worker that is still loading has its parent's handlers, and would miss the signal."""
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, lambda *_: os._exit(0))
 
 
 def _allow(name: str) -> None:
@@ -65,7 +79,7 @@ class Command(ProductCommand):
         host, port, workers = options["host"], options["port"], options["workers"]
         if workers < 1 or port < 1:
             raise CommandError("--workers and --port must be 1 or more.")
-        address = _claim(host, port)
+        claim = _claim(host, port)
         name = f"[{host}]" if ":" in host else host
         if host in EVERY_INTERFACE:
             _allow(socket.gethostname())
@@ -83,7 +97,7 @@ class Command(ProductCommand):
             connection.close_pool()  # type: ignore[attr-defined]
         server = Granian(
             ":".join(settings.WSGI_APPLICATION.rsplit(".", 1)),
-            address=address,
+            address=claim.getsockname()[0],
             port=port,
             interface=Interfaces.WSGI,
             http=HTTPModes.http1,
@@ -98,7 +112,10 @@ class Command(ProductCommand):
         server.on_startup(lambda: print(greeting, flush=True))
         if not options["no_worker"]:
             server.on_startup(start_companion)
-        server.serve()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=_stop_when_told)
+        with claim:
+            server.serve()
 
     def greeting(self, url: str) -> str:
         lines = [f"Hypothesis Tracker is at {url}", f"Its data is in {settings.DATA_DIR}"]

@@ -16,7 +16,7 @@ class Command(ProductCommand):
     def run(self, **options: Any) -> None:
         found = 0
         with snapshot():
-            total = Hypothesis.objects.count()
+            total = Hypothesis.objects.filter(workspace__is_hidden=False).count()
             for workspace in Workspace.objects.order_by("slug"):
                 for discrepancy in discrepancies(workspace):
                     self.stdout.write(f"{workspace.slug}: {discrepancy}")

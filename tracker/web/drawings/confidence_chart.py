@@ -20,6 +20,7 @@ GAP = 3.0
 FAR = 3
 # More could not be told apart. The pool still takes in everyone.
 LINES = 6
+MOST_MARKS = 500
 
 
 @dataclass
@@ -49,6 +50,7 @@ class Chart:
     end: datetime
     deadline_x: float | None
     gridlines: list[tuple[float, float]]
+    is_thinned: bool
 
 
 def _y(confidence: float) -> float:
@@ -64,8 +66,21 @@ def _pool_over_time(said: list[tuple[datetime, int, float]]) -> Iterator[tuple[d
             yield at, pooled(latest.values()) or 0
 
 
+def thinned(steps: list[ChartPoint]) -> list[ChartPoint]:
+    """Of a long history, the ends, and the highest and the lowest point of each stretch."""
+    if len(steps) <= MOST_MARKS:
+        return steps
+    length = -(-2 * len(steps) // MOST_MARKS)
+    kept = {0, len(steps) - 1}
+    for start in range(0, len(steps), length):
+        stretch = range(start, min(start + length, len(steps)))
+        kept |= {extreme(stretch, key=lambda at: steps[at].confidence) for extreme in (min, max)}
+    return [steps[at] for at in sorted(kept)]
+
+
 def confidence_chart(hypothesis: Hypothesis, steps: list[ChartPoint], lines: list[Line]) -> Chart:
-    start, deadline = steps[0].at, hypothesis.deadline
+    is_thinned = len(steps) > MOST_MARKS
+    start, deadline, steps = steps[0].at, hypothesis.deadline, thinned(steps)
     # One that only repeats the confidence would lie on top of it.
     if [each.probability for each in lines] == [hypothesis.confidence]:
         lines = []
@@ -108,4 +123,5 @@ def confidence_chart(hypothesis: Hypothesis, steps: list[ChartPoint], lines: lis
         max(end, deadline or end),
         x(until_deadline, bisect_right(moments, deadline)) if deadline else None,
         [(level, _y(level)) for level in (1, 0.75, 0.5, 0.25, 0)],
+        is_thinned,
     )

@@ -1,11 +1,10 @@
-"""Lays a directed graph out from left to right. The only place that knows the layout library."""
+"""Lays a directed graph out from left to right."""
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from statistics import fmean
 from textwrap import wrap
-
-from fast_sugiyama import from_edges
 
 from tracker.method.rivals import clusters
 
@@ -13,8 +12,10 @@ BOX_WIDTH, BOX_HEIGHT = 210, 62
 COLUMN, ROW = BOX_WIDTH + 64, BOX_HEIGHT + 14
 MARGIN = 8
 LABEL_CHARS = 31
-_SPACING = 10
 _CENTRED_ROWS = 12
+# With more than this, lines run straight across the columns between their ends.
+_MOST_BENDS = 1_000
+_SWEEPS = 3
 
 Point = tuple[float, float]
 Pair = tuple[int, int]
@@ -48,23 +49,87 @@ def _path(stops: list[Point]) -> str:
     return path
 
 
+def _columns_of(lanes: list[Pair]) -> dict[int, int]:
+    """Each node lies right of those that point at it. A lane that closes a circle points back."""
+    after, before = defaultdict(list), defaultdict(list)
+    for start, end in lanes:
+        after[start].append(end)
+        before[end].append(start)
+    waiting = {node: len(before[node]) for lane in sorted(lanes) for node in lane}
+    columns: dict[int, int] = {}
+    while waiting:
+        del waiting[node := min(waiting, key=waiting.__getitem__)]
+        columns[node] = max(
+            (columns[each] + 1 for each in before[node] if each in columns), default=0
+        )
+        for each in after[node]:
+            if each in waiting:
+                waiting[each] -= 1
+    for node in reversed(columns):
+        if not before[node]:
+            columns[node] = min(columns[each] for each in after[node]) - 1
+    # Only in a circle can two ends share a column.
+    for node in list(columns):
+        while any(columns[node] == columns[each] for each in (*before[node], *after[node])):
+            columns[node] += 1
+    return columns
+
+
+def _routes(lanes: list[Pair], columns: dict[int, int]) -> list[list[int]]:
+    """A lane that passes a column gets a bend there, added to `columns` under a negative number."""
+    has_room = sum(abs(columns[start] - columns[end]) - 1 for start, end in lanes) <= _MOST_BENDS
+    routes = []
+    for lane in lanes:
+        left, right = sorted(lane, key=columns.__getitem__)
+        between = range(columns[left] + 1, columns[right]) if has_room else ()
+        bends = {-len(columns) - count: column for count, column in enumerate(between)}
+        columns |= bends
+        routes.append([left, *bends, right])
+    return routes
+
+
+def _rows_of(routes: list[list[int]], layers: list[list[int]]) -> dict[int, float]:
+    """Sweeping back and forth, each moves level with its neighbours, so that few lines cross."""
+    left, right = defaultdict(list), defaultdict(list)
+    for one, other in (step for route in routes for step in pairwise(route)):
+        right[one].append(other)
+        left[other].append(one)
+    rows: dict[int, float] = {node: row for layer in layers for row, node in enumerate(layer)}
+    for ordered, neighbours in ((layers, left), (layers[::-1], right)) * _SWEEPS:
+        for layer in ordered:
+            wanted = {
+                node: fmean([rows[each] for each in neighbours[node]] or [rows[node]])
+                for node in layer
+            }
+            layer.sort(key=wanted.__getitem__)
+            spaced = list(
+                accumulate((wanted[node] for node in layer), lambda above, row: max(above + 1, row))
+            )
+            pushed = fmean(spaced) - fmean(wanted.values())
+            rows |= {node: row - pushed for node, row in zip(layer, spaced, strict=True)}
+    # Centring each box on its children would put a tall graph's neighbours screens apart.
+    if max(map(len, layers)) > _CENTRED_ROWS:
+        return {node: row for layer in layers for row, node in enumerate(layer)}
+    return rows
+
+
 def _lay_out_piece(lanes: list[Pair], top: float, layout: Layout) -> float:
     """Adds one connected piece to `layout` below `top`, and returns where the next can start."""
-    nodes = sorted({node for lane in lanes for node in lane})
-    dense = {node: index for index, node in enumerate(nodes)}
-    numbered = [(dense[start], dense[end]) for start, end in lanes]
-    [(positions, _, _, segments)] = from_edges(numbered, vertex_spacing=_SPACING)
-    places = _places({int(node): xy for node, xy in positions}, top)
-    layout.corners |= {node: places[index] for node, index in dense.items()}
-    # The library numbers the bends that it adds after the nodes.
-    steps = [(int(start), int(end)) for start, end in segments or ()]
-    after_bend = {start: end for start, end in steps if start >= len(nodes)}
-    for route in ([start, end] for start, end in steps if start < len(nodes)):
-        while route[-1] in after_bend:
-            route.append(after_bend[route[-1]])
-        first, last = nodes[route[0]], nodes[route[-1]]
-        layout.paths[first, last] = _path([places[stop] for stop in route])
-        layout.paths[last, first] = _path([places[stop] for stop in reversed(route)])
+    columns = _columns_of(lanes)
+    routes, by_column = _routes(lanes, columns), defaultdict(list)
+    for node, column in columns.items():
+        by_column[column].append(node)
+    layers = [by_column[column] for column in sorted(by_column)]
+    rows = _rows_of(routes, layers)
+    first = min(rows.values())
+    places = {
+        node: (MARGIN + column * COLUMN, round(top + (rows[node] - first) * ROW))
+        for column, layer in enumerate(layers)
+        for node in layer
+    }
+    layout.corners |= {node: place for node, place in places.items() if node >= 0}
+    for route in (*routes, *(each[::-1] for each in routes)):
+        layout.paths[route[0], route[-1]] = _path([places[stop] for stop in route])
     return max(y for _, y in places.values()) + ROW
 
 
@@ -73,7 +138,6 @@ def lay_out(count: int, edges: list[Pair]) -> Layout:
     lanes = list({frozenset(edge): edge for edge in reversed(edges)}.values())
     layout = Layout({}, {}, 0, 0)
     top: float = MARGIN
-    # One piece at a time: given several, the library can give a bend a real node's number.
     for piece in sorted(clusters(lanes), key=min):
         top = _lay_out_piece([lane for lane in lanes if lane[0] in piece], top, layout)
     for node in range(count):
@@ -82,20 +146,3 @@ def lay_out(count: int, edges: list[Pair]) -> Layout:
     layout.width = max(x for x, _ in layout.corners.values()) + BOX_WIDTH + MARGIN
     layout.height = top - ROW + BOX_HEIGHT + MARGIN
     return layout
-
-
-def _places(positions: dict[int, Point], top: float) -> dict[int, Point]:
-    """Turns the library's top-down layers into columns, with no two boxes overlapping."""
-    layers = defaultdict(list)
-    for node, (across, layer) in positions.items():
-        layers[-layer].append((across, node))
-    first = min(across for across, _ in positions.values())
-    # Centring each box on its children would put a tall graph's neighbours screens apart.
-    spread = ROW / _SPACING if max(map(len, layers.values())) <= _CENTRED_ROWS else 0
-    places: dict[int, Point] = {}
-    for column, layer in enumerate(sorted(layers)):
-        free = top
-        for across, node in sorted(layers[layer]):
-            y = max(free, round(top + (across - first) * spread))
-            places[node], free = (MARGIN + column * COLUMN, y), y + ROW
-    return places

@@ -198,7 +198,7 @@ class MatrixImportForm(BoardForm):
     title = submit_label = "Import a matrix"
     intro = (
         "A CSV or xlsx file with the columns evidence, credibility and relevance, then one for each"
-        " explanation, rated CC, C, N, I, II or NA."
+        " explanation, rated CC, C, N, I, II or NA, or from ++ to --."
     )
     file = forms.FileField()
 

@@ -3,22 +3,30 @@
 The browser sends the file with each step, so no server has to keep it in between.
 """
 
-from tracker.actions.imports.runs import open_import
-from tracker.actions.imports.undoing import undo_import
-from tracker.queries.lookup import find
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 
+from tracker.actions.imports.runs import open_import
+from tracker.actions.imports.undoing import undo_import
 from tracker.forms.fields import Line, Tick
 from tracker.method.errors import InvalidField
 from tracker.models.base import choices
+from tracker.queries.lookup import find
 from tracker.transfer.columns import LABELS, NAMES
 from tracker.transfer.importing import UPLOAD, hand_to_worker, read_file, store
-from tracker.transfer.source import DATE_ORDERS, MEANINGS, SCALES, Importable, Layout, Options, Report, Undecided
+from tracker.transfer.source import (
+    DATE_ORDERS,
+    MEANINGS,
+    SCALES,
+    Importable,
+    Layout,
+    Options,
+    Report,
+    Undecided,
+)
 from tracker.web.forms.base import ShowAgain
 from tracker.web.forms.settings import AdminForm
 
@@ -53,7 +61,9 @@ class ImportForm(AdminForm):
     title = "Import a file"
     file = forms.FileField()
     log = forms.FileField(
-        label="data.db-wal", required=False, allow_empty_file=True,
+        label="data.db-wal",
+        required=False,
+        allow_empty_file=True,
         help_text="Only with hypothesis-tracker-mcp’s data.db, whose newest rows are in it.",
     )
     author = Line("Author", hint="imported", help_text="For rows that name none.")
@@ -62,7 +72,15 @@ class ImportForm(AdminForm):
     confidence_scale = forms.ChoiceField(required=False, choices=[_AUTOMATIC, *choices(SCALES)])
     date_order = forms.ChoiceField(required=False, choices=[_AUTOMATIC, *choices(DATE_ORDERS)])
     skip_bad_rows = Tick("Skip rows that can’t be read")
-    folded = {"If the file is ambiguous": ("encoding", "confidence_scale", "date_order", "skip_bad_rows", "log")}
+    folded = {
+        "If the file is ambiguous": (
+            "encoding",
+            "confidence_scale",
+            "date_order",
+            "skip_bad_rows",
+            "log",
+        )
+    }
     meanings = MEANINGS
     report: Report | None = None
     layout: Layout | None = None
@@ -77,10 +95,16 @@ class ImportForm(AdminForm):
         if not (self.layout and self.layout.columns):
             return []
         chosen = {**self.layout.mapping, **self._sent("map_")}
-        return [(name, LABELS.get(name, name.replace("_", " ").capitalize()), chosen.get(name, "")) for name in NAMES]
+        return [
+            (name, LABELS.get(name, name.replace("_", " ").capitalize()), chosen.get(name, ""))
+            for name in NAMES
+        ]
 
     def word_rows(self) -> list[tuple[str, str]]:
-        return [(word, self._sent("means_").get(word, "")) for word in (self.layout.words if self.layout else ())]
+        return [
+            (word, self._sent("means_").get(word, ""))
+            for word in (self.layout.words if self.layout else ())
+        ]
 
     def options(self) -> Options:
         outcomes = {word: meaning for word, meaning in self._sent("means_").items() if meaning}
@@ -112,7 +136,9 @@ class ImportForm(AdminForm):
                 self.layout = self.report.layout
                 return ShowAgain()
             checked = self._read(folder) if is_small else None
-            run = open_import(self.actor, self.cleaned_data["file"].name, self.options().model_dump())
+            run = open_import(
+                self.actor, self.cleaned_data["file"].name, self.options().model_dump()
+            )
             if checked:
                 self.confirmation = f"Added {store(checked, self.actor, run).summary}"
             else:

@@ -44,19 +44,26 @@ def _over_http(url: str) -> dict[str, tuple[str, str]]:
     }
 
 
-def _over_stdio(slug: str, is_operator: bool) -> dict[str, tuple[str, str]]:
-    # The server's paths are only for whoever runs it.
-    program = _program() if is_operator else "hypothesis-tracker"
-    env = {"DATA_DIR": str(settings.DATA_DIR)} if is_operator else {}
+def _over_stdio(slug: str) -> dict[str, tuple[str, str]]:
+    program, env = _program(), {"DATA_DIR": str(settings.DATA_DIR)}
+    note = ""
+    if settings.HAS_DATABASE_URL:
+        # Left out, the command would open a new SQLite file instead. It may hold a password.
+        env["DATABASE_URL"], note = "THE_SERVERS_DATABASE_URL", " Fill in DATABASE_URL."
     arguments = ["mcp", "--workspace", slug]
     flags = [part for name, value in env.items() for part in ("--env", f"{name}={value}")]
     command = ["claude", "mcp", "add", "hypothesis-tracker", *flags, "--", program, *arguments]
+    server: dict[str, object] = {"command": program, "args": arguments, "env": env}
     return {
         "Claude Desktop": (
-            "Add to claude_desktop_config.json. The same works in Cursor.",
-            _config("mcpServers", {"command": program, "args": arguments, "env": env}),
+            f"Add to claude_desktop_config.json. The same works in Cursor.{note}",
+            _config("mcpServers", server),
         ),
-        "Claude Code": ("Run in a terminal.", shlex.join(command)),
+        "Claude Code": (f"Run in a terminal.{note}", shlex.join(command)),
+        "VS Code": (
+            f"Save as .vscode/mcp.json.{note}",
+            _config("servers", {"type": "stdio", **server}),
+        ),
     }
 
 
@@ -65,6 +72,7 @@ def connect_page(request: Request) -> HttpResponse:
     context = {
         "skill": f"Read {url}/SKILL.md and follow it. Your key is {KEY}.",
         "over_http": _over_http(url),
-        "over_stdio": _over_stdio(request.actor.workspace.slug, request.user.is_superuser),
+        # It opens the server's own database, so it is only for whoever runs that.
+        "over_stdio": request.user.is_superuser and _over_stdio(request.actor.workspace.slug),
     }
     return render(request, "agents/connect.html", context)

@@ -1,6 +1,5 @@
 """The settings pages that are mostly one form."""
 
-from tracker.queries.imports import imports_of
 from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -8,6 +7,7 @@ from django.utils import timezone
 
 from tracker.access.keys import join_by_id_is_on
 from tracker.queries.alerts import alerts_in, full_until, pagerduty_of
+from tracker.queries.imports import imports_of
 from tracker.queries.sources import sources_of
 from tracker.server.requests import base_url
 from tracker.web.forms.alerts import AlertSettingsForm
