@@ -34,7 +34,7 @@ def workbook(**sheets):
 def test_resolved_is_not_taken_for_came_true(load, api):
     load(sample("resolved-and-correct.csv"))
     assert column("verdict") == [YES, NO, None]
-    assert api.get("/calibration")["overall"]["brier"] == pytest.approx(0.365)
+    assert api.get("/calibration")["brier"] == pytest.approx(0.365)
 
 
 @pytest.mark.parametrize(
@@ -139,7 +139,13 @@ def test_an_offset_keeps_its_sign(load, zone):
     [
         *(
             (each, "cp1252")
-            for each in ("Müller wins", "Costs €5", "It’s “fine”", "£5 by May", "São Paulo")
+            for each in (
+                "Müller wins",
+                "Costs €5",
+                "It’s “fine”",
+                "The fare rises to £5 by May",
+                "São Paulo",
+            )
         ),
         ("Le café ouvre à Noël", "mac-roman"),
         ("フェリーは冬も運航する", "shift_jis"),
@@ -178,7 +184,7 @@ def test_a_date_that_cannot_be_is_refused(load, dates):
 
 def test_our_own_csv_keeps_what_it_knows(load, api, admin_api, team):
     load(sample("own-export-voided.csv"))
-    assert (column("verdict"), api.get("/calibration")["overall"]["n"]) == ([YES], 0)
+    assert (column("verdict"), api.get("/calibration")["n"]) == ([YES], 0)
     texts = {"description": "Why", "experimental_design": "How", "outcome": "What we saw"}
     api.concluded("refuted", confidence=0.3, **texts)
     api.add_evidence(api.claim("Still open"), confidence=0.8)

@@ -50,7 +50,7 @@ def test_rows_that_have_resolved_are_concluded_and_that_can_be_undone(load, team
     load(RESOLVED)
     assert "nothing new. 4 already here" in load(RESOLVED)
     assert column("verdict") == ["supported", None, "refuted", None]
-    assert api.get("/calibration")["overall"]["brier"] == pytest.approx(0.065)
+    assert api.get("/calibration")["brier"] == pytest.approx(0.065)
     assert "1 removed, 2 open again" in undo()
     assert (column("verdict"), list(discrepancies(team))) == ([None] * 3, [])
     undo()

@@ -96,7 +96,7 @@ def test_a_workbook_with_real_dates_and_percent_cells(load, tmp_path, monkeypatc
     workbook.active["B4"].number_format = "0%"
     workbook.create_sheet().append(["Scratch"])
     workbook.save(tmp_path / "book.xlsx")
-    assert "Only one sheet" in run_import(tmp_path / "book.xlsx")
+    assert "Only the sheet" in run_import(tmp_path / "book.xlsx")
     assert stored() == EXPECTED
     monkeypatch.setattr(limits, "UPLOAD_BYTES", 2**20)
     with zipfile.ZipFile(tmp_path / "book.xlsx", "a", zipfile.ZIP_DEFLATED) as packed:
