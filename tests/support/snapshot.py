@@ -3,7 +3,7 @@ from django.apps import apps
 from tracker.models import AccessEvent, ApiKey, User
 
 _CHANGED_BY_READING = {ApiKey: "last_used_at", User: "last_login"}
-_LOGGED_ON_READING = ("signed_in", "exported")
+_LOGGED_ON_READING = ("signed_in", "exported", "import_started", "import_finished")
 
 
 def _rows(model):

@@ -70,7 +70,7 @@ def test_a_removed_member_keeps_no_way_in(team, admin):
     assert "revoked" in Agent(key.secret).get("/hypotheses", 401)["detail"]
     Agent(None).post("/keys", 404, tenant_id=str(team.tenant_id))
     log = signed_in(admin).get("/w/team/settings/log/").text
-    assert all(told in log for told in ("Member removed", "Key revoked", "on → off"))
+    assert all(told in log for told in ("removed a member", "revoked a key", "on → off"))
     assert key.secret not in log
 
 

@@ -39,6 +39,6 @@ def check_name(
         return
     if any(each.user_id not in (None, actor.key.owner_id) for each in namesakes):
         raise refusal(
-            f"{actor.name} is or was a member of this workspace and doesn't own this key. "
+            f"{actor.name} is a member of this workspace, or was, and doesn't own this key. "
             "Act under a name of your own."
         )
