@@ -77,7 +77,7 @@ def test_a_read_key_reads_everything_and_writes_nothing(sample, team):
     before = everything_stored()
     for method, path, operation in GUARDED:
         response = sample.request(reader, method, path, operation)
-        may = method == "GET" and "/webhooks" not in path
+        may = method == "GET" and not any(each in path for each in ("/webhooks", "/access-log"))
         assert response.status_code == (200 if may else 403), (method, path)
         assert str(team.tenant_id) not in response.getvalue().decode(errors="replace")
     assert everything_stored() == before

@@ -72,10 +72,10 @@ def test_a_name_whose_keys_stayed_on_another_server_can_be_taken(api, team):
     assert kinds(team)["lead"] == "person"
 
 
-def test_a_former_members_name_is_free_for_keys_again(api, team, admin, member):
+def test_a_former_members_name_stays_theirs(api, team, admin, member):
     api.named("Researcher").post("/hypotheses", 403, statement="x")
     members.remove_member(actor_of_user(admin, "team"), member.memberships.get().id)
-    api.named("researcher").claim()
+    api.named("researcher").post("/hypotheses", 403, statement="x")
     assert kinds(team)["researcher"] == "person"
 
 

@@ -68,6 +68,7 @@ def actions():
         and [argument.arg for argument in function.args.args[:1]] == ["actor"]
         and "with writing(" in ast.unparse(function)
         and function.name not in INTERNAL
+        and not function.name.startswith("_")
     )
 
 
@@ -99,7 +100,8 @@ def test_each_form_has_an_address_and_a_page_that_offers_it():
 
 
 def test_each_type_of_event_is_written_by_something():
-    writers = source_of("actions") + (ROOT / "tracker/method/signals.py").read_text()
+    writers = "".join(map(source_of, ("actions", "transfer", "server")))
+    writers += (ROOT / "tracker/method/signals.py").read_text()
     assert [each for each in PAYLOADS.values() if each.__name__ not in writers] == []
 
 

@@ -16,7 +16,7 @@ from tracker.queries.verification import discrepancies
 # They keep what is outside the record, such as keys.
 SAVE_FOR_THEMSELVES = {
     *("keys", "people", "workspaces", "sources", "participants"),
-    *("accounts", "mail", "outbox", "webhooks"),
+    *("accounts", "mail", "outbox", "webhooks", "members", "single_sign_on", "erasing"),
     *("idempotency", "rows", "log"),
 }
 

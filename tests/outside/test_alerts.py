@@ -116,7 +116,7 @@ def test_odd_and_hostile_text_opens_one_all_the_same_and_stays_text(api, member)
     links = {each.text: each["href"] for each in page.select("#heading .prose a")}
     assert links["Dashboard"] == "https://grafana.example/d/a%20b%29%5B"
     assert not {"a", "Runbook"} & links.keys()
-    assert "says Grafana" in page.text
+    assert "Grafana last said so" in page.text
 
 
 @pytest.mark.parametrize(
