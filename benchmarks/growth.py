@@ -9,12 +9,13 @@ from unittest import mock
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import F, Max
+from django.db.models import Max
 
 from benchmarks import baseline, workload
 from tests.support.person import PASSWORD
 from tracker.access.actor import Actor
 from tracker.actions import people, workspaces
+from tracker.actions.tallies import tally_afresh
 from tracker.models import (
     AuditRow,
     Event,
@@ -22,7 +23,6 @@ from tracker.models import (
     ScoreRow,
     SearchEntry,
     Tag,
-    Tally,
     User,
     Workspace,
 )
@@ -106,5 +106,5 @@ def generate(hypotheses):
             AuditRow,
         ):
             _copy(model, range(had, wanted), events)
-        Tally.objects.filter(workspace=large).update(count=F("count") / had * wanted)
+        tally_afresh(large)
         finish_copy(connection)

@@ -15,7 +15,10 @@ def read(folder, content, **already):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_comments_and_stray_spaces_are_dropped(tmp_path, encoding):
-    text = "# Ours\r\nA=plain-words  # read-only\r\nB=größe \r\n\r\nexport C = 'a # b'\r\nD=x#$y\r\nE=1\r\n"
+    text = (
+        "# Ours\r\nA=plain-words  # read-only\r\nB=größe \r\n\r\n"
+        "export C = 'a # b'\r\nD=x#$y\r\nE=1\r\n"
+    )
     found = read(tmp_path, text.encode(encoding), E="wins")
     assert found == {"A": "plain-words", "B": "größe", "C": "a # b", "D": "x#$y", "E": "wins"}
 

@@ -7,7 +7,7 @@ from tracker.mcp.server import TOOLS
 
 
 def test_nulls_and_empty_strings_are_absent_and_json_text_is_json(mcp, api):
-    made = mcp.create(tags='["town","travel"]', context="", channel=None)
+    made = api.get("/hypotheses/" + mcp.create(tags='["town","travel"]', context="", channel=None))
     nothing = {"description": None, "tags": None, "falsification_criteria": ""}
     changed = mcp.call("hypothesis_update", hypothesis_id=made["id"], confidence=0.8, **nothing)
     assert (changed["description"], changed["tags"]) == (made["description"], ["town", "travel"])

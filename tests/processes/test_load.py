@@ -133,7 +133,10 @@ def test_a_workspace_is_deleted_under_its_writers(install):
             session, f"{server.url}/admin/tracker/workspace/1/delete/", {"post": "yes"}
         ).ok
         assert set().union(*(each.result() for each in writers)) == {201, 401}
-    left = "from tracker.models import *; print(Workspace.with_hidden.count(), Hypothesis.objects.count())"
+    left = (
+        "from tracker.models import *;"
+        " print(Workspace.with_hidden.count(), Hypothesis.objects.count())"
+    )
     assert installation.run("shell", "-v0", "-c", left).stdout.split() == ["0", "0"]
 
 

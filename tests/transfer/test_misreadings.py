@@ -2,6 +2,7 @@
 
 import io
 from datetime import UTC, datetime
+from typing import get_args
 
 import openpyxl
 import pytest
@@ -10,6 +11,7 @@ from django.core.management import CommandError
 from tests.support.board import Board
 from tests.transfer.conftest import sample
 from tracker.models import Hypothesis
+from tracker.queries.hypotheses import ShownStatus
 from tracker.queries.verification import discrepancies
 
 YES, NO, UNCLEAR = "supported", "refuted", "inconclusive"
@@ -189,7 +191,9 @@ def test_our_own_csv_keeps_what_it_knows(load, api, admin_api, team):
     api.concluded("refuted", confidence=0.3, **texts)
     api.add_evidence(api.claim("Still open"), confidence=0.8)
     api.delete(api.claim("Put away"), 204)
-    table = api.send("GET", "/export/hypotheses", params={"include_archived": True}).getvalue()
+    table = api.send(
+        "GET", "/export/hypotheses", params={"status": ",".join(get_args(ShownStatus))}
+    ).getvalue()
     assert "Added nothing new" in load(table)
     load(table, workspace="copy")
     for name in (

@@ -17,6 +17,7 @@ from tracker.method import summary
 from tracker.method.errors import InvalidField, Unavailable
 from tracker.method.events.base import Payload
 from tracker.method.hints import Notice
+from tracker.method.tallies import Tallies
 from tracker.models import (
     Event,
     Evidence,
@@ -63,8 +64,8 @@ class Journal:
         self.links: dict[UUID, list[Relationship]] = {}
         # Hypotheses whose version this action has raised, or must leave alone.
         self.versioned: set[UUID] = set()
-        # Only undoing an import deletes hypotheses.
-        self.deleted: list[Hypothesis] = []
+        # What deleted rows had added to the totals. Only undoing an import deletes any.
+        self.deleted = Tallies()
         # Imports and the demo tell of the past, so they send nothing out.
         self.is_news = actor.at is None
 

@@ -20,6 +20,7 @@ from tracker.actions import erasing
 from tracker.actions.access_log import administering, log_access
 from tracker.actions.attachments import discard
 from tracker.actions.journal import Written
+from tracker.actions.tallies import tally_afresh
 from tracker.actions.writing import writing
 from tracker.method import fields, limits
 from tracker.method.erasing import SHORTEST, Eraser, NameEraser, TextEraser
@@ -195,9 +196,16 @@ def _what_remains(is_scrubbed: bool) -> list[Notice]:
     return notices
 
 
+def _check_no_import(workspace: Workspace) -> None:
+    """Its file, and the rows that it holds back, are out of a redaction's reach."""
+    if any(each.is_under_way for each in workspace.import_set.all()):
+        raise Conflict("An import is under way, and could bring it back. Try again when it ends.")
+
+
 def _apply(actor: Actor, wanted: Redaction, search: Search) -> None:
     workspace, eraser, outcome = actor.workspace, search.eraser, search.outcome
     with administering(actor):
+        _check_no_import(workspace)
         if _marker(workspace) != search.next_marker:
             raise Conflict("Something else was redacted at the same time. Try again.")
         _remove_files(actor, outcome)
@@ -214,6 +222,7 @@ def _apply(actor: Actor, wanted: Redaction, search: Search) -> None:
             files=len(outcome.files),
         )
         log_access(actor, logged)
+        tally_afresh(workspace)
     outcome.redacted = True
 
 
@@ -226,6 +235,8 @@ def _catch_up(actor: Actor, eraser: Eraser, since: datetime) -> None:
         hits = erasing.find_hits(actor.workspace, eraser)
         with administering(actor):
             erasing.rewrite(actor.workspace, eraser, hits)
+            if hits:
+                tally_afresh(actor.workspace)
 
 
 def redact(actor: Actor, wanted: Redaction) -> Written[Outcome]:

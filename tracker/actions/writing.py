@@ -7,7 +7,7 @@ from django.db import connection
 
 from tracker.access.actor import Actor
 from tracker.access.names import check_name, namesakes_of
-from tracker.actions import derived, inbox, outbox, participants
+from tracker.actions import derived, inbox, outbox, participants, tallies
 from tracker.actions.investigations.held import close_boards
 from tracker.actions.journal import Journal
 from tracker.actions.quota import counted_against_quota
@@ -38,7 +38,7 @@ def writing(
             journal.rows.save()
             outbox.queue_deliveries(journal, items)
         participants.enrol_authors(actor, journal.events, namesakes)
-        derived.update_tallies(journal)
+        tallies.update_tallies(journal)
 
 
 @contextmanager

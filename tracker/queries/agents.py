@@ -1,19 +1,21 @@
 """Who has written to the record. An author is a name, whether a person's or an agent's."""
 
-from collections import defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Avg, Count, F, Max, Min, Q, QuerySet
+from django.db.models import F, Max, OuterRef, QuerySet, Subquery, Sum
 
 from tracker.method.errors import NotFound
 from tracker.method.events.notes import HeartbeatFinished
 from tracker.method.lifecycle import OPEN, Status
 from tracker.method.names import ParticipantKind
+from tracker.method.tallies import Counted, mean_confidence
 from tracker.models import Event, Evidence, Hypothesis, Workspace
 from tracker.queries.lookup import Page, Paging, page_of
 from tracker.queries.participants import kinds_of
+from tracker.queries.tallies import tallies_of
 
 
 @dataclass
@@ -29,15 +31,25 @@ class Agent:
     channels: list[str] = field(default_factory=list)
 
 
+def _time_of(events: QuerySet[Event], order: str) -> Subquery:
+    theirs = events.filter(created_by=OuterRef("name"))
+    return Subquery(theirs.order_by(order).values("created_at")[:1])
+
+
+def _heartbeats(workspace: Workspace) -> QuerySet[Event]:
+    return workspace.event_set.filter(hypothesis=None, event_type=HeartbeatFinished.event_type)
+
+
 def list_agents(workspace: Workspace, paging: Paging, name: str | None = None) -> Page[Agent]:
-    events = workspace.event_set.filter(created_by=name) if name else workspace.event_set.all()
-    authors = events.values_list("created_by").annotate(
-        total=Count("*"),
-        first=Min("created_at"),
-        last=Max("created_at"),
-        heartbeat=Max("created_at", filter=Q(event_type=HeartbeatFinished.event_type)),
+    authors = tallies_of(workspace, Counted.EVENTS_BY, name=name).annotate(
+        first=_time_of(workspace.event_set.all(), "created_at"),
+        last=_time_of(workspace.event_set.all(), "-created_at"),
+        heartbeat=_time_of(_heartbeats(workspace), "-created_at"),
     )
-    page = page_of(authors.order_by("-last", "created_by"), paging)
+    rows = authors.order_by("-last", "name").values_list(
+        "name", "count", "first", "last", "heartbeat"
+    )
+    page = page_of(rows, paging)
     kinds = kinds_of(workspace, [author for author, *_ in page.items])
     agents = {
         author: Agent(
@@ -45,21 +57,14 @@ def list_agents(workspace: Workspace, paging: Paging, name: str | None = None) -
         )
         for author, total, first, last, heartbeat in page.items
     }
-    channels = defaultdict(set)
-    hypotheses = workspace.hypothesis_set.filter(created_by__in=list(agents))
-    for author, channel, count in hypotheses.values_list("created_by", "channel").annotate(
-        count=Count("*")
-    ):
-        agents[author].total_hypotheses += count
-        channels[author].add(channel)
-    evidence = workspace.evidence_set.filter(created_by__in=list(agents))
-    for author, channel, count in evidence.values_list(
-        "created_by", "hypothesis__channel"
-    ).annotate(count=Count("*")):
-        agents[author].total_evidence += count
-        channels[author].add(channel)
-    for author, agent in agents.items():
-        agent.channels = sorted(filter(None, channels[author]))
+    work = tallies_of(workspace, Counted.HYPOTHESES_BY, Counted.EVIDENCE_BY).filter(name__in=agents)
+    for author, counted, channel, count in work.values_list("name", "counted", "channel", "count"):
+        agent = agents[author]
+        if counted == Counted.HYPOTHESES_BY:
+            agent.total_hypotheses += count
+        else:
+            agent.total_evidence += count
+        agent.channels = sorted({*agent.channels, channel} - {""})
     return Page(list(agents.values()), page.total, page.offset, page.limit)
 
 
@@ -94,22 +99,26 @@ def activity_of(workspace: Workspace, name: str, since: datetime | None, limit: 
     )
 
 
-def portfolio(hypotheses: QuerySet[Hypothesis]) -> dict[str, Any]:
-    totals = hypotheses.aggregate(
-        open_confidence=Avg("confidence", filter=Q(status__in=OPEN)),
-        **{status.value: Count("id", filter=Q(status=status)) for status in Status},
+def portfolio(workspace: Workspace, owner: str | None, channel: str | None) -> dict[str, Any]:
+    """With no owner, the team's."""
+    counted, summed = (
+        (Counted.OWNED, Counted.OWNED_CONFIDENCE)
+        if owner
+        else (Counted.HYPOTHESES, Counted.CONFIDENCE)
     )
-    open_confidence = totals.pop("open_confidence")
+    rows = tallies_of(workspace, counted, summed, name=owner, channel=channel)
+    sums = rows.values_list("counted", "status").annotate(total=Sum("count"))
+    totals = Counter({(kind, status): total for kind, status, total in sums})
+    by_status = {status.value: totals[counted, status] for status in Status}
+    still_open = sum(by_status[status] for status in OPEN)
+    confidence = sum(totals[summed, status] for status in OPEN)
     return {
-        "total": sum(totals.values()),
-        "open": sum(totals[status] for status in OPEN),
-        "by_status": totals,
-        "avg_open_confidence": open_confidence,
+        "total": sum(by_status.values()),
+        "open": still_open,
+        "by_status": by_status,
+        "avg_open_confidence": mean_confidence(confidence, still_open),
     }
 
 
 def last_heartbeat(workspace: Workspace, name: str) -> datetime | None:
-    finished = workspace.event_set.filter(
-        hypothesis=None, created_by=name, event_type=HeartbeatFinished.event_type
-    )
-    return finished.aggregate(at=Max("created_at"))["at"]
+    return _heartbeats(workspace).filter(created_by=name).aggregate(at=Max("created_at"))["at"]

@@ -1,11 +1,13 @@
 """Finding, listing and counting hypotheses."""
 
+from collections import Counter
 from datetime import timedelta
+from functools import partial
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import Aggregate, Avg, Count, F, Q, QuerySet, Sum
+from django.db.models import Aggregate, Count, F, Q, QuerySet, Sum
 from django.utils import timezone
 from pydantic import BaseModel, Field
 
@@ -13,12 +15,14 @@ from tracker.method import fields
 from tracker.method.distrust import Distrust
 from tracker.method.lifecycle import ARCHIVED, Status
 from tracker.method.review import ReviewStatus
+from tracker.method.tallies import Counted, mean_confidence
 from tracker.method.times import OptionalMoment, as_deadline, as_instant, end_of
 from tracker.method.words import wanted_by
 from tracker.models import Evidence, Hypothesis, Tag, Workspace
 from tracker.models.direct import Columns, fetch, instance
 from tracker.queries.full_text import hypotheses_with
 from tracker.queries.lookup import Id, Page, Paging, as_uuid, not_found
+from tracker.queries.tallies import tallies_of
 
 ShownStatus = Literal[
     "draft", "active", "testing", "supported", "refuted", "inconclusive", "revised", "archived"
@@ -178,8 +182,8 @@ def _counted(workspace: Workspace, wanted: HypothesisFilter) -> tuple[QuerySet[A
     """Rows to count in any status, and how: the tallies, unless a filter goes beyond them."""
     if any(getattr(wanted, name) not in (None, []) for name in _UNTALLIED):
         return _in_any_status(workspace, wanted), Count("*")
-    tallies = workspace.tallies.all()
-    return tallies.filter(channel=wanted.channel) if wanted.channel else tallies, Sum("count")
+    tallies = tallies_of(workspace, Counted.HYPOTHESES, Counted.ARCHIVED, channel=wanted.channel)
+    return tallies.annotate(is_archived=Q(counted=Counted.ARCHIVED)), Sum("count")
 
 
 def page_of_hypotheses(
@@ -205,29 +209,28 @@ def count_by_status(workspace: Workspace, wanted: HypothesisFilter) -> dict[str,
 
 def stats(workspace: Workspace, channel: str | None) -> dict[str, Any]:
     wanted = HypothesisFilter(channel=channel)
-    rows = _in_any_status(workspace, wanted).filter(is_archived=False)
     by_status = count_by_status(workspace, wanted)
     del by_status[ARCHIVED]
-    totals = rows.aggregate(
-        avg_confidence=Avg("confidence"),
-        recent_count_7d=Count("id", filter=Q(created_at__gte=timezone.now() - timedelta(days=7))),
-        total_evidence=Sum(
-            F("supporting_count") + F("contradicting_count") + F("neutral_count"), default=0
-        ),
-    )
-    tags = Tag.objects.filter(workspace=workspace)
-    archived = hypotheses_in(workspace).filter(is_archived=True)
-    tags = tags.filter(hypothesis__in=rows) if channel else tags.exclude(hypothesis__in=archived)
-    top_tags = (
-        tags.values(tag=F("name")).annotate(count=Count("*")).order_by("-count", "tag")[:TOP_TAGS]
-    )
-    doubted = rows.filter(distrust__isnull=False).values_list("distrust").annotate(n=Count("*"))
+    total = sum(by_status.values())
+    tallies = partial(tallies_of, workspace, channel=channel)
+    summed = tallies(Counted.CONFIDENCE, Counted.STANDING_EVIDENCE).values_list("counted")
+    sums = Counter(dict(summed.annotate(total=Sum("count"))))
+    tags = tallies(Counted.TAGGED).values_list("name").annotate(total=Sum("count"))
+    rows = _in_any_status(workspace, wanted)
+    # All less the archived, since each of those counts reads only an index.
+    recent = rows.filter(created_at__gte=timezone.now() - timedelta(days=7))
+    doubted = rows.filter(is_archived=False, distrust__isnull=False).values_list("distrust")
     return {
-        "distrusted": {**dict.fromkeys(map(str, Distrust), 0), **dict(doubted)},
-        "total": sum(by_status.values()),
+        "distrusted": dict.fromkeys(map(str, Distrust), 0) | dict(doubted.annotate(n=Count("*"))),
+        "total": total,
         "by_status": by_status,
-        "top_tags": list(top_tags),
-        **totals,
+        "top_tags": [
+            {"tag": tag, "count": count}
+            for tag, count in tags.order_by("-total", "name")[:TOP_TAGS]
+        ],
+        "avg_confidence": mean_confidence(sums[Counted.CONFIDENCE], total),
+        "recent_count_7d": recent.count() - recent.filter(is_archived=True).count(),
+        "total_evidence": sums[Counted.STANDING_EVIDENCE],
     }
 
 

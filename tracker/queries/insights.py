@@ -3,8 +3,10 @@
 from django.db.models import Prefetch, QuerySet
 
 from tracker.method.errors import NotFound
+from tracker.method.tallies import Counted
 from tracker.models import Channel, Hypothesis, Insight, InsightType, Workspace
 from tracker.queries.lookup import Id, find
+from tracker.queries.tallies import tallies_of
 
 
 def list_insights(
@@ -44,7 +46,9 @@ def get_channel(channels: QuerySet[Channel], name: str) -> Channel:
 
 def channel_names(workspace: Workspace) -> list[str]:
     """Every channel in use, defined or not."""
-    used = workspace.tallies.filter(count__gt=0).values_list("channel", flat=True)
+    used = tallies_of(workspace, Counted.HYPOTHESES, Counted.ARCHIVED).values_list(
+        "channel", flat=True
+    )
     names = used.union(
         workspace.insight_set.values_list("channel"), workspace.channel_set.values_list("name")
     )

@@ -14,7 +14,7 @@ from django.db.models.functions import Cast
 
 from tracker.method.erasing import Eraser
 from tracker.method.erasing_json import erased_in
-from tracker.models import Attachment, SearchEntry, StoredAnswer, Subject, Workspace
+from tracker.models import Attachment, SearchEntry, StoredAnswer, Subject, Tally, Workspace
 from tracker.queries.attachments import content_of
 from tracker.queries.lookup import in_chunks
 
@@ -36,7 +36,7 @@ def tables_of(workspace: Workspace) -> list[QuerySet[Any]]:
     own = [
         model._default_manager.filter(workspace=workspace)
         for model in apps.get_app_config("tracker").get_models()
-        if hasattr(model, "workspace") and model is not SearchEntry
+        if hasattr(model, "workspace") and model not in (SearchEntry, Tally)
     ]
     answers = StoredAnswer.objects.filter(key__in=workspace.keys.all())
     return [Workspace.objects.filter(pk=workspace.pk), *own, answers]
@@ -126,9 +126,7 @@ class Place:
     excerpt: str
 
     def counts(self) -> list[tuple[str, int]]:
-        return [
-            each for each in self.rows.most_common() if not each[0].endswith((" rows", "tallies"))
-        ]
+        return [each for each in self.rows.most_common() if not each[0].endswith(" rows")]
 
 
 def subject_id_of(row: Any) -> Any:

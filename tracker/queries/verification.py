@@ -9,7 +9,7 @@ from itertools import chain, islice
 from uuid import UUID
 
 from django.apps import apps
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q
 
 from tracker.method.entries import INDEXED
 from tracker.method.events.comments import CommentAdded
@@ -31,6 +31,7 @@ from tracker.queries.attachments import content_of
 from tracker.queries.distrust import distrust_of
 from tracker.queries.history import payloads_among, summaries_of
 from tracker.queries.lookup import in_chunks
+from tracker.queries.tallies import count_afresh, stored_tallies
 
 _BATCH = 500
 
@@ -77,11 +78,8 @@ def _in_score_rows(workspace: Workspace, hypotheses: list[Hypothesis]) -> Iterat
 
 
 def _in_tallies(workspace: Workspace) -> Iterator[str]:
-    key = ("channel", "status", "is_archived")
-    groups = workspace.hypothesis_set.values_list(*key).annotate(count=Count("*"))
-    counted = {(channel or "", *rest) for channel, *rest in groups}
-    if counted != set(workspace.tallies.exclude(count=0).values_list(*key, "count")):
-        yield "The counts by status differ from the hypotheses."
+    if count_afresh(workspace) != stored_tallies(workspace):
+        yield "The running totals differ from the rows that they count."
 
 
 def _in_comments_and_names(workspace: Workspace) -> Iterator[str]:

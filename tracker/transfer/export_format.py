@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Field, Model, Q
+from django.db.models import Field, Model, QuerySet
 
 from tracker import models
 
@@ -45,15 +45,9 @@ class Table:
         names = {table.model: name for name, table in TABLES.items()}
         return [(field, names[field.related_model]) for field in self.fields if field.is_relation]  # type: ignore[index]
 
-    def rows(self, workspace: models.Workspace, leaving_out: Q) -> Iterator[dict[str, Any]]:
-        names = self.columns.split()
-        # An event's key is its place in this database's log, so the file gives its id.
-        columns = ["event__id" if name == "event_id" else name for name in names]
-        rows = self.model._default_manager.filter(**{self.workspace: workspace}).exclude(
-            leaving_out
-        )
-        for row in rows.order_by(*self.order).values_list(*columns).iterator(self.at_once):
-            yield dict(zip(names, row, strict=True))
+    def rows_in(self, workspace: models.Workspace) -> QuerySet[Any]:
+        rows = self.model._default_manager.filter(**{self.workspace: workspace})
+        return rows.order_by(*self.order)
 
 
 # In an order in which every row comes after those it points at.

@@ -1,5 +1,6 @@
 """A workspace as versioned JSON, and a list as CSV. Both stream."""
 
+from tracker.transfer.rows_as_json import rows_as_json
 import json
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
@@ -19,28 +20,18 @@ from tracker.transfer.source import batches
 from tracker.transfer.tables import csv_chunks
 
 
-def _as_json(value: Any) -> Any:
-    is_bytes = isinstance(value, bytes | memoryview)
-    return b64encode(value).decode() if is_bytes else to_jsonable_python(value)
-
-
-_json = json.JSONEncoder(
-    ensure_ascii=False, sort_keys=True, check_circular=False, default=_as_json
-).encode
-
-
 def workspace_json(reader: Actor) -> Iterator[str]:
     """Only an admin's holds the forecasts that a blind round hides from them."""
     workspace = reader.workspace
-    settings = {name: getattr(workspace, name) for name in SETTINGS}
-    yield f'{{"format": "{FORMAT}", "version": {VERSION}, "workspace": {_json(settings)}'
+    settings = json.dumps({name: getattr(workspace, name) for name in SETTINGS}, ensure_ascii=False)
+    yield f'{{"format": "{FORMAT}", "version": {VERSION}, "workspace": {settings}'
     with snapshot():
         hidden = {"forecasts": Q(hypothesis__in=[] if reader.is_admin else hidden_from(reader))}
         for name, table in TABLES.items():
-            rows = table.rows(workspace, leaving_out=hidden.get(name, Q()))
+            rows = rows_as_json(table, table.rows_in(workspace).exclude(hidden.get(name, Q())))
             yield f',\n"{name}": ['
             for number, batch in enumerate(batches(rows, table.at_once)):
-                yield ("," if number else "") + ",".join(f"\n{_json(row)}" for row in batch)
+                yield (",\n" if number else "\n") + ",\n".join(batch)
             yield "]"
     yield "}\n"
 

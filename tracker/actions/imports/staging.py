@@ -7,11 +7,12 @@ from django.db import IntegrityError, OperationalError
 from django.db.models import Exists, Model, OuterRef, QuerySet
 
 from tracker import models
-from tracker.actions.derived import add_to_tallies
 from tracker.actions.participants import enrol
+from tracker.actions.tallies import add_to_tallies
 from tracker.method.names import ParticipantKind
 from tracker.models import Workspace
 from tracker.models.locking import write_transaction
+from tracker.queries.tallies import stored_tallies
 
 _AT_ONCE = 500
 # The tables of the record that name their workspace, each before those that it points at.
@@ -63,9 +64,8 @@ def move_record(source: Workspace, destination: Workspace) -> None:
         model._default_manager.filter(workspace=source).update(workspace=destination)
     kinds = source.participants.values_list("name", "kind")
     enrol(destination, {name: ParticipantKind(kind) for name, kind in kinds})
-    tallies = source.tallies.all()
-    add_to_tallies(destination, {(t.channel, t.status, t.is_archived): t.count for t in tallies})
-    tallies.delete()
+    add_to_tallies(destination, stored_tallies(source))
+    source.tallies.all().delete()
 
 
 def _empty(workspace: Workspace) -> None:

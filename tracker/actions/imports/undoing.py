@@ -17,6 +17,7 @@ from tracker.method.events.access import ImportUndone
 from tracker.method.events.hypotheses import StatusChanged
 from tracker.method.lifecycle import Status
 from tracker.method.roles import Power
+from tracker.method.tallies import events_by
 from tracker.models import (
     Event,
     Evidence,
@@ -29,6 +30,7 @@ from tracker.models import (
     Workspace,
 )
 from tracker.queries.lookup import Id, find
+from tracker.queries.tallies import count_rows
 
 _BATCH = 250
 
@@ -48,7 +50,10 @@ def untouched(items: Sequence[ImportedItem]) -> set[UUID]:
 def delete_hypotheses(journal: Journal, ids: list[UUID]) -> None:
     if ids:
         doomed = Hypothesis.objects.filter(id__in=ids)
-        journal.deleted += doomed.select_for_update().order_by("id")
+        list(doomed.select_for_update().order_by("id").values("id"))
+        journal.deleted += count_rows(
+            doomed, *(model.objects.filter(hypothesis__in=ids) for model in (Evidence, Event))
+        )
         SearchEntry.objects.filter(about__in=[*ids, *_evidence_of(ids)]).delete()
         doomed.delete()
 
@@ -62,6 +67,7 @@ def _reopen(journal: Journal, item: ImportedItem) -> None:
     verdict = hypothesis.events.get(action_id=item.action_id, event_type=StatusChanged.event_type)
     hypothesis.status = Status(verdict.data["old_status"]).value
     hypothesis.verdict = hypothesis.concluded_at = hypothesis.last_forecast = None
+    journal.deleted[events_by(verdict.created_by)] += 1
     verdict.delete()
     summarise_afresh([hypothesis])
 

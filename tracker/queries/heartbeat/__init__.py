@@ -39,7 +39,7 @@ class Heartbeat:
 
     @cached_property
     def portfolio(self) -> dict[str, Any]:
-        return portfolio(self.scope.hypotheses)
+        return portfolio(self.scope.workspace, self.scope.author, self.scope.channel)
 
     @property
     def to_do(self) -> int:

@@ -64,7 +64,7 @@ def agent_page(request: Request) -> HttpResponse:
     events = stories.news(workspace.event_set.filter(created_by=agent.name))
     context = {
         "agent": agent,
-        "portfolio": agents.portfolio(theirs.hypotheses),
+        "portfolio": agents.portfolio(workspace, agent.name, None),
         "open": theirs.open[:OPEN_SHOWN],
         "recent": stories.tell(
             workspace, events.order_by("-created_at", "-sequence")[:EVENTS_SHOWN]
