@@ -20,6 +20,7 @@ from tests.support.files import image, upload
 from tests.support.forms import OpenForm, send_form
 from tests.support.mcp_client import over_http
 from tests.support.routes import SampleRecord, api_operations, workspace_routes
+from tests.support.server import Installation
 from tests.support.snapshot import everything_stored
 from tracker.access.actor import Actor
 from tracker.actions import erasing, members, people
@@ -138,11 +139,15 @@ def test_nothing_holds_it_afterwards(live_server, team, api, admin_api, admin, s
         if method == "GET":
             response = sample.request(admin_api, method, path, operation)
             assert (response.status_code < 500, holds(content_of(response))) == (True, False), path
-    back_up(tmp_path / "backup")
-    files = [tmp_path / "backup"]
+    files, where = [tmp_path / "backup"], connection.settings_dict
     if connection.vendor == "sqlite":
-        database = Path(connection.settings_dict["NAME"])
+        back_up(files[0])
+        database = Path(where["NAME"])
         files += database.parent.glob(f"{database.name}*")
+    else:
+        # It opens a second database, which Django forbids within a test.
+        url = "postgres://{USER}@{HOST}:{PORT}/{NAME}".format(**where)
+        Installation(tmp_path / "data", DATABASE_URL=url).run("backup", files[0])
     assert [file for file in files if holds(file.read_bytes())] == []
     assert redact(admin_api, text=SECRET)["redacted"] is False
 

@@ -138,7 +138,7 @@ def test_a_stale_edit_is_refused_and_keeps_its_text(visit, member, api):
     api.patch(path, statement="Their wording")
     expect(page.get_by_role("heading", level=1)).to_have_text("Their wording")
     press(page, "Save")
-    expect(page.get_by_role("alert").filter(has_text="Their wording")).to_be_visible()
+    expect(page.locator("form[data-refused]").get_by_role("alert")).to_contain_text("Their wording")
     expect(page.get_by_label("Statement")).to_have_value("My wording")
     press(page, "Save")
     expect(page.get_by_role("heading", level=1)).to_have_text("My wording")
