@@ -16,7 +16,7 @@ from tracker.queries.verification import discrepancies
 # They keep what is outside the record, such as keys.
 SAVE_FOR_THEMSELVES = {
     *("keys", "people", "workspaces", "sources", "participants"),
-    *("accounts", "mail", "outbox", "webhooks", "members", "single_sign_on", "erasing"),
+    *("accounts", "mail", "outbox", "webhooks", "members", "single_sign_on", "erasing", "runs"),
     *("idempotency", "rows", "log"),
 }
 
@@ -37,7 +37,7 @@ def test_only_the_journals_rows_save_the_record():
 
 def test_plain_sql_gets_no_new_users():
     assert modules_matching(r"models\.direct import|models import .*\bdirect\b") == {
-        *("rows", "log", "signals", "names", "keys", "hypotheses"),
+        *("rows", "log", "signals", "names", "keys", "hypotheses", "changes", "followers"),
     }
 
 

@@ -44,6 +44,7 @@ def _start_sending() -> None:
 def start_worker(queues: Collection[str]) -> None:
     if "default" in queues:
         _start_sending()
+        queues = {*queues, "imports"}
     repeat("Looking for abandoned runs", resume_abandoned_runs, POLL_SECONDS)
     for queue in queues:
         threads = settings.WORKER_THREADS[queue]

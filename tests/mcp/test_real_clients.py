@@ -10,7 +10,7 @@ def test_nulls_and_empty_strings_are_absent_and_json_text_is_json(mcp, api):
     made = api.get("/hypotheses/" + mcp.create(tags='["town","travel"]', context="", channel=None))
     nothing = {"description": None, "tags": None, "falsification_criteria": ""}
     changed = mcp.call("hypothesis_update", hypothesis_id=made["id"], confidence=0.8, **nothing)
-    assert (changed["description"], changed["tags"]) == (made["description"], ["town", "travel"])
+    assert (changed["description"], changed["tags"]) == ("", ["town", "travel"])
     defaults = {"status": None, "sort_by": "", "limit": None, "offset": ""}
     assert mcp.call("hypothesis_list", **defaults)["count"] == 1
     check = {"question": "Is it?", "outcomes": ["yes", "no"], "predictions": {"E1": ["yes"]}}

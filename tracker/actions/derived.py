@@ -34,7 +34,8 @@ def _update_tags(journal: Journal, held: list[Held]) -> None:
         Tag.objects.filter(hypothesis__in=retagged).delete()
     for hypothesis in _changed(held, "tags"):
         for name in hypothesis.tags:
-            journal.rows.add(Tag(workspace=journal.workspace, hypothesis=hypothesis, name=name))
+            ids = {"workspace_id": journal.workspace.pk, "hypothesis_id": hypothesis.id}
+            journal.rows.add_derived(Tag, {**ids, "name": name})
 
 
 def update_derived(journal: Journal) -> None:

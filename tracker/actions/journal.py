@@ -1,5 +1,6 @@
 """What one action has locked, changed and logged so far."""
 
+from tracker.method.events.signals import Signal
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -146,6 +147,8 @@ class Journal:
         event = log.new_entry(Event, payload, author, current_action_id(), at or self.now)
         if isinstance(about, Hypothesis):
             event.hypothesis = about
+        # A signal changes nothing in its receiver, which is neither locked nor loaded whole.
+        if isinstance(about, Hypothesis) and not isinstance(payload, Signal):
             evidence = self.rows.get(Evidence, payload.named_evidence())
             forecast = self.rows.get(Forecast, payload.named_forecast())
             facts = facts_of(evidence) if evidence else None

@@ -74,7 +74,7 @@ class Audience:
 
     @cached_property
     def _leavers(self) -> dict[UUID, set[str]]:
-        return leavers_of(list({each.hypothesis for each in self.events if each.hypothesis}))
+        return leavers_of({each.hypothesis_id for each in self.events if each.hypothesis_id})
 
     def recipients_of(self, event: Event) -> dict[str, Asked | None]:
         """Each name, with what is asked of them. Nobody hears of their own act, signals apart."""

@@ -65,6 +65,10 @@ class Rows:
             self._held[type(row), row.pk] = Held(row, None, None)
         return row
 
+    def add_derived(self, model: type[Model], values: Values) -> None:
+        """For a table that follows from the record, whose rows nothing reads back in the action."""
+        self._appended[model].append(direct.blank_but_for(model, values))
+
     def hold(self, row: Row) -> Row:
         """The caller has locked it. If it is held already, that copy comes back."""
         values = values_of(row)

@@ -29,7 +29,7 @@ def update_score_rows(journal: Journal, hypotheses: Sequence[Held]) -> None:
         if outdated:
             model._default_manager.filter(hypothesis__in=outdated).delete()
         for row in new:
-            journal.rows.add(model(**row))
+            journal.rows.add_derived(model, row)
 
 
 def refile_for_zone(workspace: Workspace) -> None:

@@ -22,4 +22,4 @@ def update_search_index(journal: Journal) -> None:
         if destination := journal.workspace.staging_for_id:
             # So that moving them there needn't index them again.
             entry["terms"] = f"{scope_of(destination)} {entry['terms'].partition(' ')[2]}"
-        journal.rows.add(SearchEntry(**entry))
+        journal.rows.add_derived(SearchEntry, entry)

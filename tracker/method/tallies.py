@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 # Confidences are summed as whole numbers, so that adding and taking away never drifts.
 CONFIDENCE_UNITS = 10**10
 TALLIED_COLUMNS = (
-    *("channel", "status", "is_archived", "confidence", "owner", "created_by", "tags"),
+    *("channel", "status", "is_archived", "confidence", "owner", "created_by", "tags", "distrust"),
     *("supporting_count", "contradicting_count", "neutral_count"),
 )
 
@@ -20,6 +20,7 @@ class Counted(StrEnum):
     CONFIDENCE = "confidence"
     STANDING_EVIDENCE = "standing_evidence"
     TAGGED = "tagged"
+    DISTRUSTED = "distrusted"
     OWNED = "owned"
     OWNED_CONFIDENCE = "owned_confidence"
     # By author, whatever became of it.
@@ -47,6 +48,8 @@ def of_hypothesis(columns: Mapping[str, Any]) -> dict[Key, int]:
         return written | {Key(Counted.ARCHIVED, "", channel, status): 1}
     confidence = round(columns["confidence"] * CONFIDENCE_UNITS)
     evidence = sum(columns[f"{kind}_count"] for kind in ("supporting", "contradicting", "neutral"))
+    if columns["distrust"]:
+        written[Key(Counted.DISTRUSTED, str(columns["distrust"]), channel)] = 1
     return written | {
         Key(Counted.HYPOTHESES, "", channel, status): 1,
         Key(Counted.CONFIDENCE, "", channel, status): confidence,

@@ -1,5 +1,6 @@
 """Text as the words that search matches. Both databases get these, so both match alike."""
 
+import re
 import threading
 import unicodedata
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ _UNSPACED = (
 _WORD = regex.compile(
     rf"(?P<unspaced>(?=\p{{L}}){_UNSPACED}+)|(?:[[\p{{L}}\p{{N}}]--{_UNSPACED}]\p{{M}}*)+", regex.V1
 )
+_ASCII_WORD = re.compile("[a-z0-9]+")
 # In other scripts a mark makes another letter, so only these go: Latin, Hebrew and Arabic ones.
 _ACCENTS = regex.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\ufe00-\ufe0f]")
 _UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
@@ -48,6 +50,8 @@ def _pairs(run: str) -> list[str]:
 
 def words_in(text: str) -> list[str]:
     """Each once, in order."""
+    if text.isascii():
+        return list(dict.fromkeys(word[:_LONGEST] for word in _ASCII_WORD.findall(text.lower())))
     words: list[str] = []
     for found in _WORD.finditer(fold(text)):
         words += _pairs(found[0]) if found["unspaced"] else [found[0][:_LONGEST]]

@@ -4,6 +4,8 @@ Building one of those with the ORM takes several times as long as running it. Us
 `python -m benchmarks.direct` shows the gain.
 """
 
+from collections.abc import Mapping
+from functools import cache
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -15,6 +17,7 @@ from django.db.models.base import ModelState
 
 Row = TypeVar("Row", bound=Model)
 _BATCH = 500
+_PLAIN = {"CharField": str, "TextField": str, "FloatField": float, "BooleanField": bool}
 
 
 def _stored(value: Any) -> Any:
@@ -66,15 +69,35 @@ class Columns(Generic[Row]):
         return instance(self.model, found.items())
 
 
+def blank_but_for(model: type[Row], values: Mapping[str, Any]) -> Row:
+    """A new row that is only inserted, and whose defaults are all constants."""
+    row = instance(model, _defaults(model).items())
+    vars(row).update(values)
+    return row
+
+
+@cache
+def _defaults(model: type[Model]) -> dict[str, Any]:
+    return {field.attname: field.get_default() for field in model._meta.concrete_fields}
+
+
 def _values(rows: Sequence[Model], fields: Sequence[Field]) -> list[Any]:
     database = connections[DEFAULT_DB_ALIAS]
+    columns = [(field.attname, _needs_no_preparing(field), field) for field in fields]
     return [
-        None
-        if (value := loaded[field.attname]) is None
+        value
+        if (value := loaded[name]) is None or type(value) is ready
         else field.get_db_prep_save(value, database)
         for loaded in map(vars, rows)
-        for field in fields
+        for name, ready, field in columns
     ]
+
+
+@cache
+def _needs_no_preparing(field: Field) -> type | None:
+    """The type of value that either driver takes as it is."""
+    kind = getattr(field, "target_field", field).get_internal_type()
+    return int if kind.endswith(("IntegerField", "AutoField")) else _PLAIN.get(kind)
 
 
 def insert(rows: Sequence[Model]) -> None:

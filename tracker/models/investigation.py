@@ -65,6 +65,9 @@ class Investigation(Subject):
             models.Index(
                 fields=["workspace", "status", "updated_at"], name="investigation_by_status"
             ),
+            models.Index(
+                fields=["workspace", "owner", "status", "updated_at"], name="investigation_by_owner"
+            ),
         ]
 
     def __str__(self) -> str:

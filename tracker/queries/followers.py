@@ -1,5 +1,7 @@
 """Who follows a hypothesis or an investigation."""
 
+from collections.abc import Collection
+from tracker.models.direct import fetch
 from collections import defaultdict
 from uuid import UUID
 
@@ -29,13 +31,17 @@ _TAKING_PART = [
 ]
 # A request to any member doesn't make followers of them all.
 _DRAWN_IN = (Asked.MENTION, Asked.REPLY, Asked.CHECK_ASSIGNED, Asked.HANDED_OVER)
+_LEAVERS = """
+    SELECT hypothesis_id, created_by FROM tracker_follow
+    WHERE hypothesis_id IN ({}) AND NOT following
+"""
 
 
-def leavers_of(subjects: list[Subject]) -> dict[UUID, set[str]]:
+def leavers_of(hypothesis_ids: Collection[UUID]) -> dict[UUID, set[str]]:
     found = defaultdict(set)
-    left = Follow.objects.filter(about_any(subjects), following=False)
-    for subject_id, name in left.values_list(_SUBJECT, "created_by"):
-        found[subject_id].add(name)
+    blanks = ", ".join(["%s"] * len(hypothesis_ids))
+    for hypothesis_id, name in fetch(_LEAVERS.format(blanks), *hypothesis_ids):
+        found[UUID(str(hypothesis_id))].add(name)
     return found
 
 

@@ -28,6 +28,7 @@ ShownStatus = Literal[
     "draft", "active", "testing", "supported", "refuted", "inconclusive", "revised", "archived"
 ]
 TOP_TAGS = 10
+RECENT = timedelta(days=7)
 BRIEF_COLUMNS = (
     *("statement", "status", "is_archived", "verdict", "voided_at", "confidence"),
     *("deadline", "channel", "created_by", "updated_at", "version", "passed_gate"),
@@ -216,12 +217,13 @@ def stats(workspace: Workspace, channel: str | None) -> dict[str, Any]:
     summed = tallies(Counted.CONFIDENCE, Counted.STANDING_EVIDENCE).values_list("counted")
     sums = Counter(dict(summed.annotate(total=Sum("count"))))
     tags = tallies(Counted.TAGGED).values_list("name").annotate(total=Sum("count"))
-    rows = _in_any_status(workspace, wanted)
-    # All less the archived, since each of those counts reads only an index.
-    recent = rows.filter(created_at__gte=timezone.now() - timedelta(days=7))
-    doubted = rows.filter(is_archived=False, distrust__isnull=False).values_list("distrust")
+    doubted = tallies(Counted.DISTRUSTED).values_list("name").annotate(total=Sum("count"))
+    rows, is_recent = _in_any_status(workspace, wanted), Q(created_at__gte=timezone.now() - RECENT)
+    # All less the archived, since the first count then reads only an index.
+    recent = rows.filter(is_recent).count()
+    archived = rows.filter(is_archived=True).aggregate(recent=Count("id", filter=is_recent))
     return {
-        "distrusted": dict.fromkeys(map(str, Distrust), 0) | dict(doubted.annotate(n=Count("*"))),
+        "distrusted": dict.fromkeys(map(str, Distrust), 0) | dict(doubted),
         "total": total,
         "by_status": by_status,
         "top_tags": [
@@ -229,7 +231,7 @@ def stats(workspace: Workspace, channel: str | None) -> dict[str, Any]:
             for tag, count in tags.order_by("-total", "name")[:TOP_TAGS]
         ],
         "avg_confidence": mean_confidence(sums[Counted.CONFIDENCE], total),
-        "recent_count_7d": recent.count() - recent.filter(is_archived=True).count(),
+        "recent_count_7d": recent - archived["recent"],
         "total_evidence": sums[Counted.STANDING_EVIDENCE],
     }
 

@@ -76,5 +76,8 @@ def with_suggestions(workspace: Workspace, items: list[InboxItem]) -> list[Inbox
 def inbox_page(
     workspace: Workspace, items: QuerySet[InboxItem], paging: Paging
 ) -> Page[InboxEntry]:
-    page = page_of(items.select_related("event", "hypothesis").order_by(*URGENT_FIRST), paging)
-    return Page(with_suggestions(workspace, page.items), page.total, page.offset, page.limit)
+    # The ids first, or SQLite would join every item before it sorts them.
+    page = page_of(items.order_by(*URGENT_FIRST).values_list("id", flat=True), paging)
+    shown = InboxItem.objects.filter(id__in=page.items).select_related("event", "hypothesis")
+    entries = with_suggestions(workspace, list(shown.order_by(*URGENT_FIRST)))
+    return Page(entries, page.total, page.offset, page.limit)

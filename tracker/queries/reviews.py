@@ -27,8 +27,9 @@ def requests_of(subject: Subject) -> QuerySet[ReviewRequest]:
 
 
 def standing_reviews(subject: Subject) -> list[Review]:
-    standing = reviews_of(subject).filter(state=ReviewState.STANDING)
-    return list(standing) if subject.has_reviews else []
+    if not subject.has_reviews:
+        return []
+    return list(reviews_of(subject).filter(state=ReviewState.STANDING))
 
 
 def reviews_standing_at(subject: Subject, moment: datetime | None) -> list[Review]:

@@ -28,7 +28,7 @@ class Table:
     order: tuple[str, ...] = ("created_at", "id")
     workspace: str = "workspace"
     # How many rows may be in memory together.
-    at_once: int = 250
+    at_once: int = 500
 
     @cached_property
     def fields(self) -> list[Field]:
@@ -99,6 +99,7 @@ TABLES = {
         "criteria_on_record evidence_type hypothesis_id id import_id likelihood_ratio number "
         "observed_at retracted_at retracted_by retraction_reason source strength survived_test "
         "tests_criteria update_method measurement",
+        order=("id",),
     ),
     "forecasts": Table(
         models.Forecast, "created_at created_by hypothesis_id id probability rationale"
@@ -158,7 +159,7 @@ TABLES = {
     "inbox_items": Table(
         models.InboxItem,
         "asked event_id hypothesis_id investigation_id is_own priority read_at recipient",
-        order=("event", "recipient"),
+        order=("id",),
     ),
     "acknowledged_flags": Table(
         models.AcknowledgedFlag,

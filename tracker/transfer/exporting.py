@@ -30,8 +30,8 @@ def workspace_json(reader: Actor) -> Iterator[str]:
         for name, table in TABLES.items():
             rows = rows_as_json(table, table.rows_in(workspace).exclude(hidden.get(name, Q())))
             yield f',\n"{name}": ['
-            for number, batch in enumerate(batches(rows, table.at_once)):
-                yield (",\n" if number else "\n") + ",\n".join(batch)
+            for number, text in enumerate(rows):
+                yield (",\n" if number else "\n") + text
             yield "]"
     yield "}\n"
 

@@ -155,6 +155,7 @@ def _log_history(journal: Journal, hypothesis: Hypothesis, row: ImportedRow) -> 
 def add_row(journal: Journal, row: ImportedRow) -> Hypothesis:
     hypothesis = journal.rows.add(_hypothesis(journal, row))
     _log_history(journal, hypothesis, row)
+    hypothesis.distrust = hypothesis.own_distrust and str(hypothesis.own_distrust)
     return hypothesis
 
 

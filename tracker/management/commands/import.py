@@ -1,3 +1,4 @@
+import gc
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -78,6 +79,8 @@ class Command(ProductCommand):
         parser.add_argument("--dry-run", action="store_true", help="check it, and write nothing")
 
     def run(self, **options: Any) -> None:
+        # Or each batch would have the collector go through all of Django again.
+        gc.freeze()
         new = NewWorkspace(slug=options["workspace"])
         path, chosen = options["file"].expanduser(), _options(options)
         source = _read(path, chosen)

@@ -14,7 +14,7 @@ class Command(ProductCommand):
     help = "Do background work. `serve` starts one such worker, and more can run on other machines."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        queues = list(settings.WORKER_THREADS)
+        queues = [name for name in settings.WORKER_THREADS if name != "imports"]
         parser.add_argument("--queues", nargs="+", choices=queues, default=queues)
         parser.add_argument("--until-stdin-closes", action="store_true", help=SUPPRESS)
 

@@ -1,5 +1,7 @@
 """The steps that read a hypothesis together with its parts or its rivals."""
 
+from django.db.models import Q
+from tracker.method.lifecycle import OPEN, Status
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
@@ -77,15 +79,22 @@ def _cluster_rows(scope: HeartbeatScope, cluster: Cluster) -> Iterator[Heartbeat
         shared = []
 
 
+def _may_be_flagged() -> Exists:
+    """Its cluster has a winner or another open member. Most have neither, and are not read."""
+    me = OuterRef(OuterRef("pk"))
+    own = Relationship.objects.filter(Q(source=me) | Q(target=me), cluster__isnull=False)
+    standing = [
+        Q(**{f"{end}__status__in": (*OPEN, Status.SUPPORTED)}) & ~Q(**{end: OuterRef("pk")})
+        for end in ("source", "target")
+    ]
+    links = Relationship.objects.filter(cluster__in=own.values("cluster"))
+    return Exists(links.filter(standing[0] | standing[1]))
+
+
 def _rival_rows(scope: HeartbeatScope) -> Iterator[list[HeartbeatRow]]:
-    rivalries = Relationship.objects.exclude(cluster=None)
-    in_cluster = Exists(rivalries.filter(source=OuterRef("pk"))) | Exists(
-        rivalries.filter(target=OuterRef("pk"))
-    )
     seen: set[UUID | None] = set()
-    for ids in in_chunks(
-        scope.open.filter(in_cluster).values_list("id", flat=True), 2 * scope.most
-    ):
+    candidates = scope.open.filter(_may_be_flagged()).values_list("id", flat=True)
+    for ids in in_chunks(candidates, 2 * scope.most):
         links = Relationship.objects.filter(cluster__in=links_touching(ids).values("cluster"))
         clusters = defaultdict(list)
         for link in _with_brief_ends(scope, links):

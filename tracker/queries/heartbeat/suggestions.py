@@ -1,5 +1,6 @@
 """Insights that the scored record suggests, for someone to save."""
 
+from collections import Counter
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
@@ -42,8 +43,10 @@ def _priors(rows: list[Any]) -> Iterator[Note]:
 
 def _leanings(rows: list[Any]) -> Iterator[Note]:
     scores: dict[tuple[str, str], scoring.Score] = defaultdict(scoring.Score)
+    groups = Counter((row.forecaster, row.channel or NO_CHANNEL) for row in rows)
     for row in rows:
-        scores[row.forecaster, row.channel or NO_CHANNEL].add(row.probability, bool(row.hit))
+        if groups[group := (row.forecaster, row.channel or NO_CHANNEL)] >= scoring.ENOUGH_ROWS:
+            scores[group].add(row.probability, bool(row.hit))
     for (author, channel), score in sorted(scores.items()):
         if score.leaning:
             content = (
