@@ -1,6 +1,5 @@
 """What one action has locked, changed and logged so far."""
 
-from tracker.method.events.signals import Signal
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,6 +16,7 @@ from tracker.actions.rows import Held, Rows
 from tracker.method import summary
 from tracker.method.errors import InvalidField, Unavailable
 from tracker.method.events.base import Payload
+from tracker.method.events.signals import Signal
 from tracker.method.hints import Notice
 from tracker.method.tallies import Tallies
 from tracker.models import (

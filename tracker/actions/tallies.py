@@ -1,7 +1,7 @@
 """Keeping the running totals in line with the rows."""
 
-from typing import Any
 from collections.abc import Iterator
+from typing import Any
 from uuid import UUID
 
 from django.db import connection
@@ -22,7 +22,9 @@ _AT_ONCE = 2_000
 
 def add_to_tallies(workspace: Workspace, changes: Tallies) -> None:
     """An action's last locks, taken in one order, and held only until it commits."""
-    rows: list[tuple[Any, ...]] = [(workspace.pk, *map(str, key), by) for key, by in sorted(changes.items()) if by]
+    rows: list[tuple[Any, ...]] = [
+        (workspace.pk, *map(str, key), by) for key, by in sorted(changes.items()) if by
+    ]
     for start in range(0, len(rows), _AT_ONCE):
         batch = rows[start : start + _AT_ONCE]
         with connection.cursor() as cursor:

@@ -4,10 +4,8 @@ Building one of those with the ORM takes several times as long as running it. Us
 `python -m benchmarks.direct` shows the gain.
 """
 
-from collections.abc import Mapping
-from functools import cache
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 from uuid import UUID
 

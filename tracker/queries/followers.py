@@ -1,8 +1,7 @@
 """Who follows a hypothesis or an investigation."""
 
-from collections.abc import Collection
-from tracker.models.direct import fetch
 from collections import defaultdict
+from collections.abc import Collection
 from uuid import UUID
 
 from django.db.models import Q
@@ -11,7 +10,8 @@ from django.db.models.functions import Coalesce
 from tracker.method.events import boards, comments, forecasts, hypotheses, reviews
 from tracker.method.names import RUN_AUTHOR
 from tracker.method.notifications import Asked
-from tracker.models import Event, Follow, InboxItem, Subject, Workspace
+from tracker.models import Event, InboxItem, Subject, Workspace
+from tracker.models.direct import fetch
 from tracker.queries.subjects import about_any
 
 _SUBJECT = Coalesce("hypothesis", "investigation")

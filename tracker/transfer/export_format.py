@@ -1,6 +1,5 @@
 """What a workspace's export holds. Each name here is a promise to every later release."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any

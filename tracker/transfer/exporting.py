@@ -1,14 +1,11 @@
 """A workspace as versioned JSON, and a list as CSV. Both stream."""
 
-from tracker.transfer.rows_as_json import rows_as_json
 import json
-from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from django.db.models import Q, QuerySet
-from pydantic_core import to_jsonable_python
 
 from tracker import models
 from tracker.access.actor import Actor
@@ -16,7 +13,7 @@ from tracker.method.fields import as_text
 from tracker.models.locking import snapshot
 from tracker.queries.forecasts import hidden_from
 from tracker.transfer.export_format import FORMAT, SETTINGS, TABLES, VERSION
-from tracker.transfer.source import batches
+from tracker.transfer.rows_as_json import rows_as_json
 from tracker.transfer.tables import csv_chunks
 
 

@@ -1,14 +1,13 @@
 """The steps that read a hypothesis together with its parts or its rivals."""
 
-from django.db.models import Q
-from tracker.method.lifecycle import OPEN, Status
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from tracker.method.lifecycle import OPEN, Status
 from tracker.method.links import RelationshipType
 from tracker.models import AcknowledgedFlag, Hypothesis, Relationship
 from tracker.models.locking import snapshot

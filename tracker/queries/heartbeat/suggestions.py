@@ -1,7 +1,6 @@
 """Insights that the scored record suggests, for someone to save."""
 
-from collections import Counter
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import timedelta
 from statistics import fmean

@@ -1,15 +1,12 @@
-"""Fills the new tables from what is stored, a batch at a time."""
+"""Fills inboxes, comments, participants and the history of keys from what is stored."""
 
-import sys
 from itertools import islice
 
 from django.db import migrations
 from django.db.models import Count, Q
-from tqdm import tqdm
 
 from tracker.method.names import ParticipantKind, kind_of_author, match_key
-
-BATCH = 500
+from tracker.migrations._bulk import BATCH, progress_bar
 
 
 def _table(apps, editor, name):
@@ -17,9 +14,7 @@ def _table(apps, editor, name):
 
 
 def _batches(rows, what):
-    """With progress, once it has taken long enough to wonder about."""
-    seconds_apart = 0.2 if sys.stderr.isatty() else 5
-    with tqdm(total=rows.count(), desc=what, unit="", delay=1, mininterval=seconds_apart) as bar:
+    with progress_bar(what, rows.count()) as bar:
         remaining = rows.iterator(BATCH)
         while batch := list(islice(remaining, BATCH)):
             yield batch
@@ -76,6 +71,29 @@ def fill_participants(apps, editor):
         participant.save()
 
 
+def fill_makers_of_keys(apps, editor):
+    """Release 1.0.0 wrote that only in the access log."""
+    keys, entries, users = (
+        apps.get_model("tracker", name).objects.using(editor.connection.alias)
+        for name in ("ApiKey", "AccessEvent", "User")
+    )
+    ids = dict(users.values_list("username", "id"))
+    for entry in entries.filter(event_type="key_created", credential_kind="user"):
+        made = keys.filter(workspace=entry.workspace_id, prefix=entry.data["prefix"])
+        while key_ids := list(made.filter(made_by=None).values_list("id", flat=True)):
+            keys.filter(id__in=key_ids).update(made_by=ids.get(entry.credential))
+            made = keys.filter(issued_by__in=key_ids)
+
+
+def fill_first_issuers(apps, editor):
+    keys = _table(apps, editor, "ApiKey")
+    issuers = dict(keys.exclude(issued_by=None).values_list("id", "issued_by"))
+    for key_id, first in issuers.items():
+        while first in issuers:
+            first = issuers[first]
+        keys.filter(id=key_id).update(first_issuer=first)
+
+
 class Migration(migrations.Migration):
     dependencies = [("tracker", "0002_team_tables")]
 
@@ -83,12 +101,14 @@ class Migration(migrations.Migration):
         migrations.RunSQL(
             [
                 "INSERT INTO tracker_inboxitem"
-                " (event_id, workspace_id, hypothesis_id, recipient, priority, read_at)"
-                " SELECT event_id, workspace_id, hypothesis_id, recipient, priority, read_at"
+                " (event_id, workspace_id, hypothesis_id, recipient, priority, read_at, is_own)"
+                " SELECT event_id, workspace_id, hypothesis_id, recipient, priority, read_at, TRUE"
                 " FROM tracker_old_inbox ORDER BY event_id",
                 "DROP TABLE tracker_old_inbox",
             ]
         ),
         migrations.RunPython(fill_comments),
         migrations.RunPython(fill_participants),
+        migrations.RunPython(fill_makers_of_keys),
+        migrations.RunPython(fill_first_issuers),
     ]

@@ -32,6 +32,6 @@ def fill_index(apps, editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("tracker", "0009_study_tables")]
+    dependencies = [("tracker", "0005_read_history_again")]
 
     operations = [migrations.RunPython(fill_index)]

@@ -34,7 +34,7 @@ def fill_distrust(apps, editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("tracker", "0005_review_tables")]
+    dependencies = [("tracker", "0003_fill_people_and_news")]
 
     operations = [
         migrations.RunPython(fill_owners),

@@ -1,4 +1,4 @@
-"""Reads each hypothesis's events by today's rules, for its summary, the scores and the audit."""
+"""Reads every history by today's rules, for the summaries, scores, audit and totals."""
 
 from zoneinfo import ZoneInfo
 
@@ -7,6 +7,7 @@ from django.db import migrations
 from tracker.method.score_rows import audit_rows, score_rows
 from tracker.migrations._bulk import BATCH, insert, progress_bar, update
 from tracker.queries.history import Tables, summaries_of
+from tracker.queries.tallies import count_rows
 
 COLUMNS = (
     *("has_risen", "has_fallen", "has_real_rise", "has_real_fall"),
@@ -30,7 +31,19 @@ def read_history(apps, editor):
             bar.update(len(batch))
 
 
-class Migration(migrations.Migration):
-    dependencies = [("tracker", "0007_forecast_tables")]
+def fill_tallies(apps, editor):
+    tables = Tables(apps, editor.connection.alias)
+    for workspace in tables["Workspace"]:
+        counted = ("Hypothesis", "Evidence", "Event")
+        found = count_rows(*(tables[name].filter(workspace=workspace) for name in counted))
+        rows = [
+            {"workspace_id": workspace.pk, **key._asdict(), "count": count}
+            for key, count in found.items()
+        ]
+        insert(editor, tables["Tally"].model, rows)
 
-    operations = [migrations.RunPython(read_history)]
+
+class Migration(migrations.Migration):
+    dependencies = [("tracker", "0004_fill_owners_and_distrust")]
+
+    operations = [migrations.RunPython(read_history), migrations.RunPython(fill_tallies)]
