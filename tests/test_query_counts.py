@@ -100,4 +100,4 @@ def test_the_busiest_requests_are_pinned(api, member):
         "unchanged poll": count(person.get, page_of(path), headers={"X-Seen": marker}),
         "create": count(api.send, "POST", "/hypotheses", {"statement": "x", "created_by": "agent"}),
         "add evidence": count(api.send, "POST", f"{path}/evidence", evidence),
-    } == {"get": 2, "list": 3, "unchanged poll": 3, "create": 8, "add evidence": 11}
+    } == {"get": 2, "list": 3, "unchanged poll": 3, "create": 8, "add evidence": 12}

@@ -24,6 +24,7 @@ from tests.support.server import Installation
 from tests.support.snapshot import everything_stored
 from tracker.access.actor import Actor
 from tracker.actions import erasing, members, people
+from tracker.actions.imports.runs import open_import
 from tracker.actions.investigations import runs
 from tracker.method.erasing import TextEraser
 from tracker.method.markdown import inline
@@ -37,7 +38,7 @@ SECRET = 'Zq7xvkWplm_r4"tüv9Kd*hjw3bnsyFc'
 PIECES = ("zq7xvkwplm", "hjw3bnsyfc")
 # The server's own, what is encrypted or only a date, and what is worked out from other columns.
 NOT_REDACTED = re.compile(
-    r"(User|Source|SearchEntry)\..*|.*\.sealed_.*|Delivery\.occasion|Alert\.message_ids"
+    r"(User|Source|SearchEntry|Tally)\..*|.*\.sealed_.*|Delivery\.occasion|Alert\.message_ids"
 )
 
 
@@ -75,6 +76,12 @@ def numbers(api):
     names = ("id", "status", "confidence", "version", "review_status")
     scores = sorted((each["n"], each["brier"]) for each in api.scores().values())
     return [[each[name] for name in names] for each in listed], scores
+
+
+def test_it_waits_for_an_import_that_could_bring_the_text_back(team, api, admin_api):
+    api.claim(SECRET)
+    open_import(Actor.of_command(team), "more.csv", {})
+    assert "import is under way" in redact(admin_api, 409, text=SECRET)["detail"]
 
 
 def stop_runs(team):

@@ -29,7 +29,7 @@ def parts_of(schema):
 def test_every_part_of_every_schema_has_one_plain_type():
     for tool in TOOLS.values():
         for part in parts_of(tool.schema):
-            assert isinstance(part.get("type"), str), (tool.name, part)
+            assert isinstance(part["type"], str) or part["type"] == ["string", "null"], tool.name
             assert part["type"] != "object" or "properties" in part
             assert not {"propertyNames", "exclusiveMinimum", "anyOf", "$ref", "const"} & part.keys()
 

@@ -14,7 +14,7 @@ from tests.support.server import ROOT
 from tracker.access.actor import Actor
 from tracker.access.people import actor_of_user
 from tracker.actions import people, webhooks
-from tracker.actions.imports.runs import open_import
+from tracker.actions.imports.runs import finish_import, open_import
 from tracker.actions.investigations import checks, inputs, runs, surveys
 from tracker.api.urls import api as ninja
 from tracker.investigator.queue import start_run
@@ -47,6 +47,12 @@ def api_operations():
     for path, methods in ninja.get_openapi_schema()["paths"].items():
         for method, operation in methods.items():
             yield method.upper(), path, operation
+
+
+def _finished_import(operator, file_name):
+    run = open_import(operator, file_name, {})
+    finish_import(operator, run, "spreadsheet", file_name, [file_name])
+    return run.id
 
 
 class SampleRecord:
@@ -139,7 +145,7 @@ class SampleRecord:
         noted = {"labels": {"alertname": text}, "annotations": {"description": text}}
         api.post("/alerts", 200, status="firing", alerts=[noted])
         self.by_collection = {
-            "imports": open_import(operator, text, {}).id,
+            "imports": _finished_import(operator, text),
             "webhooks": webhook.id,
             "deliveries": delivery.id,
             "turn": "off",

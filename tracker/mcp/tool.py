@@ -49,7 +49,9 @@ def compact(schema: Any, definitions: Json | None = None, *, nullable: bool = Fa
         # Where there are several besides null, the first is the usual one.
         inner = compact(options[0], definitions, nullable=nullable)
         schema = {**inner, **schema}
-        if nullable and {"type": "null"} in options:
+        # Release 1.0.0 listed null for a date or time, and a client may check what it sends.
+        is_moment = any(each.get("format") == "date" for each in options)
+        if (nullable or is_moment) and {"type": "null"} in options:
             schema["type"] = [inner["type"], "null"]
     if "const" in schema:
         schema["enum"] = [schema["const"]]
