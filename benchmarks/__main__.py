@@ -5,37 +5,71 @@ import os
 import sys
 import tempfile
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 
-from benchmarks import measures
-from benchmarks.sites import Site, generate
+from benchmarks import crowds, measures, release
+from benchmarks.sites import SIZES, WITH_BASELINE, Site, generate
 from tests.support.postgres import Postgres
+from tests.support.server import ROOT, Installation
 
 DATABASES = ("SQLite", "PostgreSQL")
-PARTS = ("pages", "search", "scans", "assets", "mcp", "throughput")
+PARTS = ("pages", "search", "scans", "assets", "mcp", "release", "crowds", "throughput", "import")
 
 
-def measure(database, folder, parts):
+def rows_of(database, folder, scratch, parts):
     with ExitStack() as stack:
         postgres = database == "PostgreSQL" and stack.enter_context(Postgres())
-        small, middle, large = (
-            Site(stack.enter_context(installation.serve("--workers", 2)))
-            for installation in generate(folder / database, postgres)
-        )
+
+        def serve(installation):
+            return Site(stack.enter_context(installation.serve("--workers", 2)))
+
+        def copy(original, name, code=ROOT):
+            return release.copy_of(original, scratch / name, postgres, code)
+
+        code = release.check_out(scratch / "code")
+        if "release" in parts:
+            released = generate(folder / "released", postgres, code)
+            today = [copy(each, str(size)) for each, size in zip(released, SIZES, strict=True)]
+            yield from map(release.upgrade, today, SIZES)
+            today[1].run("verify")
+            old = serve(copy(released[-1], "old", code))
+            os.sync()
+        else:
+            today, old = generate(folder / "today", postgres), None
+        small, middle, large = map(serve, today)
+        empty = [
+            Installation(
+                scratch / f"empty-{number}",
+                PYTHONPATH=str(each),
+                program=WITH_BASELINE,
+                **({"DATABASE_URL": postgres.new_database()} if postgres else {}),
+            )
+            for number, each in enumerate((code, ROOT))
+        ]
         rows = {
             "pages": measures.pages(small, large),
             "search": measures.search(small, large),
             "scans": measures.scans(middle, large),
             "assets": measures.assets(small),
             "mcp": measures.mcp(middle),
-            # Last, since it adds rows.
-            "throughput": measures.throughput(large),
+            "release": chain(release.calibration(old, large), release.export(old, large)),
+            # After the rest, since these add rows.
+            "crowds": chain(crowds.tabs(large), crowds.blocked_writers(large)),
+            "throughput": measures.throughput(large, old),
+            "import": release.importing(*empty, scratch),
         }
         for part in parts:
-            for row in rows[part]:
-                print(database, *row, sep="  ", file=sys.stderr)
-                yield row
+            yield from rows[part]
         yield measures.at_most("a worker's memory afterwards, MB", large.worker_megabytes(), 150)
+
+
+def measure(database, options):
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (options.keep or Path(scratch)) / database
+        for row in rows_of(database, folder, Path(scratch), options.parts):
+            print(database, *row, sep="  ", file=sys.stderr)
+            yield row
 
 
 def _cell(row):
@@ -51,9 +85,7 @@ def main():
     options = parser.parse_args()
     # An installed program keeps its bytecode, and the start of MCP is measured.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
-        columns = [list(measure(each, folder, options.parts)) for each in options.databases]
+    columns = [list(measure(each, options)) for each in options.databases]
     print("| Measure | Target |", " | ".join(options.databases), "|")
     print("|---|---|" + "---|" * len(columns))
     for rows in zip(*columns, strict=True):

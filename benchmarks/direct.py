@@ -34,8 +34,8 @@ def comparisons():
     from tracker.actions.keys import NewKey, create_key
     from tracker.method.events.hypotheses import Archived
     from tracker.method.names import match_key
-    from tracker.models import ApiKey, Event, Relationship, Workspace, direct
-    from tracker.queries import hypotheses
+    from tracker.models import ApiKey, Event, Follow, Relationship, Workspace, direct
+    from tracker.queries import followers, hypotheses
 
     generate(SEED)
     workspace = Workspace.objects.get(slug="large")
@@ -73,6 +73,12 @@ def comparisons():
         "read its links",
         lambda: signals.current_links(Journal(actor), one),
         lambda: list(links.select_related("source", "target")),
+    )
+    left = Follow.objects.filter(hypothesis__in=[one.id], following=False)
+    yield (
+        "find who has left it",
+        lambda: followers.leavers_of([one.id]),
+        lambda: list(left.values_list("hypothesis", "created_by")),
     )
     yield (
         "insert two events",

@@ -1,24 +1,14 @@
-"""How importing scales, and what it does to another writer meanwhile.
-
-.venv/bin/python -m benchmarks.imports [--postgres]
-"""
+"""An import of generated forecasts, and what it does to another writer meanwhile."""
 
 import csv
 import os
 import random
-import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
-from pathlib import Path
 from subprocess import DEVNULL
 
 from tests.support.agent import Agent
-from tests.support.postgres import Postgres
-from tests.support.server import Installation
 
-SIZES = (10_000, 100_000)
 MOST_SECONDS = 900
 
 
@@ -46,16 +36,14 @@ def write_forecasts(path, rows):
             )
 
 
-def measure(folder, rows, settings):
+def measure(installation, file):
     """Seconds, peak megabytes, and the longest that a write to the running server took."""
-    installation = Installation(folder / f"data-{rows}", **settings)
-    write_forecasts(folder / "forecasts.csv", rows)
     key = installation.key("other")
     with installation.serve("--workers", 1) as server, ThreadPoolExecutor(1) as pool:
         writer, longest = Agent(key, url=server.url), 0
         writer.claim()
         started = time.monotonic()
-        process = installation.start("import", folder / "forecasts.csv", stdout=DEVNULL)
+        process = installation.start("import", file, stdout=DEVNULL)
         ended = pool.submit(lambda: (os.wait4(process.pid, 0), time.monotonic()))
         while not ended.done():
             asked = time.monotonic()
@@ -67,23 +55,3 @@ def measure(folder, rows, settings):
         (_, status, usage), finished = ended.result()
         assert status == 0
     return finished - started, usage.ru_maxrss / 1024, longest
-
-
-def main():
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        postgres = "--postgres" in sys.argv and stack.enter_context(Postgres())
-        results = [
-            measure(folder, rows, {"DATABASE_URL": postgres.new_database()} if postgres else {})
-            for rows in SIZES
-        ]
-    for rows, (seconds, megabytes, longest) in zip(SIZES, results, strict=True):
-        print(
-            f"{rows:>7,} rows: {seconds:6.1f} s, {megabytes:4.0f} MB, longest other write"
-            f" {longest:.2f} s"
-        )
-    print(f"Ten times the rows took {results[1][0] / results[0][0]:.1f} times as long.")
-
-
-if __name__ == "__main__":
-    main()

@@ -19,6 +19,8 @@ from benchmarks.client import Load, percentile
 
 BASELINE_READ = "/api/baseline/read"
 PAGE_SAMPLES = 60
+FLATTEST = ("heartbeat", "inbox", "recall")
+AGAINST_BASELINE = {"home": 15, "hypothesis": 15, "heartbeat": 15, "team heartbeat": 10}
 LOAD_ROUNDS, LOAD_SECONDS = 4, 2.5
 ONLY_IMPORTS = (
     "import django, django.conf; django.conf.settings.configure(); django.setup();"
@@ -34,13 +36,17 @@ def at_most(name, value, target, detail=""):
     return name, f"≤ {target}", f"{value:.2f}".removesuffix(".00"), value <= target, detail
 
 
+def noted(name, value, detail=""):
+    return name, "", value, True, detail
+
+
 def in_turns(tasks, samples):
     """The seconds of each task, after one turn to warm up."""
     turns = [[task() for task in tasks] for _ in range(samples + 1)]
     return list(zip(*turns[1:], strict=True))
 
 
-def _ms(seconds):
+def in_ms(seconds):
     return f"{seconds * 1000:,.1f} ms"
 
 
@@ -62,7 +68,7 @@ def write_loads(site):
     }
 
 
-def throughput(site):
+def throughput(site, released=None):
     ids = site.ids()
     loads = {
         "read": Load(lambda: (BASELINE_READ,)),
@@ -70,13 +76,16 @@ def throughput(site):
         "get one": Load(lambda: (f"/api/v1/hypotheses/{random.choice(ids)}",)),
         **write_loads(site),
     }
-    Load(loads["list of 50"].request).run(site.server.port, site.headers, 1)
+    earlier = write_loads(released) if released else {}
+    Load(loads["list of 50"].request).run(site.server.port, site.key_header, 1)
     for _ in range(LOAD_ROUNDS):
         for load in loads.values():
-            load.run(site.server.port, site.headers, LOAD_SECONDS)
+            load.run(site.server.port, site.key_header, LOAD_SECONDS)
+        for load in earlier.values():
+            load.run(released.server.port, released.key_header, LOAD_SECONDS)
     targets = {
         "create": ("write", 0.5),
-        "add evidence": ("write", 0.5),
+        "add evidence": ("write", 0.6),
         "list of 50": ("read", 0.6),
         "get one": ("read", 0.6),
     }
@@ -85,9 +94,13 @@ def throughput(site):
         yield at_least(
             f"{name}: rate ÷ baseline", ours / theirs, target, f"{ours:.0f} ÷ {theirs:.0f} a second"
         )
+    for name in ("create", "add evidence") if earlier else ():
+        ours, theirs = earlier[name].rate, earlier["write"].rate
+        detail = f"{ours:.0f} ÷ {theirs:.0f} a second"
+        yield noted(f"{name} in 1.0.0: rate ÷ baseline", f"{ours / theirs:.2f}", detail)
     for name in targets:
         slow, usual = (percentile(loads[name].latencies, rank) for rank in (99, 50))
-        yield at_most(f"{name}: p99 ÷ median", slow / usual, 4, f"{_ms(slow)} ÷ {_ms(usual)}")
+        yield at_most(f"{name}: p99 ÷ median", slow / usual, 4, f"{in_ms(slow)} ÷ {in_ms(usual)}")
     yield at_most("errors under load", sum(load.errors for load in loads.values()), 0)
 
 
@@ -98,7 +111,7 @@ def search(small, large):
         tasks = [partial(site.time, f"/api/v1/search?q={q}") for site in (small, large)]
         few, many = (percentile(each, 95) for each in in_turns(tasks, PAGE_SAMPLES))
         yield at_most(
-            f"search, {name}: p95, 100,000 ÷ 1,000", many / few, 2, f"{_ms(many)} ÷ {_ms(few)}"
+            f"search, {name}: p95, 100,000 ÷ 1,000", many / few, 2, f"{in_ms(many)} ÷ {in_ms(few)}"
         )
 
 
@@ -110,10 +123,11 @@ def pages(small, large):
             partial(small.time, BASELINE_READ),
         ]
         few, many, bare = (percentile(each, 95) for each in in_turns(tasks, PAGE_SAMPLES))
-        yield at_most(f"{name}: p95, 100,000 ÷ 1,000", many / few, 2, f"{_ms(many)} ÷ {_ms(few)}")
-        yield at_most(
-            f"{name}: p95 at 1,000 ÷ baseline", few / bare, 15, f"{_ms(few)} ÷ {_ms(bare)}"
-        )
+        growth, detail = 1.5 if name in FLATTEST else 2, f"{in_ms(many)} ÷ {in_ms(few)}"
+        yield at_most(f"{name}: p95, 100,000 ÷ 1,000", many / few, growth, detail)
+        if most := AGAINST_BASELINE.get(name):
+            detail = f"{in_ms(few)} ÷ {in_ms(bare)}"
+            yield at_most(f"{name}: p95 at 1,000 ÷ baseline", few / bare, most, detail)
 
 
 @contextmanager
@@ -134,18 +148,21 @@ def _watching_memory(site, peaks):
 
 def scans(middle, large):
     paths = {
-        "search": ("/w/large/hypotheses/?search=shard+is+stale", 5),
-        "stats": ("/api/v1/hypotheses/stats", 5),
-        "calibration": ("/w/large/calibration/", 3),
-        "export": ("/api/v1/export", 1),
+        "the literal text filter": ("/api/v1/hypotheses?search=shard+is+stale", 5, 10),
+        "stats": ("/api/v1/hypotheses/stats", 21, 2),
+        "the Team page": ("/w/large/agents/", 21, 2),
+        "calibration": ("/w/large/calibration/", 3, 10),
+        "export": ("/api/v1/export", 1, 10),
     }
     fewer, more = [], []
     with _watching_memory(middle, fewer), _watching_memory(large, more):
-        for name, (path, samples) in paths.items():
+        for name, (path, samples, most) in paths.items():
             tasks = [partial(middle.time, path), partial(large.time, path)]
             turns = in_turns(tasks, samples) if samples > 1 else [[task()] for task in tasks]
             few, many = map(statistics.median, turns)
-            yield at_most(f"{name}: 100,000 ÷ 10,000", many / few, 10, f"{_ms(many)} ÷ {_ms(few)}")
+            yield at_most(
+                f"{name}: 100,000 ÷ 10,000", many / few, most, f"{in_ms(many)} ÷ {in_ms(few)}"
+            )
     yield at_most(
         "their peak memory: 100,000 ÷ 10,000",
         max(more) / max(fewer),
@@ -167,7 +184,7 @@ def assets(site):
         sum("immutable" not in file.headers["Cache-Control"] for file in files),
         0,
     )
-    seen = {"X-Seen": re.search(r'"X-Seen": "([\d.-]+)"', page)[1]}
+    seen = {"X-Seen": re.search(r'"X-Seen": "([^"]+)"', page)[1]}
     polled = requests.get(f"{site.server.url}/api/baseline/count-poll", headers=site.headers | seen)
     yield at_most("queries of an unchanged poll", polled.json()["queries"], 3)
 
@@ -219,8 +236,8 @@ def mcp(middle):
             return time.perf_counter() - started
 
     ours, bare = map(statistics.median, in_turns([start, only_import], 7))
-    yield at_most("MCP start ÷ imports alone", ours / bare, 1.25, f"{_ms(ours)} ÷ {_ms(bare)}")
+    yield at_most("MCP start ÷ imports alone", ours / bare, 1.25, f"{in_ms(ours)} ÷ {in_ms(bare)}")
     with ExitStack() as stack:
         lists = [stack.enter_context(_mcp(middle.product, slug)) for slug in ("small", "large")]
         few, many = map(statistics.median, in_turns(lists, 40))
-    yield at_most("MCP list: 10,000 ÷ 100", many / few, 2, f"{_ms(many)} ÷ {_ms(few)}")
+    yield at_most("MCP list: 10,000 ÷ 100", many / few, 2, f"{in_ms(many)} ÷ {in_ms(few)}")

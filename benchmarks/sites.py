@@ -44,10 +44,12 @@ class Site:
         key = installation.key("large")
         self.api = Agent(key, url=server.url)
         cookies = sign_in(server, "lead")[0].cookies.items()
-        self.headers = {"X-API-Key": key, "Cookie": "; ".join(map("=".join, cookies))}
+        self.key_header = {"X-API-Key": key}
+        self.headers = {"Cookie": "; ".join(map("=".join, cookies))}
 
     def time(self, path):
-        client = Client(self.server.port, self.headers)
+        headers = self.key_header if path.startswith("/api/") else self.headers
+        client = Client(self.server.port, headers)
         seconds, went_well = client.time(path)
         client.connection.close()
         assert went_well, path
@@ -72,7 +74,19 @@ class Site:
             "inbox": "/api/v1/inbox?agent=lead",
             "investigation": f"/w/large/investigations/{board}/",
             "recall": "/w/large/similar/?question=Why+does+checkout+have+timeouts",
+            "the Inbox page": "/w/large/inbox/",
+            "the review queue": "/w/large/reviews/",
+            "a review": f"/w/large/hypotheses/{rival}/review/",
+            "a study's report": f"/w/large/hypotheses/{rival}/report/",
+            "the week's report": "/w/large/report/",
+            "the search page": "/w/large/search/?q=checkout",
+            "the access log": "/w/large/settings/log/",
         }
+
+    def worker_cpu_seconds(self):
+        """Of all the server's workers together. Linux only."""
+        stats = (Path(f"/proc/{pid}/stat").read_text().split() for pid in self.server.workers)
+        return sum(int(each[13]) + int(each[14]) for each in stats) / os.sysconf("SC_CLK_TCK")
 
     def worker_megabytes(self):
         """The largest resident size among the server's workers. Linux only."""

@@ -2,22 +2,21 @@
 
 import os
 import random
-import sqlite3
 import subprocess
 import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-import psycopg
 import pytest
 import requests
 from django.conf import settings
 
 from tests.support.agent import Agent
+from tests.support.locks import holding_the_lock
 from tests.support.postgres import Postgres
 from tests.support.waiting import eventually
 
@@ -112,18 +111,6 @@ def test_a_restart_of_postgresql_gives_503_and_then_passes(install_empty):
             for refusal in [*writers.refusals, health]:
                 assert (refusal.status_code, refusal.headers["Retry-After"]) == (503, "2")
             assert_whole(installation, api, path, writers.acknowledged)
-
-
-@contextmanager
-def holding_the_lock(installation):
-    if url := installation.env.get("DATABASE_URL"):
-        connection, lock = psycopg.connect(url), "SELECT * FROM tracker_hypothesis FOR UPDATE"
-    else:
-        connection = sqlite3.connect(installation.folder / "tracker.sqlite3", isolation_level=None)
-        lock = "BEGIN IMMEDIATE"
-    with closing(connection):
-        connection.execute(lock)
-        yield
 
 
 def test_a_lock_held_too_long_gives_503_while_reads_go_on(install):

@@ -10,9 +10,9 @@ from contextlib import ExitStack, suppress
 import pytest
 import requests
 
-from tests.processes.test_faults import holding_the_lock
 from tests.support.agent import Agent
 from tests.support.board import Board
+from tests.support.locks import holding_the_lock
 from tests.support.person import add_superuser, sign_in, submit
 from tests.support.server import free_port
 from tests.support.waiting import eventually

@@ -1,0 +1,67 @@
+"""Release 1.0.0 writes the data, today's code upgrades a copy, and both are run in turns."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+from benchmarks import imports
+from benchmarks.measures import at_least, at_most, in_turns, noted
+from benchmarks.sites import WITH_BASELINE
+from tests.support.server import ROOT, Installation
+
+RELEASE = "f7eced9"
+NO_LONGER_INSTALLED = ("ijson", "fast-sugiyama")
+IMPORTED_ROWS = 100_000
+
+
+def check_out(folder):
+    folder.mkdir(parents=True)
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    install = [Path(sys.executable).with_name("uv"), "pip", "install", "-q", "--no-deps"]
+    subprocess.run([*install, "--target", folder, *NO_LONGER_INSTALLED], check=True)
+    return folder
+
+
+def copy_of(original, folder, postgres, code=ROOT):
+    shutil.copytree(original.folder, folder)
+    settings = {"REQUESTS_PER_MINUTE": "0", "PYTHONPATH": str(code)}
+    if postgres:
+        settings["DATABASE_URL"] = postgres.new_database(original.env["DATABASE_URL"])
+    return Installation(folder, WITH_BASELINE, **settings)
+
+
+def upgrade(installation, size):
+    """Any command upgrades first, and this one does little else."""
+    started = time.monotonic()
+    process = installation.start("source", "list", stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    seconds, megabytes = time.monotonic() - started, usage.ru_maxrss / 1024
+    return noted(f"upgrading {size:,}", f"{seconds:.0f} s", f"{megabytes:.0f} MB")
+
+
+def calibration(old, new):
+    tasks = [partial(site.time, "/w/large/calibration/") for site in (old, new)]
+    before, after = map(statistics.median, in_turns(tasks, 5))
+    detail = f"{after:.2f} s ÷ {before:.2f} s"
+    yield at_most("the Calibration page: now ÷ 1.0.0", after / before, 0.2, detail)
+
+
+def export(old, new):
+    before, after = (site.time("/api/v1/export") for site in (old, new))
+    yield at_least("export: 1.0.0 ÷ now", before / after, 4, f"{before:.0f} s ÷ {after:.0f} s")
+
+
+def importing(old, new, folder):
+    """Into two installations that nothing else uses afterwards."""
+    imports.write_forecasts(file := folder / "forecasts.csv", IMPORTED_ROWS)
+    (before, *_), (after, megabytes, longest) = (imports.measure(each, file) for each in (old, new))
+    detail = f"{before:.0f} s ÷ {after:.0f} s, in {megabytes:.0f} MB"
+    yield at_least("import of 100,000 rows: 1.0.0 ÷ now", before / after, 3, detail)
+    yield at_most("the longest other write meanwhile, seconds", longest, 1.5)
