@@ -1,5 +1,6 @@
 """Importing the database of hypothesis-tracker-mcp."""
 
+from tracker.transfer.importing import import_upload
 import json
 import shutil
 import sqlite3
@@ -12,7 +13,7 @@ from tests.support.old_server import OldDatabase, at
 from tests.support.snapshot import everything_stored
 from tests.transfer.conftest import run_import
 from tracker.method.fields import normalise_tags
-from tracker.models import Hypothesis
+from tracker.models import Hypothesis, Import
 from tracker.queries.verification import discrepancies
 
 
@@ -38,6 +39,18 @@ def test_the_published_sample_reads_back_exactly(mcp, reference_data, tmp_path):
     before = everything_stored()
     assert "nothing new. 12 already here" in run_import(path)
     assert everything_stored() == before
+
+
+def test_the_log_is_found_through_a_link_and_taken_with_an_upload(old, admin, tmp_path):
+    old.create("hyp_a")
+    (link := tmp_path / "link.db").symlink_to(old.path)
+    assert "Would add 1 hypothesis" in run_import(link, "--dry-run")
+    with old.path.open("rb") as file, old.path.with_name("data.db-wal").open("rb") as log:
+        sent = {"file": file, "log": log, "confirm": 1}
+        signed_in(admin).post("/w/team/settings/transfer/import/", sent)
+    for waiting in Import.objects.filter(status="waiting"):
+        import_upload.call(str(waiting.id))
+    assert Hypothesis.objects.count() == 1
 
 
 def test_rows_only_in_the_log_come_in_and_a_second_run_adds_only_what_is_new(mcp, old):

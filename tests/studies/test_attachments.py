@@ -201,12 +201,12 @@ def test_a_result_and_an_observation_take_files(api, member):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("delimiter", [",", ";", "\t"])
 def test_a_table_is_previewed_however_it_was_saved(encoding, delimiter):
-    text = "".join(f'"café {n}"{delimiter}12345\r\n' for n in range(99))
+    text = "".join(f'"The café opens at {n}"{delimiter}12345\r\n' for n in range(99))
     saved = text.encode(encoding)
-    for cut in range(100, 140):
+    for cut in range(200, 240):
         shown = preview_of(saved[:cut], len(saved), is_table=True)
         assert not shown.is_whole
-        assert shown.rows == [[f"café {n}", "12345"] for n in range(max(len(shown.rows), 2))]
+        assert shown.rows == [[f"The café opens at {n}", "12345"] for n in range(max(len(shown.rows), 2))]
 
 
 def exported(api, folder, damage=lambda whole: None):
