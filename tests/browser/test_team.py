@@ -34,9 +34,14 @@ def test_an_invited_colleague_comments(visit, admin, admin_api):
     expect(host.locator("#to-do")).to_have_text("1")
 
 
+def choose_more(page, name):
+    page.locator("#more summary").click()
+    press(page, name)
+
+
 def test_revise_twice_split_and_read_the_tree(visit, member, api):
     page = visit(member, page_of(api.concluded("refuted", "The cache is slow")))
-    press(page, "Revise")
+    choose_more(page, "Revise")
     fill_in(page, "Revise", "Revise", statement="The cold cache is slow", rationale="Warm is fine")
     expect(page.get_by_role("heading", level=1)).to_have_text("The cold cache is slow")
     press(page, "Lineage")
@@ -186,10 +191,10 @@ def test_retract_void_archive_and_restore(visit, admin, api):
     press(page, "Retract")
     fill_in(page, "Retract this evidence", "Retract", reason="Wrong host")
     expect(page.locator("#heading")).to_contain_text("leaned on evidence that has been retracted")
-    press(page, "Void")
+    choose_more(page, "Void")
     fill_in(page, "Void this conclusion", "Void this conclusion", reason="Entered in error")
     expect(page.locator("#status s")).to_have_text("Supported")
-    press(page, "Archive")
+    choose_more(page, "Archive")
     expect(page.locator("#status")).to_have_text("Archived Voided")
     press(page, "Restore")
     expect(page.locator("#status s")).to_have_text("Supported")

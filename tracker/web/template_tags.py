@@ -219,10 +219,11 @@ def here(context: Context, route: str, *ids: Any, **query: Any) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def section(context: Context, route: str, exact: bool = False) -> SafeString:
+def section(context: Context, route: str, exact: bool = False, also: str = "") -> SafeString:
     """For a link in a navigation: its address, and whether the reader is in that part."""
     url, path = here(context, route), context["request"].path
     is_current = path == url if exact or route == "home" else path.startswith(url)
+    is_current |= bool(also) and path == here(context, also)
     return format_html('href="{}"{}', url, mark_safe(' aria-current="page"' if is_current else ""))
 
 

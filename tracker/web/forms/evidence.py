@@ -133,7 +133,10 @@ class EvidenceForm(HypothesisForm, WithFiles):
 class RetractForm(HypothesisForm):
     route = "retract"
     title = "Retract this evidence"
-    intro = "It stays visible and stops counting. Confidence changes only if you give a new one."
+    intro = (
+        "For evidence that turned out to be wrong. It stays visible and stops counting. "
+        "Confidence changes only if you give a new one."
+    )
     submit_label = "Retract"
     is_destructive = True
     reason = Text("Reason", required=True)

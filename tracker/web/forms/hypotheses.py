@@ -132,6 +132,7 @@ class EditForm(ChangeForm, WithFiles, ClaimFields):
     def prepare(self) -> None:
         hypothesis = self.hypothesis
         if hypothesis.status in lifecycle.OPEN:
+            self.intro = "For corrections. To test a different claim, choose More, then Revise."
             unused = {"outcome"} if hypothesis.outcome is None else set()
             if hypothesis.status != Status.TESTING:
                 unused.add("reason")
@@ -221,7 +222,7 @@ class ConfidenceForm(HypothesisForm):
 class ReviseForm(HypothesisForm):
     route = "revise"
     title = "Revise"
-    intro = "This one is kept as it stands. The revision starts as a draft."
+    intro = "This one is kept as it stands, with its evidence. The revision starts as a draft."
     submit_label = "Revise"
     statement = Text("New statement", required=True)
     rationale = Text("Why are you revising it?", required=True)

@@ -40,7 +40,7 @@ class OneChangeForm(HypothesisForm):
 
 class ReadyForm(OneChangeForm):
     route = "ready"
-    title = submit_label = "Mark as ready to test"
+    title = submit_label = "Mark as active"
     change = inputs.HypothesisChanges(status="active")
 
 
@@ -206,7 +206,7 @@ class VoidForm(HypothesisForm):
     title = submit_label = "Void this conclusion"
     intro = (
         "For a conclusion entered in error. It stays visible, struck through, and leaves every"
-        " score."
+        " score. If you have only learned more since, revise the hypothesis instead."
     )
     is_destructive = True
     reason = Text("Reason", required=True)
