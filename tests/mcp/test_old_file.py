@@ -1,6 +1,5 @@
 """Importing the database of hypothesis-tracker-mcp."""
 
-from tracker.transfer.importing import import_upload
 import json
 import shutil
 import sqlite3
@@ -15,6 +14,7 @@ from tests.transfer.conftest import run_import
 from tracker.method.fields import normalise_tags
 from tracker.models import Hypothesis, Import
 from tracker.queries.verification import discrepancies
+from tracker.transfer.importing import import_upload
 
 
 @pytest.fixture

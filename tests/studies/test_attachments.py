@@ -206,7 +206,9 @@ def test_a_table_is_previewed_however_it_was_saved(encoding, delimiter):
     for cut in range(200, 240):
         shown = preview_of(saved[:cut], len(saved), is_table=True)
         assert not shown.is_whole
-        assert shown.rows == [[f"The café opens at {n}", "12345"] for n in range(max(len(shown.rows), 2))]
+        assert shown.rows == [
+            [f"The café opens at {n}", "12345"] for n in range(max(len(shown.rows), 2))
+        ]
 
 
 def exported(api, folder, damage=lambda whole: None):
