@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmarks import crowds, measures, release
 from benchmarks.sites import SIZES, WITH_BASELINE, Site, generate
+from tests.support import first_release
 from tests.support.postgres import Postgres
 from tests.support.server import ROOT, Installation
 
@@ -27,7 +28,7 @@ def rows_of(database, folder, scratch, parts):
         def copy(original, name, code=ROOT):
             return release.copy_of(original, scratch / name, postgres, code)
 
-        code = release.check_out(scratch / "code")
+        code = first_release.check_out(scratch / "code")
         if "release" in parts:
             released = generate(folder / "released", postgres, code)
             today = [copy(each, str(size)) for each, size in zip(released, SIZES, strict=True)]

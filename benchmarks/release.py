@@ -4,28 +4,15 @@ import os
 import shutil
 import statistics
 import subprocess
-import sys
 import time
 from functools import partial
-from pathlib import Path
 
 from benchmarks import imports
 from benchmarks.measures import at_least, at_most, in_turns, noted
 from benchmarks.sites import WITH_BASELINE
 from tests.support.server import ROOT, Installation
 
-RELEASE = "f7eced9"
-NO_LONGER_INSTALLED = ("ijson", "fast-sugiyama")
 IMPORTED_ROWS = 100_000
-
-
-def check_out(folder):
-    folder.mkdir(parents=True)
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True)
-    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    install = [Path(sys.executable).with_name("uv"), "pip", "install", "-q", "--no-deps"]
-    subprocess.run([*install, "--target", folder, *NO_LONGER_INSTALLED], check=True)
-    return folder
 
 
 def copy_of(original, folder, postgres, code=ROOT):

@@ -1,3 +1,4 @@
+import shutil
 from functools import partial
 
 import pytest
@@ -19,7 +20,11 @@ _HARMLESS = (
 
 
 @pytest.fixture(scope="session")
-def browser_type_launch_args(browser_type_launch_args):
+def browser_type_launch_args(browser_type_launch_args, browser_name):
+    if browser_name == "firefox":
+        # This channel drives an ordinary Firefox, in place of Playwright's own build.
+        path = shutil.which("firefox")
+        return {**browser_type_launch_args, "channel": "moz-firefox", "executable_path": path}
     if not chromium.chromium_path():
         pytest.skip("Chromium is not installed, and CHROMIUM doesn't name it")
     return {**browser_type_launch_args, **chromium.launch_options()}

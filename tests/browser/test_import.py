@@ -21,7 +21,7 @@ def test_preview_map_and_confirm_then_read_the_scores(visit, admin, tmp_path):
     press(page, "Preview")
     expect(page.locator("#preview")).to_contain_text("3 Apr 2024")
     assert faults(page) == []
-    page.get_by_label("Author", exact=True).fill("model")
+    page.get_by_label("Default author").fill("model")
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("Added 2 hypotheses")).to_be_visible()
     press(page, "Calibration")

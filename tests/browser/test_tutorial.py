@@ -117,7 +117,7 @@ def test_from_a_first_hypothesis_to_a_reviewed_investigation(visit):
     you.press("Ask for review")
     you.fill_in("Ask for review", "Ask for review")
     press(colleague.page.locator("#asked"), "Why is checkout slow?")
-    colleague.fill_in("Your review", "Submit review", ["Approve"])
+    colleague.fill_in("Your review", "Submit review", ["Confirm"])
     expect(you.page.locator("#status")).to_have_text("Found Confirmed")
     you.press("Report")
     expect(you.page.locator("#verdict")).to_contain_text("The connection pool ran out")

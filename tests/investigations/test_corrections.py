@@ -93,6 +93,13 @@ def test_an_explanation_twice_is_refused_to_a_person_and_breaks_no_export(api, b
     assert "nothing_changed" in codes(load(board, exported(board).encode()).json()["warnings"])
 
 
+def test_an_explanation_is_not_reworded_into_another(api, board, person):
+    _, second = board.propose("It is DNS", "It is the cache")
+    form = send_form(person, f"/w/team/hypotheses/{second}/edit/", statement="it is DNS")
+    assert "already on this board, as E1" in form.text
+    assert api.patch(f"/hypotheses/{second}", statement="It is THE cache")["warnings"] == []
+
+
 def test_cells_speak_in_words(board, person):
     a, b = board.propose("A", "B")
     board.result(board.check({a: "yes", b: "no"}), "yes")

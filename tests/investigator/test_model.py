@@ -26,7 +26,7 @@ from tests.support.waiting import eventually
     [
         "openai:stand-in",
         "openai:gpt-5.6",
-        "anthropic:claude-sonnet-4-5",
+        "anthropic:claude-sonnet-5-5",
         "anthropic:claude-opus-5-5",
     ],
 )

@@ -108,7 +108,7 @@ def test_verify_names_a_row_that_was_changed_behind_the_actions(install, tmp_pat
     execute(installation, "UPDATE tracker_hypothesis SET confidence = 0.9, status = 'draft'")
     report = refused(installation, "verify")
     assert "confidence is 0.9, but its events say 0.4" in report
-    assert "counts by status" in report
+    assert "running totals differ" in report
 
 
 def test_the_log_is_json_and_holds_no_secret(two_servers):

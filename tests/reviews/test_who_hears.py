@@ -54,6 +54,27 @@ def test_a_mention_and_a_reply_reach_their_reader_with_the_text(api, path):
     assert "The second" in bob.send("GET", "/agents/bob/status?format=markdown").text
 
 
+def test_a_mention_in_a_reviews_note_is_heard_too(api, path):
+    ada, bob = enrolled(api, "ada"), enrolled(api, "bob")
+    api.ask_for_review(path, reviewer="bob", note="@bob, and @ada for the logs")
+    assert (kinds(ada), kinds(bob)) == (["mention"], ["review_requested"])
+    review = bob.review(path, "object", "@ada and @nobody saw otherwise")
+    assert (kinds(ada), codes(review["warnings"])) == (["mention"] * 2, {"unknown_mention"})
+
+
+def test_a_deleted_comment_asks_nothing(api, path):
+    ada, bob = enrolled(api, "ada"), api.named("bob")
+    comment = bob.post(f"{path}/comments", content="@ada, which host?")
+    bob.delete(f"{path}/comments/{comment['id']}")
+    assert kinds(ada) == []
+
+
+def test_previews_show_a_comments_words_without_its_markdown(api, path, manager):
+    api.post(f"{path}/comments", content="@manager see **the quokka** in [this](https://a.example)")
+    for page in ("/w/team/inbox/", "/w/team/search/?q=quokka"):
+        assert "see the quokka in this" in manager.read(page)
+
+
 def test_only_its_author_edits_or_deletes_a_comment_and_that_shows(api, path, manager):
     bob = api.named("bob")
     one = f"{path}/comments/{bob.post(f'{path}/comments', content='Frist')['id']}"
@@ -67,7 +88,7 @@ def test_only_its_author_edits_or_deletes_a_comment_and_that_shows(api, path, ma
     assert (left["content"], bool(left["deleted_at"])) == ("", True)
     for page in (page_of(path), f"{page_of(path)}review/", "/w/team/inbox/", "/w/team/"):
         assert "Corrected" not in manager.read(page)
-    assert "Frist" not in api.notifications()[0]["text"]
+    assert api.notifications() == []
 
 
 def test_a_comment_is_about_something_of_its_own_subject(api):

@@ -2,20 +2,22 @@
 
 from uuid import UUID
 
+from django.db.models import Q
+
 from tracker.access.actor import Actor
 from tracker.actions.attachments import discard
+from tracker.actions.inbox import mark_read
 from tracker.actions.inputs import CommentChanges, NewComment
 from tracker.actions.journal import Journal, Written
+from tracker.actions.mentions import mentions_in
 from tracker.actions.writing import writing
 from tracker.method import lifecycle
 from tracker.method.errors import Conflict, InvalidField, NotAllowed
 from tracker.method.events import comments as events
-from tracker.method.hints import Notice
 from tracker.method.roles import Power
-from tracker.models import Comment, Hypothesis, Review, Subject
+from tracker.models import Comment, Hypothesis, InboxItem, Review, Subject
 from tracker.queries.attachments import attachments_of
 from tracker.queries.lookup import Id, find
-from tracker.queries.participants import mentioned_in
 from tracker.queries.reviews import comments_on, reviews_of
 from tracker.queries.subjects import SubjectId, check_topic
 
@@ -25,15 +27,6 @@ def _lock(journal: Journal, wanted: SubjectId) -> Subject:
     if isinstance(subject, Hypothesis):
         lifecycle.check_not_archived(subject.is_archived)
     return subject
-
-
-def _mentions(journal: Journal, content: str) -> list[str]:
-    known, unknown = mentioned_in(journal.workspace, content)
-    if unknown:
-        listed = ", ".join(f"@{name}" for name in unknown)
-        message = f"Nobody here goes by {listed}, so that reached no one."
-        journal.warnings.append(Notice(code="unknown_mention", message=message))
-    return known
 
 
 def _replied_to(subject: Subject, reply_to: UUID) -> Comment | Review:
@@ -57,7 +50,7 @@ def add_comment(actor: Actor, wanted: SubjectId, new: NewComment) -> Written[Com
             "reply_to": new.reply_to,
             "evidence_id": topic.evidence_id,
             "check_id": topic.check_id,
-            "mentions": _mentions(journal, new.content),
+            "mentions": mentions_in(journal, new.content),
         }
         added = events.CommentAdded(**said, replies_to=parent.created_by if parent else None)
         event = journal.record(added, subject)
@@ -81,7 +74,7 @@ def edit_comment(
         subject = _lock(journal, wanted)
         comment = _hold_own(journal, subject, comment_id)
         if changes.content != comment.content:
-            mentions = _mentions(journal, changes.content)
+            mentions = mentions_in(journal, changes.content)
             edited = events.CommentEdited(
                 comment_id=comment.id,
                 content=changes.content,
@@ -102,5 +95,7 @@ def delete_comment(actor: Actor, wanted: SubjectId, comment_id: Id) -> Written[C
         comment.content, comment.mentions, comment.deleted_at = "", [], journal.now
         for attachment in attachments_of(subject).filter(comment_id=comment.id):
             discard(journal, attachment)
+        of_it = Q(event__id=comment.id) | Q(event__data__comment_id=str(comment.id))
+        mark_read(journal, InboxItem.objects.filter(of_it, **subject.as_subject))
         journal.record(events.CommentDeleted(comment_id=comment.id), subject)
         return journal.written(comment)

@@ -13,6 +13,7 @@ from tracker.actions.inputs import (
     NewHypothesis,
     Reason,
 )
+from tracker.actions.investigations.repeats import check_not_repeated
 from tracker.actions.journal import Journal, Written
 from tracker.actions.reviews.ending import outdate_approvals
 from tracker.actions.signals import signal_voiding
@@ -28,7 +29,7 @@ from tracker.method.review import Stage
 from tracker.method.roles import Power
 from tracker.method.times import as_deadline
 from tracker.method.wording import listed
-from tracker.models import Hypothesis
+from tracker.models import Explanation, Hypothesis
 from tracker.models.base import new_id
 from tracker.queries.forecasts import outdated_forecasters
 from tracker.queries.hypotheses import get_hypothesis
@@ -104,6 +105,11 @@ def edit_fields(
         and (why := why_not_blind(hypothesis))
     ):
         raise Conflict(why)
+    if "statement" in changes and hypothesis.board_id:
+        others = Explanation.objects.filter(investigation=hypothesis.board_id).exclude(
+            hypothesis=hypothesis
+        )
+        check_not_repeated(journal, others.select_related("hypothesis"), hypothesis.statement)
     is_amendment = lifecycle.is_amendment(hypothesis.status, changes)
     replaces = any(changes[name].old for name in changes if name in lifecycle.AMENDABLE)
     if is_amendment and replaces and not (reason or journal.actor.policy.may_skip_reasons):

@@ -19,11 +19,8 @@ from tracker.queries.reviews import why_not_review
 
 def _asked_by(event: Event, subject: Subject, actor: Actor) -> dict[str, Asked]:
     match payload := event.payload:
-        case comments.CommentAdded():
-            replied_to = {payload.replies_to: Asked.REPLY} if payload.replies_to else {}
-            return dict.fromkeys(payload.mentions, Asked.MENTION) | replied_to
-        case comments.CommentEdited():
-            return dict.fromkeys(payload.mentions, Asked.MENTION)
+        case comments.CommentAdded() if payload.replies_to:
+            return {payload.replies_to: Asked.REPLY}
         case reviews.ReviewRequested():
             asked = [payload.reviewer] if payload.reviewer else members_of(actor.workspace)
             able = (name for name in asked if not why_not_review(name, subject))
@@ -86,6 +83,7 @@ class Audience:
             found |= dict.fromkeys(self._followers[subject.id])
         if isinstance(payload, reviews.HandedOver):
             found[payload.old_owner] = None
+        found |= dict.fromkeys(getattr(payload, "mentions", ()), Asked.MENTION)
         found |= _asked_by(event, subject, self.actor)
         for author in (event.created_by, self.actor.name):
             found.pop(author, None)

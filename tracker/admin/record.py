@@ -11,6 +11,7 @@ from django.utils import timezone
 from tracker.actions import evidence, hypotheses, inputs, insights, relationships
 from tracker.admin.base import ReadOnlyInline, RecordAdmin, RowForm, actor_in, build, site
 from tracker.forms.fields import Channel, Tags
+from tracker.method.confidence import percent
 from tracker.method.events import EventType
 from tracker.method.lifecycle import NEXT_STEPS, Status
 from tracker.method.review import Concluder
@@ -77,7 +78,12 @@ class ChannelForm(forms.ModelForm):
 class EvidenceInline(ReadOnlyInline):
     model = Evidence
     verbose_name_plural = "latest evidence"
-    fields = ("evidence_type", "confidence_after", "created_by", "created_at", "retracted_at")
+    fields = ("evidence_type", "shown_confidence", "created_by", "created_at", "retracted_at")
+    readonly_fields = ("shown_confidence",)
+
+    @admin.display(description="Confidence after")
+    def shown_confidence(self, row: Evidence) -> str:
+        return percent(row.confidence_after)
 
 
 class LinkInline(ReadOnlyInline):
@@ -104,7 +110,7 @@ class EventInline(ReadOnlyInline):
 
 @admin.register(Hypothesis, site=site)
 class HypothesisAdmin(RecordAdmin):
-    list_display = ("__str__", "shown_status", "confidence", *AUTHORSHIP)
+    list_display = ("__str__", "shown_status", "shown_confidence", *AUTHORSHIP)
     list_filter = ("status", "is_archived", "workspace")
     list_select_related = ("workspace",)
     search_fields = ("search_text__contains",)
@@ -134,6 +140,10 @@ class HypothesisAdmin(RecordAdmin):
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
         found, _ = super().get_search_results(request, queryset, search_term.casefold())
         return found | queryset.filter(created_by=search_term.replace("\x00", "")), False
+
+    @admin.display(description="Confidence", ordering="confidence")
+    def shown_confidence(self, row: Hypothesis) -> str:
+        return percent(row.confidence)
 
     def gate(self, hypothesis: Hypothesis) -> str:
         person = Concluder("", True, hypothesis.workspace.require_review)

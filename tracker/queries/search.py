@@ -1,5 +1,6 @@
 """Finding anything that was written in a workspace, by its words."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlencode
 from uuid import UUID
@@ -16,6 +17,8 @@ from tracker.queries.hypotheses import hypotheses_in, load_brief
 from tracker.queries.lookup import Page, Paging
 
 MOST_RANKED = 500
+# Their first passage is plain text.
+_TITLED = (Kind.HYPOTHESIS, Kind.INVESTIGATION, Kind.CHECK, Kind.ATTACHMENT)
 
 
 class SearchQuery(BaseModel):
@@ -89,7 +92,19 @@ def _subjects(workspace: Workspace, entries: list[SearchEntry]) -> dict[UUID | N
     return {each.id: each for each in found}
 
 
-def search(workspace: Workspace, query: SearchQuery, paging: Paging) -> Found:
+def _passages(entry: SearchEntry, without_markdown: Callable[[str], str]) -> list[str]:
+    first, *others = entry.text.split(BETWEEN_PASSAGES)
+    if entry.kind not in _TITLED:
+        first = without_markdown(first)
+    return [first, *map(without_markdown, others)]
+
+
+def search(
+    workspace: Workspace,
+    query: SearchQuery,
+    paging: Paging,
+    without_markdown: Callable[[str], str] = str,
+) -> Found:
     if not (wanted := wanted_by(query.q or "")):
         return Found([], 0, paging.offset, paging.limit)
     [ids] = newest_matches(
@@ -117,7 +132,7 @@ def search(workspace: Workspace, query: SearchQuery, paging: Paging) -> Found:
     hits = [
         Hit(
             each,
-            in_context(each.text.split(BETWEEN_PASSAGES), wanted),
+            in_context(_passages(each, without_markdown), wanted),
             subjects.get(each.hypothesis_id or each.investigation_id),
             evidence.get(each.about),
             check_numbers.get(each.about),

@@ -24,6 +24,7 @@ from tracker.method.times import END_OF_DAY
 from tracker.method.trust import Trust
 from tracker.method.wording import listed
 from tracker.models import Evidence, Hypothesis, Relationship, Subject, User, Workspace
+from tracker.queries.stories import Story
 from tracker.queries.studies import Measured, Study
 from tracker.web import markdown, text
 
@@ -74,6 +75,13 @@ def percent(value: float | None) -> str:
 def brief(text: str | None, length: int) -> str:
     """`truncatechars` without its Unicode normalising, which is slow on long lists."""
     return text[: length - 1] + "…" if text and len(text) > length else text or ""
+
+
+@register.filter
+def short_note(story: Story, length: int) -> str:
+    """Comments and reviews are Markdown. Any other note is plain text."""
+    note = story.note or ""
+    return brief(markdown.gist(note) if story.place_in_discussion else note, length)
 
 
 @register.filter

@@ -10,15 +10,14 @@ from tracker.actions.investigations import inputs
 from tracker.actions.investigations.checks import put_check
 from tracker.actions.investigations.held import HeldBoard, close_boards, hold_board
 from tracker.actions.investigations.joining import join
+from tracker.actions.investigations.repeats import check_not_repeated
 from tracker.actions.journal import Journal, Written
 from tracker.actions.revisions import supersede
 from tracker.actions.writing import writing
 from tracker.method.confidence import FLOOR, EvidenceType, UpdateMethod
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import boards as events
-from tracker.method.fields import folded, is_same_text
-from tracker.method.hints import Notice
-from tracker.method.standing import Standing, standing_of
+from tracker.method.fields import folded
 from tracker.method.times import as_instant
 from tracker.method.wording import quoted
 from tracker.models import Explanation, Investigation
@@ -126,21 +125,13 @@ def _switch_exclusive(board: HeldBoard) -> None:
         link.metadata = {**(link.metadata or {}), "exclusive": investigation.exclusive}
 
 
-def _check_not_repeated(board: HeldBoard, statement: str) -> None:
-    for each in board.explanations.values():
-        is_withdrawn = standing_of(each.hypothesis) == Standing.WITHDRAWN
-        if is_same_text(each.hypothesis.statement, statement) and not is_withdrawn:
-            message = f"{quoted(statement)} is already on this board, as {each.label}."
-            board.journal.flag_slip("statement", Notice(code="repeated_statement", message=message))
-
-
 def propose(board: HeldBoard, new: inputs.NewExplanation) -> Explanation:
     board.require_open()
     if new.hypothesis_id:
         existing = board.journal.lock(new.hypothesis_id)
-        _check_not_repeated(board, existing.statement)
+        check_not_repeated(board.journal, board.explanations.values(), existing.statement)
         return join(board, existing)
-    _check_not_repeated(board, new.statement or "")
+    check_not_repeated(board.journal, board.explanations.values(), new.statement or "")
     given = {
         name: getattr(new, name) for name in new.model_fields_set & set(NewHypothesis.model_fields)
     }

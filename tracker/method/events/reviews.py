@@ -26,6 +26,7 @@ class ReviewRequested(WithNote):
     stage: Stage
     reviewer: str | None = None
     proposed: dict[str, Any] | None = None
+    mentions: list[str] = []
 
     def describe(self) -> str:
         whom = f"asked {self.reviewer} to review" if self.reviewer else "asked for a review of"
@@ -48,6 +49,7 @@ class ReviewGiven(WithNote):
     check_id: UUID | None = None
     # The verdict that the approval gave.
     gives: str | None = None
+    mentions: list[str] = []
 
     def describe(self) -> str:
         if self.gives:

@@ -66,7 +66,7 @@ class ImportForm(AdminForm):
         allow_empty_file=True,
         help_text="Only with hypothesis-tracker-mcp’s data.db, whose newest rows are in it.",
     )
-    author = Line("Author", hint="imported", help_text="For rows that name none.")
+    author = Line("Default author", hint="imported", help_text="For rows that name none.")
     sheet = forms.CharField(required=False, widget=forms.Select)
     encoding = forms.ChoiceField(required=False, choices=[_AUTOMATIC, *_ENCODINGS.items()])
     confidence_scale = forms.ChoiceField(required=False, choices=[_AUTOMATIC, *choices(SCALES)])

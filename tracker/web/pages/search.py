@@ -5,6 +5,7 @@ from django.shortcuts import render
 
 from tracker.method.terms import Kind
 from tracker.queries.search import SearchQuery, search
+from tracker.web.markdown import gist
 from tracker.web.requests import Request, paging, read_query
 
 RESULTS_SHOWN = 25
@@ -19,6 +20,6 @@ def search_page(request: Request) -> HttpResponse:
     context = {
         "wanted": wanted,
         "kinds": KINDS,
-        "page": search(request.actor.workspace, wanted, paging(request, RESULTS_SHOWN)),
+        "page": search(request.actor.workspace, wanted, paging(request, RESULTS_SHOWN), gist),
     }
     return render(request, "search/page.html", context)
