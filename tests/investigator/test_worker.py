@@ -77,6 +77,7 @@ def test_a_killed_run_resumes_and_adds_no_duplicate(install, slow_url):
         assert api.get(f"/hypotheses/{board.column('id')[0]}/evidence")["total"] == 2
 
 
+@pytest.mark.once
 def test_runs_that_fill_their_queue_hold_up_no_other_task(install, slow_url, tmp_path):
     """The other task is a run as release 1.0.0 queued it, before runs had a queue of their own."""
     (slow, url), installation = slow_url, install()
