@@ -23,7 +23,7 @@ def test_preview_map_and_confirm_then_read_the_scores(visit, admin, tmp_path):
     assert faults(page) == []
     page.get_by_label("Default author").fill("model")
     page.get_by_role("button", name="Import", exact=True).click()
-    expect(page.get_by_text("Added 2 hypotheses")).to_be_visible()
+    expect(page.locator("#imports").get_by_text("Added 2 hypotheses")).to_be_visible()
     press(page, "Calibration")
     page.get_by_text("The statistics").click()
     expect(page.locator("#overall")).to_contain_text("0.065")
