@@ -9,7 +9,7 @@ from tracker.actions.attachments import discard
 from tracker.actions.inbox import mark_read
 from tracker.actions.inputs import CommentChanges, NewComment
 from tracker.actions.journal import Journal, Written
-from tracker.actions.mentions import mentions_in
+from tracker.actions.mentions import who_is_mentioned
 from tracker.actions.writing import writing
 from tracker.method import lifecycle
 from tracker.method.errors import Conflict, InvalidField, NotAllowed
@@ -50,7 +50,7 @@ def add_comment(actor: Actor, wanted: SubjectId, new: NewComment) -> Written[Com
             "reply_to": new.reply_to,
             "evidence_id": topic.evidence_id,
             "check_id": topic.check_id,
-            "mentions": mentions_in(journal, new.content),
+            "mentions": who_is_mentioned(journal, new.content),
         }
         added = events.CommentAdded(**said, replies_to=parent.created_by if parent else None)
         event = journal.record(added, subject)
@@ -74,7 +74,7 @@ def edit_comment(
         subject = _lock(journal, wanted)
         comment = _hold_own(journal, subject, comment_id)
         if changes.content != comment.content:
-            mentions = mentions_in(journal, changes.content)
+            mentions = who_is_mentioned(journal, changes.content)
             edited = events.CommentEdited(
                 comment_id=comment.id,
                 content=changes.content,

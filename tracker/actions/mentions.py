@@ -5,7 +5,7 @@ from tracker.method.hints import Notice
 from tracker.queries.participants import mentioned_in
 
 
-def mentions_in(journal: Journal, text: str | None) -> list[str]:
+def who_is_mentioned(journal: Journal, text: str | None) -> list[str]:
     """Warns of a name that nobody here has."""
     known, unknown = mentioned_in(journal.workspace, text or "")
     if unknown:

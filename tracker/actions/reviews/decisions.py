@@ -8,7 +8,7 @@ from tracker.actions.investigations.held import hold_board
 from tracker.actions.investigations.inputs import NewCheck
 from tracker.actions.investigations.verdicts import causes_named
 from tracker.actions.journal import Journal, Written
-from tracker.actions.mentions import mentions_in
+from tracker.actions.mentions import who_is_mentioned
 from tracker.actions.reviews import proposals
 from tracker.actions.reviews.ending import close_request, end_review, hold_standing
 from tracker.actions.reviews.inputs import NewReview, Withdrawal
@@ -67,7 +67,7 @@ def _enter(journal: Journal, subject: Subject, review: Review, gives: str | None
     journal.rows.add(review)
     told = ("stage", "decision", "note", "by_person", "after_conclusion", "check_id")
     given = {name: getattr(review, name) for name in told}
-    given["mentions"] = mentions_in(journal, review.note)
+    given["mentions"] = who_is_mentioned(journal, review.note)
     journal.record(events.ReviewGiven(review_id=review.id, gives=gives, **given), subject)
 
 

@@ -8,7 +8,7 @@ from tracker.actions.investigations.held import hold_board
 from tracker.actions.investigations.inputs import NewVerdict
 from tracker.actions.investigations.verdicts import causes_named
 from tracker.actions.journal import Journal, Written
-from tracker.actions.mentions import mentions_in
+from tracker.actions.mentions import who_is_mentioned
 from tracker.actions.reviews.ending import close_request
 from tracker.actions.reviews.inputs import NewRequest, ProposedConclusion
 from tracker.actions.writing import writing
@@ -107,7 +107,7 @@ def request_review(actor: Actor, wanted: SubjectId, new: NewRequest) -> Written[
             if _replaces(request, old):
                 close_request(journal, subject, old)
         subject.has_reviews = True
-        mentions = mentions_in(journal, new.note)
+        mentions = who_is_mentioned(journal, new.note)
         journal.record(
             events.ReviewRequested(request_id=request.id, mentions=mentions, **asked), subject
         )
