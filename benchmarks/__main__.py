@@ -9,10 +9,9 @@ from itertools import chain
 from pathlib import Path
 
 from benchmarks import crowds, measures, release
-from benchmarks.sites import SIZES, WITH_BASELINE, Site, generate
+from benchmarks.sites import SIZES, Site, generate, installed
 from tests.support import first_release
 from tests.support.postgres import Postgres
-from tests.support.server import ROOT, Installation
 
 DATABASES = ("SQLite", "PostgreSQL")
 PARTS = ("pages", "search", "scans", "assets", "mcp", "release", "crowds", "throughput", "import")
@@ -25,29 +24,19 @@ def rows_of(database, folder, scratch, parts):
         def serve(installation):
             return Site(stack.enter_context(installation.serve("--workers", 2)))
 
-        def copy(original, name, code=ROOT):
-            return release.copy_of(original, scratch / name, postgres, code)
-
-        code = first_release.check_out(scratch / "code")
         if "release" in parts:
+            code = first_release.check_out(scratch / "code")
             released = generate(folder / "released", postgres, code)
-            today = [copy(each, str(size)) for each, size in zip(released, SIZES, strict=True)]
+            today = [
+                installed(scratch / each.folder.name, postgres, copy_of=each) for each in released
+            ]
             yield from map(release.upgrade, today, SIZES)
             today[1].run("verify")
-            old = serve(copy(released[-1], "old", code))
+            old = serve(installed(scratch / "old", postgres, code, released[-1]))
             os.sync()
         else:
             today, old = generate(folder / "today", postgres), None
         small, middle, large = map(serve, today)
-        empty = [
-            Installation(
-                scratch / f"empty-{number}",
-                PYTHONPATH=str(each),
-                program=WITH_BASELINE,
-                **({"DATABASE_URL": postgres.new_database()} if postgres else {}),
-            )
-            for number, each in enumerate((code, ROOT))
-        ]
         rows = {
             "pages": measures.pages(small, large),
             "search": measures.search(small, large),
@@ -58,7 +47,7 @@ def rows_of(database, folder, scratch, parts):
             # After the rest, since these add rows.
             "crowds": chain(crowds.tabs(large), crowds.blocked_writers(large)),
             "throughput": measures.throughput(large, old),
-            "import": release.importing(*empty, scratch),
+            "import": release.importing(scratch, postgres),
         }
         for part in parts:
             yield from rows[part]

@@ -1,13 +1,13 @@
 """What many open tabs, and writers who wait, cost everyone else."""
 
-import re
 import statistics
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import requests
 
 from benchmarks.client import Client, percentile
-from benchmarks.measures import PAGE_SAMPLES, at_most, in_ms, in_turns
+from benchmarks.measures import PAGE_SAMPLES, at_most, in_ms, in_turns, seen_header
 from tests.support.locks import holding_the_lock
 
 TABS, WRITERS = 50, 16
@@ -20,7 +20,7 @@ def _open_tab(site, hypothesis_id):
     def poll():
         page = requests.get(url, headers=site.headers | seen)
         if page.status_code != 204:
-            seen["X-Seen"] = re.search(r'"X-Seen": "([^"]+)"', page.text)[1]
+            seen.update(seen_header(page.text))
 
     poll()
     return poll
@@ -30,14 +30,15 @@ def tabs(site):
     polls = [_open_tab(site, each) for each in site.ids()[:TABS]]
     elsewhere = site.api.testing()
 
-    def cpu_of_polls(after=int):
+    def cpu_of_polls(with_a_write):
         before = site.worker_cpu_seconds()
-        after()
+        if with_a_write:
+            site.api.add_evidence(elsewhere)
         for poll in polls:
             poll()
         return site.worker_cpu_seconds() - before
 
-    tasks = [cpu_of_polls, lambda: cpu_of_polls(lambda: site.api.add_evidence(elsewhere))]
+    tasks = [partial(cpu_of_polls, with_a_write) for with_a_write in (False, True)]
     idle, busy = map(statistics.fmean, in_turns(tasks, 10))
     name = f"CPU for one write with {TABS} tabs on other pages ÷ their idle polls"
     yield at_most(name, busy / idle, 1.5, f"{in_ms(busy)} ÷ {in_ms(idle)}")

@@ -20,7 +20,6 @@ from benchmarks.client import Load, percentile
 BASELINE_READ = "/api/baseline/read"
 PAGE_SAMPLES = 60
 FLATTEST = ("heartbeat", "inbox", "recall")
-AGAINST_BASELINE = {"home": 15, "hypothesis": 15, "heartbeat": 15, "team heartbeat": 10}
 LOAD_ROUNDS, LOAD_SECONDS = 4, 2.5
 ONLY_IMPORTS = (
     "import django, django.conf; django.conf.settings.configure(); django.setup();"
@@ -125,9 +124,8 @@ def pages(small, large):
         few, many, bare = (percentile(each, 95) for each in in_turns(tasks, PAGE_SAMPLES))
         growth, detail = 1.5 if name in FLATTEST else 2, f"{in_ms(many)} ÷ {in_ms(few)}"
         yield at_most(f"{name}: p95, 100,000 ÷ 1,000", many / few, growth, detail)
-        if most := AGAINST_BASELINE.get(name):
-            detail = f"{in_ms(few)} ÷ {in_ms(bare)}"
-            yield at_most(f"{name}: p95 at 1,000 ÷ baseline", few / bare, most, detail)
+        most, detail = 10 if name == "team heartbeat" else 15, f"{in_ms(few)} ÷ {in_ms(bare)}"
+        yield at_most(f"{name}: p95 at 1,000 ÷ baseline", few / bare, most, detail)
 
 
 @contextmanager
@@ -171,6 +169,11 @@ def scans(middle, large):
     )
 
 
+def seen_header(page):
+    """What an open page sends with its next poll."""
+    return {"X-Seen": re.search(r'"X-Seen": "([^"]+)"', page)[1]}
+
+
 def assets(site):
     page = requests.get(f"{site.server.url}/w/large/", headers=site.headers).text
     files = [
@@ -184,7 +187,7 @@ def assets(site):
         sum("immutable" not in file.headers["Cache-Control"] for file in files),
         0,
     )
-    seen = {"X-Seen": re.search(r'"X-Seen": "([^"]+)"', page)[1]}
+    seen = seen_header(page)
     polled = requests.get(f"{site.server.url}/api/baseline/count-poll", headers=site.headers | seen)
     yield at_most("queries of an unchanged poll", polled.json()["queries"], 3)
 

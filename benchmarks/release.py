@@ -1,7 +1,6 @@
 """Release 1.0.0 writes the data, today's code upgrades a copy, and both are run in turns."""
 
 import os
-import shutil
 import statistics
 import subprocess
 import time
@@ -9,18 +8,10 @@ from functools import partial
 
 from benchmarks import imports
 from benchmarks.measures import at_least, at_most, in_turns, noted
-from benchmarks.sites import WITH_BASELINE
-from tests.support.server import ROOT, Installation
+from benchmarks.sites import installed
+from tests.support import first_release
 
 IMPORTED_ROWS = 100_000
-
-
-def copy_of(original, folder, postgres, code=ROOT):
-    shutil.copytree(original.folder, folder)
-    settings = {"REQUESTS_PER_MINUTE": "0", "PYTHONPATH": str(code)}
-    if postgres:
-        settings["DATABASE_URL"] = postgres.new_database(original.env["DATABASE_URL"])
-    return Installation(folder, WITH_BASELINE, **settings)
 
 
 def upgrade(installation, size):
@@ -45,8 +36,9 @@ def export(old, new):
     yield at_least("export: 1.0.0 ÷ now", before / after, 4, f"{before:.0f} s ÷ {after:.0f} s")
 
 
-def importing(old, new, folder):
-    """Into two installations that nothing else uses afterwards."""
+def importing(folder, postgres):
+    old = installed(folder / "import-old", postgres, first_release.check_out(folder / "code"))
+    new = installed(folder / "import-new", postgres)
     imports.write_forecasts(file := folder / "forecasts.csv", IMPORTED_ROWS)
     (before, *_), (after, megabytes, longest) = (imports.measure(each, file) for each in (old, new))
     detail = f"{before:.0f} s ÷ {after:.0f} s, in {megabytes:.0f} MB"

@@ -15,17 +15,23 @@ SIZES = (1_000, 10_000, 100_000)
 WITH_BASELINE = [sys.executable, "-P", "-m", "benchmarks.site"]
 
 
+def installed(folder, postgres, code=ROOT, copy_of=None):
+    """An installation that runs `code`: an empty one, or a copy of another."""
+    if copy_of and not folder.exists():
+        shutil.copytree(copy_of.folder, folder)
+    settings = {"REQUESTS_PER_MINUTE": "0", "PYTHONPATH": str(code)}
+    if postgres:
+        settings["DATABASE_URL"] = postgres.new_database(copy_of and copy_of.env["DATABASE_URL"])
+    return Installation(folder, WITH_BASELINE, **settings)
+
+
 def generate(folder, postgres, code=ROOT):
     """Each size starts as a copy of the one before. One that is there already is kept."""
     made = []
     for size in SIZES:
-        data, settings = folder / str(size), {"REQUESTS_PER_MINUTE": "0", "PYTHONPATH": str(code)}
+        data = folder / str(size)
         is_new = not data.exists()
-        if is_new and made:
-            shutil.copytree(made[-1].folder, data)
-        if postgres:
-            settings["DATABASE_URL"] = postgres.new_database(made and made[-1].env["DATABASE_URL"])
-        made.append(Installation(data, WITH_BASELINE, **settings))
+        made.append(installed(data, postgres, code, made[-1] if made else None))
         if is_new or postgres:
             print(f"Generating {size:,} hypotheses …", file=sys.stderr)
             assert made[-1].start("generate", size).wait() == 0

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 from tests.support.server import ROOT
@@ -15,6 +16,7 @@ def is_in_history():
     return found.returncode == 0
 
 
+@cache
 def check_out(folder):
     folder.mkdir(parents=True)
     archive = subprocess.run(["git", "archive", COMMIT], cwd=ROOT, capture_output=True, check=True)
