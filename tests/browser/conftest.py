@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.conftest import signed_in
 from tests.support import chromium
+from tests.support.person import PASSWORD
 
 expect.set_options(timeout=15_000)
 # The console notes every refused request, which some journeys cause on purpose, and a poll that
@@ -90,3 +91,9 @@ def fill_in(scope, title, submit, ticks=(), **fields):
         form.get_by_label(label).check()
     form.get_by_role("button", name=submit, exact=True).click()
     expect(form.and_(scope.locator("[data-typed], .htmx-request"))).to_have_count(0)
+
+
+def choose_credentials(page, username):
+    page.get_by_label("Username").fill(username)
+    for label in ("Password", "Password again"):
+        page.get_by_label(label, exact=True).fill(PASSWORD)

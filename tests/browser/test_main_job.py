@@ -6,7 +6,7 @@ The facts are the book's; the confidences are illustrative.
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import fill_in, press
+from tests.browser.conftest import choose_credentials, fill_in, press
 from tests.conftest import PASSWORD
 from tracker.access.setup import setup_token
 from tracker.models import Hypothesis
@@ -39,9 +39,7 @@ def conclude(page, verdict):
 
 def test_from_first_run_to_an_earned_conclusion(visit, transactional_db):
     page = visit(None, f"/setup/?token={setup_token()}")
-    page.get_by_label("Username").fill("responder")
-    for label in ("Password", "Password again"):
-        page.get_by_label(label, exact=True).fill(PASSWORD)
+    choose_credentials(page, "responder")
     press(page, "Create account")
     expect(page.locator("#first-steps")).to_be_visible()
 

@@ -7,7 +7,7 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from tests.browser.conftest import fill_in, press
+from tests.browser.conftest import choose_credentials, fill_in, press
 from tests.conftest import PASSWORD, page_of
 from tests.support.agent import Agent
 
@@ -20,9 +20,7 @@ def test_an_invited_colleague_comments(visit, admin, admin_api):
     press(host, "Invite someone")
     fill_in(host, "Invite someone", "Make link", ["Viewer"])
     guest = visit(None, host.locator("#issued pre").inner_text())
-    guest.get_by_label("Username").fill("colleague")
-    for label in ("Password", "Password again"):
-        guest.get_by_label(label, exact=True).fill(PASSWORD)
+    choose_credentials(guest, "colleague")
     press(guest, "Create account and join")
     guest.goto(page_of(path))
     expect(guest.get_by_role("form", name="Add evidence")).to_have_count(0)
@@ -37,6 +35,13 @@ def test_an_invited_colleague_comments(visit, admin, admin_api):
 def choose_more(page, name):
     page.locator("#more summary").click()
     press(page, name)
+
+
+def test_the_more_menu_stays_on_a_phones_screen(visit, admin, api):
+    page = visit(admin, page_of(api.concluded("refuted", "The cache is slow")))
+    page.set_viewport_size({"width": 375, "height": 900})
+    page.locator("#more summary").click()
+    expect(page.locator("#more .menu-items")).to_be_in_viewport(ratio=1)
 
 
 def test_revise_twice_split_and_read_the_tree(visit, member, api):

@@ -5,8 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import fill_in, press
-from tests.conftest import PASSWORD
+from tests.browser.conftest import choose_credentials, fill_in, press
 from tests.support.server import ROOT
 from tracker.access.setup import setup_token
 
@@ -40,9 +39,7 @@ class Reader:
         self.look()
 
     def sign_up(self, username, button):
-        self.page.get_by_label("Username").fill(username)
-        for label in ("Password", "Password again"):
-            self.page.get_by_label(label, exact=True).fill(PASSWORD)
+        choose_credentials(self.page, username)
         self.look()
         self.press(button)
 
