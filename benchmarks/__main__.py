@@ -33,7 +33,6 @@ def rows_of(database, folder, scratch, parts):
             yield from map(release.upgrade, today, SIZES)
             today[1].run("verify")
             old = serve(installed(scratch / "old", postgres, code, released[-1]))
-            os.sync()
         else:
             today, old = generate(folder / "today", postgres), None
         small, middle, large = map(serve, today)

@@ -35,8 +35,6 @@ def generate(folder, postgres, code=ROOT):
         if is_new or postgres:
             print(f"Generating {size:,} hypotheses …", file=sys.stderr)
             assert made[-1].start("generate", size).wait() == 0
-    # Or the disk would still be catching up during the first measurements.
-    os.sync()
     return made
 
 

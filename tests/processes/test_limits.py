@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import resource
 import socket
 import threading
@@ -9,6 +10,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPResponse
+from pathlib import Path
 
 import pytest
 
@@ -17,7 +19,7 @@ from tests.support.files import huge_canvas, image
 from tests.support.waiting import eventually
 
 MEGABYTE = 2**20
-MEMORY_CAP = 300 * MEGABYTE
+ROOM = 150 * MEGABYTE
 
 
 @pytest.fixture(scope="module")
@@ -26,11 +28,18 @@ def server(install):
         REQUESTS_PER_MINUTE="100", ANONYMOUS_KEYS_PER_HOUR="1", TRUSTED_PROXIES="127.0.0.1"
     )
     with installation.serve("--workers", 1) as server:
-        for worker in server.workers:
-            resource.prlimit(worker, resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
         workers = server.workers
         yield server
         assert server.workers == workers, "A worker died and was replaced."
+
+
+@pytest.fixture(autouse=True)
+def capped_memory(server):
+    """From what a worker holds now, since the stacks of an earlier test's threads count too."""
+    for worker in server.workers:
+        held = re.search(r"VmData:\s+(\d+) kB", Path(f"/proc/{worker}/status").read_text())
+        cap = int(held[1]) * 1024 + ROOM
+        resource.prlimit(worker, resource.RLIMIT_DATA, (cap, resource.RLIM_INFINITY))
 
 
 @pytest.fixture(scope="module")
@@ -39,8 +48,8 @@ def api(server):
 
 
 def pour(server, path, headers, is_chunked):
-    """Sends up to twice the cap, for as long as the server listens."""
-    size, piece = 2 * MEMORY_CAP, bytes(MEGABYTE)
+    """Sends far more than there is room for, for as long as the server listens."""
+    size, piece = 4 * ROOM, bytes(MEGABYTE)
     framing = {"Transfer-Encoding": "chunked"} if is_chunked else {"Content-Length": size}
     lines = [f"{name}: {value}" for name, value in {**headers, **framing}.items()]
     frame = b"%x\r\n%b\r\n" % (MEGABYTE, piece) if is_chunked else piece
