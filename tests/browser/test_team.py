@@ -197,7 +197,7 @@ def test_retract_void_archive_and_restore(visit, admin, api):
     fill_in(page, "Retract this evidence", "Retract", reason="Wrong host")
     expect(page.locator("#heading")).to_contain_text("leaned on evidence that has been retracted")
     choose_more(page, "Void")
-    fill_in(page, "Void this conclusion", "Void this conclusion", reason="Entered in error")
+    fill_in(page, "Void this verdict", "Void this verdict", reason="Entered in error")
     expect(page.locator("#status s")).to_have_text("Supported")
     choose_more(page, "Archive")
     expect(page.locator("#status")).to_have_text("Archived Voided")

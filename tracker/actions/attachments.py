@@ -15,7 +15,7 @@ from tracker.method import fields, lifecycle, limits
 from tracker.method.errors import Conflict, InvalidField, NotAllowed, Refusal, TooLarge
 from tracker.method.events.files import FileAttached, FileRemoved
 from tracker.method.files import PIECE_BYTES, Upload, size_in_words
-from tracker.method.forecasts import BEFORE_TESTING
+from tracker.method.lifecycle import BEFORE_TESTING
 from tracker.method.review import Stage
 from tracker.method.roles import Power
 from tracker.models import Attachment, FilePiece, Hypothesis, Subject, Workspace

@@ -87,11 +87,11 @@ def state_confidence(
     hypothesis.confidence_stated = True
 
 
-def forecast(hypothesis: Hypothesis) -> float | None:
+def stated_confidence(hypothesis: Hypothesis) -> float | None:
     return hypothesis.confidence if hypothesis.confidence_stated else None
 
 
 def fix_opening_forecast(hypothesis: Hypothesis) -> None:
     """Called just before evidence or the start of testing; only the first of them counts."""
     if _is_untouched(hypothesis):
-        hypothesis.opening_forecast = forecast(hypothesis)
+        hypothesis.opening_forecast = stated_confidence(hypothesis)

@@ -30,7 +30,7 @@ def _clear_for_owners(journal: Journal) -> None:
         news.filter(read_at=None).update(read_at=journal.now)
 
 
-def _calm_signals(journal: Journal) -> None:
+def _lower_priority_when_closed(journal: Journal) -> None:
     """A signal that was urgent while a hypothesis was open asks nothing of it once it is closed."""
     closed = [
         held.row.id
@@ -61,7 +61,7 @@ def _priority(event: Event, asked: Asked | None) -> Priority:
 def deliver(journal: Journal, events: list[Event]) -> list[InboxItem]:
     """For events that have been saved."""
     _clear_for_owners(journal)
-    _calm_signals(journal)
+    _lower_priority_when_closed(journal)
     _retire_forecast_requests(journal)
     audience, items = Audience(journal.actor, events), []
     # Everyone is looked up first, since a query would save the items one by one.

@@ -63,7 +63,7 @@ def enrol_authors(actor: Actor, events: list[Event], namesakes: list[Namesake]) 
 
 
 def check_name_is_free(workspace: Workspace, user: User) -> None:
-    """Or the newcomer would be taken for the agent, and lock it out of its own name."""
+    """Refuses a username that an agent here writes under, which would lock that agent out."""
     agents = workspace.participants.filter(
         match_key=match_key(user.username), kind=ParticipantKind.AGENT
     )

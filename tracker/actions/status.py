@@ -3,14 +3,14 @@
 from collections.abc import Collection
 from typing import Any
 
-from tracker.actions.confidence import fix_opening_forecast, forecast, state_confidence
+from tracker.actions.confidence import fix_opening_forecast, state_confidence, stated_confidence
 from tracker.actions.journal import Journal
 from tracker.actions.signals import current_links, has_rival, signal_status
 from tracker.method import gate, hints, lifecycle
 from tracker.method.confidence import rounded
 from tracker.method.errors import Conflict
 from tracker.method.events.hypotheses import StatusChanged
-from tracker.method.lifecycle import Status
+from tracker.method.lifecycle import BEFORE_TESTING, Status
 from tracker.method.review import Concluder
 from tracker.method.wording import quoted
 from tracker.models import Hypothesis
@@ -59,7 +59,7 @@ def reach_testing(journal: Journal, hypothesis: Hypothesis, *, through_board: bo
     """Take whichever of the steps to testing are still ahead, each one logged."""
     lifecycle.check_not_archived(hypothesis.is_archived)
     lifecycle.check_open(hypothesis.status)
-    while hypothesis.status in (Status.DRAFT, Status.ACTIVE):
+    while hypothesis.status in BEFORE_TESTING:
         step_forward(
             journal,
             hypothesis,
@@ -111,7 +111,7 @@ def conclude(
     journal.warnings += result.obstacles(verdict) + unseen
     result.passed = not result.missing_for(verdict)
 
-    hypothesis.last_forecast = forecast(hypothesis)
+    hypothesis.last_forecast = stated_confidence(hypothesis)
     if confidence is not None:
         state_confidence(journal, hypothesis, confidence, reason, concluding=True)
     hypothesis.verdict = str(verdict)

@@ -136,7 +136,7 @@ def update_workspace(actor: Actor, changes: WorkspaceChanges) -> Workspace:
 
 
 def delete_workspace(user: User, workspace: Workspace) -> None:
-    """It is closed at once. `discard` then deletes its rows, or else the next tidying does."""
+    """It is closed at once. `discard` then deletes its rows, or else a later tidying does."""
     if not user.is_superuser:
         raise NotAllowed("Only whoever runs this server can delete a workspace.")
     with write_transaction():
@@ -147,4 +147,6 @@ def delete_workspace(user: User, workspace: Workspace) -> None:
         deleted = access.WorkspaceDeleted(slug=workspace.slug)
         log_access(Actor.of_person(Workspace(), user, Power.ADMINISTER), deleted)
         workspace.slug, workspace.is_hidden = hidden_slug(), True
-        workspace.save(update_fields=["slug", "is_hidden"])
+        # The tidying leaves a hidden workspace alone while it is new.
+        workspace.created_at = timezone.now()
+        workspace.save(update_fields=["slug", "is_hidden", "created_at"])

@@ -1,4 +1,4 @@
-"""Scores, the method audit, the report on a period, and the workspace as a file."""
+"""Scores, the method audit, and the report on a period."""
 
 from datetime import date
 from typing import Any, Literal
@@ -7,20 +7,18 @@ from django.http import HttpResponse
 from ninja import Query
 from pydantic import Field
 
-from tracker.api.routing import CSV, MARKDOWN, ListOf, Request, Routes
+from tracker.api.routing import MARKDOWN, ListOf, Request, Routes
 from tracker.method.trend import Direction
 from tracker.method.trust import Trust
 from tracker.queries.calibration import rows, totals
 from tracker.queries.calibration.overview import Overview
-from tracker.queries.hypotheses import HypothesisFilter, list_hypotheses
 from tracker.queries.lookup import Paging, page_of_list
 from tracker.queries.period import PeriodFilter, PeriodReport
 from tracker.queries.period_text import as_markdown
 from tracker.queries.shapes import Scores, Shape, source
-from tracker.server.requests import base_url, export
-from tracker.transfer.exporting import hypotheses_csv, workspace_json
+from tracker.server.requests import base_url
 
-routes = Routes("Calibration and export")
+routes = Routes("Calibration")
 
 
 class CalibrationQuery(rows.CalibrationFilter):
@@ -162,23 +160,3 @@ def get_period_report(request: Request, query: Query[PeriodFilter]) -> Any:
     """What was concluded, where beliefs moved or differ, what waits, and how the scores moved."""
     text = as_markdown(PeriodReport.of(request.auth.workspace, query), base_url(request))
     return HttpResponse(text, "text/markdown; charset=utf-8")
-
-
-@routes.get(
-    "/export",
-    None,
-    openapi={"responses": {200: {"content": {"application/json": {"schema": {"type": "object"}}}}}},
-)
-def export_workspace(request: Request) -> Any:
-    """The whole record, as JSON that imports again."""
-    return export(request.auth, workspace_json(request.auth), "workspace.json")
-
-
-@routes.get("/export/hypotheses", None, openapi=CSV)
-def export_hypotheses(request: Request, query: Query[HypothesisFilter]) -> Any:
-    """Any filtered list, as CSV that is safe to open in a spreadsheet."""
-    return export(
-        request.auth,
-        hypotheses_csv(list_hypotheses(request.auth.workspace, query)),
-        "hypotheses.csv",
-    )

@@ -23,7 +23,7 @@ _GROUPED = re.compile(r"-?[1-9]\d{0,2}(?P<mark>[,. ])\d{3}((?P=mark)\d{3})*(?!(?
 _LIST_MARKER = re.compile(r"^\s*(?:[-*•–]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 
 
-def listed(text: str | None) -> list[str]:
+def lines_of(text: str | None) -> list[str]:
     """One item for each line, without the dash or number of a pasted list."""
     lines = (_LIST_MARKER.sub("", line).strip() for line in (text or "").split("\n"))
     return list(filter(None, lines))

@@ -12,7 +12,7 @@ from tracker.investigator.drafts import leading_findings
 from tracker.method.findings import Finding
 from tracker.models import Check, Run, Source, Survey
 from tracker.queries.investigations.board import Board, BoardRow
-from tracker.queries.investigations.report import state_in_words
+from tracker.queries.investigations.in_words import state_in_words
 from tracker.queries.investigations.runs import vetoes_on
 from tracker.queries.investigations.surveys import looks_of
 from tracker.queries.shapes import without_blanks

@@ -9,8 +9,9 @@ from tracker.access.actor import Actor
 from tracker.actions.investigations import surveys
 from tracker.investigator import sources
 from tracker.method import limits
-from tracker.method.errors import Conflict, CouldNotCheck, InvalidField
+from tracker.method.errors import CouldNotCheck, InvalidField
 from tracker.method.findings import Surveyed, ranked
+from tracker.method.lifecycle import check_board_open
 from tracker.method.probes import LookQuery, NewLook, SourceKind
 from tracker.models import Source, Survey
 from tracker.queries.investigations.board import get_investigation
@@ -52,11 +53,8 @@ def prepare_look(actor: Actor, name: str, new: NewLook) -> tuple[Source, LookQue
 def take_look(actor: Actor, name: str, new: NewLook, investigation_id: Id | None) -> dict[str, Any]:
     """With an investigation, the look is kept there before its answer is given."""
     source, query = prepare_look(actor, name, new)
-    if (
-        investigation_id
-        and not get_investigation(actor.workspace, investigation_id).is_open_for_work
-    ):
-        raise Conflict("This investigation has its final verdict. Re-investigate to carry on.")
+    if investigation_id:
+        check_board_open(get_investigation(actor.workspace, investigation_id).is_open_for_work)
     answer = sources.look(source, query)
     if investigation_id:
         return describe_look(surveys.keep_look(actor, investigation_id, query, answer))

@@ -11,10 +11,17 @@ from tracker.actions.journal import Written
 from tracker.mcp.compatible import About, as_h
 from tracker.mcp.forecasts import forecasts_on
 from tracker.mcp.reviews import discussion_of
-from tracker.mcp.shapes import CountedH, H, PublicId, find_hypothesis, known_as, public_id
+from tracker.mcp.shapes import (
+    CountedH,
+    H,
+    PublicId,
+    find_evidence,
+    find_hypothesis,
+    public_id,
+)
 from tracker.mcp.tool import Arguments, Json, Toolbox
 from tracker.method import fields, limits
-from tracker.method.errors import NotFound, Refusal
+from tracker.method.errors import Refusal
 from tracker.method.events.comments import CommentAdded
 from tracker.method.links import RelationshipType
 from tracker.models import Hypothesis, InsightType
@@ -89,7 +96,7 @@ class Relate(About):
 
 @tools.add("adds")
 def hypothesis_relate(actor: Actor, arguments: Relate) -> Written[Json]:
-    """Link a hypothesis to a rival, a testable part or a premise, so that news travels."""
+    """Link a hypothesis to a rival, a testable part or a dependency, so that news travels."""
     source = find_hypothesis(actor.workspace, arguments.hypothesis_id)
     metadata = arguments.model_dump(include={"critical", "weight", "exclusive"}, exclude_none=True)
     new = inputs.NewRelationship(
@@ -131,9 +138,7 @@ class Retract(About):
 def hypothesis_retract_evidence(actor: Actor, arguments: Retract) -> Written[H]:
     """Withdraw evidence that proved faulty. It stays visible and stops counting."""
     hypothesis = find_hypothesis(actor.workspace, arguments.hypothesis_id)
-    found = hypothesis.evidence.filter(known_as(arguments.evidence_id)).first()
-    if found is None:
-        raise NotFound("This hypothesis has no such evidence. hypothesis_history lists its ids.")
+    found = find_evidence(hypothesis, arguments.evidence_id)
     retraction = inputs.Retraction(reason=arguments.reason, confidence=arguments.confidence)
     retracted, warnings = evidence.retract_evidence(actor, hypothesis.id, found.id, retraction)
     return Written(H.of(retracted.hypothesis), warnings)

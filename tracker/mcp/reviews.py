@@ -15,10 +15,10 @@ from tracker.actions.reviews.inputs import (
     NewReview,
     Withdrawal,
 )
-from tracker.mcp.shapes import PublicId, find_hypothesis, known_as
+from tracker.mcp.shapes import PublicId, find_evidence, find_hypothesis
 from tracker.mcp.tool import Arguments, Json, Toolbox
 from tracker.method import fields
-from tracker.method.errors import NotFound, Refusal
+from tracker.method.errors import Refusal
 from tracker.method.review import Decision, Stage
 from tracker.models import Hypothesis, Subject
 from tracker.queries.reviews import comments_on, open_requests, standing_reviews
@@ -60,9 +60,7 @@ def _subject(actor: Actor, arguments: OnEither) -> Subject:
 def _topic(subject: Subject, about: str | None) -> Json:
     if not (about and isinstance(subject, Hypothesis)):
         return {"check_id": about}
-    if evidence := subject.evidence.filter(known_as(about)).first():
-        return {"evidence_id": evidence.id}
-    raise NotFound("This hypothesis has no such evidence. hypothesis_history lists its ids.")
+    return {"evidence_id": find_evidence(subject, about).id}
 
 
 class AddComment(OnEither):

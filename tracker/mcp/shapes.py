@@ -182,3 +182,9 @@ def history(hypothesis: Hypothesis) -> list[dict[str, Any]]:
                 }
             )
     return sorted(rows, key=lambda row: row["created_at"])
+
+
+def find_evidence(hypothesis: Hypothesis, evidence_id: str) -> Evidence:
+    if found := hypothesis.evidence.filter(known_as(evidence_id)).first():
+        return found
+    raise NotFound("This hypothesis has no such evidence. hypothesis_history lists its ids.")

@@ -8,9 +8,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from tracker.method.alerts import Report, one_line
+from tracker.method.alerts import Report
 from tracker.method.secrets import masked
 from tracker.method.times import as_instant, parse_moment
+from tracker.method.wording import one_line
 
 
 def _as_words(value: Any) -> Any:

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from tracker.method import limits
 from tracker.method.markdown import block, inline
+from tracker.method.wording import cut, one_line
 
 # An alert that comes back within this time is the same trouble.
 FLAPPING = timedelta(hours=1)
@@ -22,14 +23,6 @@ class OnAlert(StrEnum):
     NOTHING = "nothing"
     SURVEY = "survey"
     MODEL = "model"
-
-
-def cut(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
-
-
-def one_line(text: str, length: int) -> str:
-    return cut(" ".join(text.split()), length)
 
 
 @dataclass(frozen=True)

@@ -113,9 +113,12 @@ def _text_as_object(value: Any) -> Any:
     return {"text": value} if isinstance(value, str) else value
 
 
+def unwrapped(value: Any) -> Any:
+    return value["text"] if isinstance(value, dict) and list(value) == ["text"] else value
+
+
 def as_text(value: Any) -> str | None:
-    if isinstance(value, dict) and list(value) == ["text"]:
-        value = value["text"]
+    value = unwrapped(value)
     return value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
 
 

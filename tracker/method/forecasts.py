@@ -7,11 +7,10 @@ from statistics import fmean
 from typing import Any
 
 from tracker.method.confidence import clamp, rounded
-from tracker.method.lifecycle import Status
+from tracker.method.lifecycle import BEFORE_TESTING
 
 # A spread this wide is a disagreement worth a talk.
 DISAGREEMENT = 0.3
-BEFORE_TESTING = (Status.DRAFT, Status.ACTIVE)
 
 
 class Basis(StrEnum):

@@ -17,8 +17,8 @@ from tracker.method.confidence import (
 from tracker.method.events import hypotheses as events
 from tracker.method.events.base import Payload
 from tracker.method.events.forecasts import ForecastGiven, ForecastRequested
-from tracker.method.forecasts import BEFORE_TESTING, is_blind_round
-from tracker.method.lifecycle import OPEN, VERDICTS
+from tracker.method.forecasts import is_blind_round
+from tracker.method.lifecycle import BEFORE_TESTING, OPEN, VERDICTS
 from tracker.method.masses import SHARED_OUT, from_log_odds, log_odds
 from tracker.method.moves import EvidenceFacts
 

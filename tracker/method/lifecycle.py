@@ -22,7 +22,8 @@ ARCHIVED = "archived"
 # What a signal gives as the new status when a conclusion is voided.
 VOIDED = "voided"
 
-OPEN = (Status.DRAFT, Status.ACTIVE, Status.TESTING)
+BEFORE_TESTING = (Status.DRAFT, Status.ACTIVE)
+OPEN = (*BEFORE_TESTING, Status.TESTING)
 VERDICTS = (Status.SUPPORTED, Status.REFUTED, Status.INCONCLUSIVE)
 
 NEXT_STEPS: dict[str, tuple[Status, ...]] = {
@@ -98,3 +99,8 @@ def check_edit(status: str, fields: Collection[str], *, has_outcome: bool) -> No
 
 def is_amendment(status: str, fields: Collection[str]) -> bool:
     return status == Status.TESTING and any(field in AMENDABLE for field in fields)
+
+
+def check_board_open(is_open_for_work: bool) -> None:
+    if not is_open_for_work:
+        raise Conflict("This investigation has its final verdict. Re-investigate to carry on.")

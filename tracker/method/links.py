@@ -13,7 +13,7 @@ class RelationshipType(StrEnum):
 TARGET_NOUNS = {
     RelationshipType.COMPETES_WITH: "rival",
     RelationshipType.DECOMPOSES_INTO: "part",
-    RelationshipType.DEPENDS_ON: "premise",
+    RelationshipType.DEPENDS_ON: "dependency",
 }
 SOURCE_NOUNS = {
     RelationshipType.COMPETES_WITH: "rival",

@@ -38,7 +38,7 @@ class Measurement(BaseModel):
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
-        given = [each for each in (self.low, self.estimate, self.high) if each is not None]
+        given = self.numbers
         if not given and self.p_value is None:
             raise ValueError("Give an estimate, an interval or a p-value")
         if self.p_is_bound and not self.p_value:

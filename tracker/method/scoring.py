@@ -216,10 +216,6 @@ class Score:
         return self.sums.favoured_wins / self.sided if self.sided else None
 
     @property
-    def can_judge_leaning(self) -> bool:
-        return self.sided >= ENOUGH_ROWS
-
-    @property
     def leaning(self) -> str | None:
         wins = self.sums.favoured_wins
         return _gap(self.certainty, wins, self.sided, "overconfident", "underconfident")

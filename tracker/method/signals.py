@@ -90,9 +90,9 @@ def suggestion(payload: Payload, *, receiver_is_open: bool, parts_concluded: boo
         case signals.CompetingStatusChanged(new_status=status):
             return f"A rival is now {status}: check that yours still predicts something different."
         case signals.DependencyStatusChanged(new_status=Status.REFUTED):
-            return "Its premise fell: rework this claim or drop it."
+            return "What it depends on was refuted: rework this claim or drop it."
         case signals.DependencyStatusChanged(new_status=status):
-            return f"Its premise is now {status}: check that this claim still stands on it."
+            return f"What it depends on is now {status}: check that this claim still stands on it."
         case signals.ChildStatusChanged(new_status=Status.REFUTED, critical=True):
             return "A critical part is refuted: take the parent below 0.5."
         case signals.ChildStatusChanged(new_status=status) if (
@@ -106,5 +106,5 @@ def suggestion(payload: Payload, *, receiver_is_open: bool, parts_concluded: boo
         case signals.ChildEvidenceAdded():
             return "A part has new evidence: bring your confidence in line."
         case signals.DependencyEvidenceAdded():
-            return "Its premise has new evidence: bring your confidence in line."
+            return "What it depends on has new evidence: bring your confidence in line."
     return "Read it."

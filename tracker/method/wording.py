@@ -5,6 +5,14 @@ from decimal import ROUND_HALF_UP, Decimal
 from textwrap import shorten
 
 
+def cut(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def one_line(text: str, length: int) -> str:
+    return cut(" ".join(text.split()), length)
+
+
 def quoted(text: str) -> str:
     # `shorten` drops a single long word whole, so such text is cut by length instead.
     short = shorten(text, 120, placeholder="…")
@@ -22,5 +30,5 @@ def listed(items: Sequence[str], most: int = 4) -> str:
 
 
 def two_places(value: float) -> str:
-    """A half goes up, as in a template's `floatformat`."""
-    return str(Decimal(repr(value)).quantize(Decimal("0.01"), ROUND_HALF_UP))
+    """A half goes up, as it does by hand, even if floating point has left it a hair below."""
+    return str(Decimal(f"{value:.9f}").quantize(Decimal("0.01"), ROUND_HALF_UP))

@@ -10,6 +10,7 @@ from tracker.access.actor import Actor
 from tracker.method import forecasts, ledger
 from tracker.method.events.hypotheses import ConfidenceChanged
 from tracker.method.ledger import Ledger, Logged
+from tracker.method.lifecycle import BEFORE_TESTING
 from tracker.models import Forecast, Hypothesis
 from tracker.queries.history import histories_of
 
@@ -28,9 +29,7 @@ def is_hidden_from(reader: Actor, hypothesis: Hypothesis) -> bool:
 
 def hidden_from(reader: Actor) -> list[UUID]:
     """The hypotheses whose forecasts `reader` may not see."""
-    rounds = reader.workspace.hypothesis_set.filter(
-        blind_forecasts=True, status__in=forecasts.BEFORE_TESTING
-    )
+    rounds = reader.workspace.hypothesis_set.filter(blind_forecasts=True, status__in=BEFORE_TESTING)
     return [each.id for each in rounds if is_hidden_from(reader, each)]
 
 

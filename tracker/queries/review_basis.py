@@ -10,7 +10,7 @@ from tracker.method.lifecycle import AMENDABLE
 from tracker.models import Attachment, Hypothesis, Investigation, ReviewRequest, Subject
 from tracker.queries.attachments import attachments_of
 from tracker.queries.investigations.board import board_of
-from tracker.queries.investigations.report import state_in_words, views_on
+from tracker.queries.investigations.in_words import checks_in_words, explanations_in_words
 
 _SHOWN_CHARS = 200
 _EVIDENCE_SHOWN = 10
@@ -53,19 +53,8 @@ def _evidence(hypothesis: Hypothesis) -> dict[str, str]:
 def _board(investigation: Investigation) -> dict[str, str]:
     board, verdict = board_of(investigation), investigation.latest_verdict
     return {
-        **{
-            row.explanation.label: f"{row.hypothesis.statement} ({state_in_words(row).lower()})"
-            for row in board.rows
-        },
-        **{
-            f"Check {check.number}": "; ".join(
-                [
-                    check.finding,
-                    *(f"{row.explanation.label}: {said}" for row, said in views_on(board, check)),
-                ]
-            )
-            for check in board.checks
-        },
+        **explanations_in_words(board),
+        **checks_in_words(board, board.checks),
         "Verdict": "; ".join([*verdict["causes"], verdict["summary"]]) if verdict else "",
     }
 

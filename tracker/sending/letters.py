@@ -13,12 +13,11 @@ from django.utils.safestring import mark_safe
 from markdown_it import MarkdownIt
 
 from tracker.access.unsubscribing import unsubscribe_path
-from tracker.method.alerts import cut, one_line
 from tracker.method.deliveries import MailKind
 from tracker.method.lifecycle import OPEN
 from tracker.method.notifications import Asked
 from tracker.method.times import END_OF_DAY
-from tracker.method.wording import quoted
+from tracker.method.wording import cut, one_line, quoted
 from tracker.models import Delivery, Hypothesis, Membership
 from tracker.queries.lookup import Paging
 from tracker.queries.notifications import Notification, page_of_notifications, unread_by

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from tracker.method.alerts import cut, one_line
 from tracker.method.webhooks import TEST
+from tracker.method.wording import cut, one_line
 from tracker.models import Delivery, Event, InboxItem
 from tracker.queries.stories import Story, tell
 

@@ -9,9 +9,9 @@ from pydantic import BaseModel
 
 from tracker.actions.imports.rows import ImportedForecaster, ImportedRow
 from tracker.method import fields, limits
-from tracker.method.alerts import cut
 from tracker.method.lifecycle import Status
 from tracker.method.times import as_instant
+from tracker.method.wording import cut
 from tracker.transfer.source import fingerprint
 from tracker.transfer.tables import column_key
 

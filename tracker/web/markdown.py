@@ -17,6 +17,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.tasklists import tasklists_plugin
 
+from tracker.method.fields import unwrapped
 from tracker.method.files import plain_name
 from tracker.method.mentions import mentions_in
 from tracker.method.review import is_among
@@ -231,8 +232,7 @@ def prose(text: str | None, setting: Setting | None = None) -> SafeString:
 
 def structured(value: Any, setting: Setting | None = None) -> SafeString:
     """Text, or a JSON field: as prose where it only wraps text."""
-    if isinstance(value, dict) and list(value) == ["text"]:
-        value = value["text"]
+    value = unwrapped(value)
     if isinstance(value, str | None):
         return prose(value, setting)
     return format_html("<pre>{}</pre>", json.dumps(value, indent=2, ensure_ascii=False))

@@ -22,7 +22,7 @@ from tracker.method.ranking import outcome_in_words
 from tracker.method.review import ReviewStatus
 from tracker.method.times import END_OF_DAY
 from tracker.method.trust import Trust
-from tracker.method.wording import listed
+from tracker.method.wording import cut, listed, two_places
 from tracker.models import Evidence, Hypothesis, Relationship, Subject, User, Workspace
 from tracker.queries.stories import Story
 from tracker.queries.studies import Measured, Study
@@ -74,7 +74,7 @@ def percent(value: float | None) -> str:
 @register.filter
 def brief(text: str | None, length: int) -> str:
     """`truncatechars` without its Unicode normalising, which is slow on long lists."""
-    return text[: length - 1] + "…" if text and len(text) > length else text or ""
+    return cut(text or "", length)
 
 
 @register.filter
@@ -92,6 +92,11 @@ def other_end(link: Relationship, hypothesis: Hypothesis) -> Hypothesis:
 @register.filter
 def score(value: float) -> str:
     return f"{round(value, 3):g}"
+
+
+@register.filter
+def hundredths(value: float | None) -> str:
+    return "–" if value is None else two_places(value)
 
 
 @register.filter

@@ -35,15 +35,16 @@ from tracker.web.pages import (
     calibration_rows,
     connect,
     home,
-    notes,
     period,
     search,
     settings_forms,
     studies,
+    team,
 )
 from tracker.web.pages import heartbeat as heartbeat_pages
 from tracker.web.pages import hypotheses as hypothesis_pages
 from tracker.web.pages import inbox as inbox_pages
+from tracker.web.pages import insights as insight_pages
 from tracker.web.pages import investigations as investigation_pages
 from tracker.web.pages import relationships as relationship_pages
 from tracker.web.pages import reviews as review_pages
@@ -234,14 +235,14 @@ one_workspace: list[URLPattern | URLResolver] = [
     page("report/", period.report_page, "period_report"),
     page("report.md", period.report_file, "period_report_file"),
     form("insights/suggested/", insights.SaveSuggestionForm),
-    page("insights/", notes.insights_page, "insights"),
+    page("insights/", insight_pages.insights_page, "insights"),
     form("insights/new/", insights.NewInsightForm),
     form("insights/<uuid:id>/edit/", insights.EditInsightForm),
     form("insights/<uuid:id>/delete/", insights.DeleteInsightForm),
     form("goals/new/", insights.NewGoalForm),
     form("goals/<uuid:id>/edit/", insights.EditGoalForm),
-    page("agents/", notes.agent_list, "agents"),
-    page("agents/profile/", notes.agent_page, "agent"),
+    page("agents/", team.agent_list, "agents"),
+    page("agents/profile/", team.agent_page, "agent"),
     page("connect/", connect.connect_page, "connect"),
     path("settings/", include(workspace_settings)),
 ]

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from tracker.actions.confidence import stated_confidence
 from tracker.actions.journal import Journal
 from tracker.method import fields
 from tracker.method.confidence import UNSTATED
@@ -170,6 +171,6 @@ def conclude_row(journal: Journal, hypothesis: Hypothesis, row: ImportedRow) -> 
     hypothesis.concluded_at = row.concluded_at and as_instant(
         row.concluded_at, journal.workspace.zone
     )
-    hypothesis.last_forecast = hypothesis.confidence if hypothesis.confidence_stated else None
+    hypothesis.last_forecast = stated_confidence(hypothesis)
     verdict = events.StatusChanged(old_status=old, new_status=row.outcome, imported=True)
     journal.record(verdict, hypothesis, at=hypothesis.concluded_at, by=hypothesis.created_by)

@@ -58,7 +58,7 @@ def _drop_what_is_there(staged: Workspace, there: Workspace) -> None:
 
 
 def move_record(source: Workspace, destination: Workspace) -> None:
-    """A step, under the lock of whichever of the two is not hidden."""
+    """Moves every row to `destination`. The caller has locked the workspace that is visible."""
     _drop_what_is_there(source, destination)
     for model in RECORD:
         model._default_manager.filter(workspace=source).update(workspace=destination)

@@ -11,7 +11,6 @@ from tracker.actions.investigations import inputs
 from tracker.actions.investigations.held import HeldBoard, hold_board
 from tracker.actions.journal import Written
 from tracker.actions.writing import writing
-from tracker.method import limits
 from tracker.method.board_data import StoredProbe
 from tracker.method.errors import Conflict, InvalidField, NotFound, describe
 from tracker.method.events import boards as events
@@ -117,8 +116,7 @@ def _check_probe_outcomes(check: Check) -> None:
 
 def put_check(board: HeldBoard, new: inputs.NewCheck) -> Check:
     board.require_open()
-    if len(board.checks) >= limits.CHECKS:
-        raise Conflict(f"An investigation holds at most {limits.CHECKS:,} checks.")
+    board.require_room_for_checks(1)
     taken = [each.number for each in board.checks]
     check = Check(
         **board.journal.stamp,

@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 from tracker.actions.investigations.shares import Shares
 from tracker.actions.journal import Journal
 from tracker.actions.reviews.boards import follow_up_check, outdate_board_approvals
+from tracker.method import lifecycle, limits
 from tracker.method.board_data import Remark, Signed
 from tracker.method.errors import Conflict, NotFound
 from tracker.method.events import boards as events
@@ -89,8 +90,11 @@ class HeldBoard:
         self.journal.rows.remove(check)
 
     def require_open(self) -> None:
-        if not self.investigation.is_open_for_work:
-            raise Conflict("This investigation has its final verdict. Re-investigate to carry on.")
+        lifecycle.check_board_open(self.investigation.is_open_for_work)
+
+    def require_room_for_checks(self, more: int) -> None:
+        if len(self.checks) + more > limits.CHECKS:
+            raise Conflict(f"An investigation holds at most {limits.CHECKS:,} checks.")
 
     def keep_signals_outside(self) -> None:
         """Explanations share each result already, so they needn't also signal it to each other."""
@@ -237,7 +241,7 @@ def hold_board(journal: Journal, investigation_id: Id) -> HeldBoard:
 
 
 def close_boards(journal: Journal) -> None:
-    """Also those that were locked only because the action touched one of their hypotheses."""
+    """Closes every locked board, including those locked through one of their hypotheses."""
     for investigation_id, close in list(journal.board_closers.items()):
         (close or hold_board(journal, investigation_id).close)()
         del journal.board_closers[investigation_id]

@@ -12,8 +12,6 @@ from tracker.actions.investigations.held import HeldBoard, hold_board
 from tracker.actions.investigations.ratings import rate
 from tracker.actions.journal import Written
 from tracker.actions.writing import writing
-from tracker.method import limits
-from tracker.method.errors import Conflict
 from tracker.method.events import boards as events
 from tracker.method.fields import folded
 from tracker.method.hints import Notice
@@ -60,7 +58,7 @@ def _rows_on(board: HeldBoard) -> dict[str, list[Check]]:
 
 
 def _changes(
-    board: HeldBoard, check: Check, row: inputs.MatrixRow, columns: list[Explanation]
+    check: Check, row: inputs.MatrixRow, columns: list[Explanation]
 ) -> tuple[inputs.RatingChanges, bool]:
     """What a row may change, and whether it also differs from the board in a way it may not."""
     changes, differs = inputs.RatingChanges(reason="a corrected matrix was imported"), False
@@ -115,8 +113,7 @@ class _Filling:
     def check_room(self, board: HeldBoard) -> None:
         present = Counter({text: len(checks) for text, checks in _rows_on(board).items()})
         new = Counter(folded(row.evidence) for row in self.rows) - present
-        if len(board.checks) + new.total() > limits.CHECKS:
-            raise Conflict(f"An investigation holds at most {limits.CHECKS:,} checks.")
+        board.require_room_for_checks(new.total())
 
     def take(self, board: HeldBoard, rows: Sequence[inputs.MatrixRow]) -> None:
         done, had = self.done, len(board.explanations)
@@ -130,7 +127,7 @@ class _Filling:
                 same.append(put_check(board, inputs.NewCheck(question=row.evidence)))
             check = same[min(self.repeats[text], len(same) - 1)]
             self.repeats[text] += 1
-            changes, differs = _changes(board, check, row, columns)
+            changes, differs = _changes(check, row, columns)
             self.replaced += _replacements(board, check, changes)
             was_blank = not check.result
             if changes.ratings or changes.credibility or changes.relevance:

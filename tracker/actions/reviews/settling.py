@@ -52,7 +52,7 @@ def settle_reviews(journal: Journal, subject: Subject) -> None:
 
 
 def spread_distrust(journal: Journal, subject: Subject) -> None:
-    """To the subject from what it rests on, and from it to the verdicts that rest on it."""
+    """Works out `distrust` again, for the subject and for the verdicts that rest on it."""
     for each in (subject, *resting_on(subject)):
         if (reason := distrust_of(each)) != each.distrust:
             journal.lock_subject(SubjectId.of(each)).distrust = reason and reason.value

@@ -16,6 +16,7 @@ from tracker.method.errors import CouldNotCheck
 from tracker.method.findings import Surveyed, Window
 from tracker.method.probes import ComparedQuery, LookQuery, Measurement, Query, Reading
 from tracker.method.secrets import HIDDEN, masked
+from tracker.method.wording import cut
 from tracker.models import Source
 from tracker.queries.sources import get_source
 
@@ -27,8 +28,7 @@ _FINDING_CHARS = 1_200
 def _bounded(source: Source, text: str, most: int) -> str:
     if secret := secret_of(source, required=False):
         text = text.replace(secret, HIDDEN)
-    text = masked(text.replace(source.location, source.name))
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+    return cut(masked(text.replace(source.location, source.name)), most)
 
 
 def _ask(source: Source, function: str, *arguments: Any, seconds: float | None = None) -> Any:

@@ -34,7 +34,7 @@ class Commit(NamedTuple):
 
 
 class Arrival(NamedTuple):
-    """It reached the branch after the clone's update before, and by this one."""
+    """The two updates of the clone between which a commit arrived."""
 
     after: float
     by: float

@@ -114,7 +114,7 @@ class Sampled:
         return groups
 
     def _is_a_reading(self, column: str) -> bool:
-        """And not the row's own time again, under a name that doesn't say so."""
+        """False if the column only repeats the row's timestamp under another name."""
         at = self.places[column]
         given = (row for row in self.rows if row[at] is not None)
         return any(abs((of_epoch(float(row[at])) or 0) - float(row[-1])) > DAY for row in given)

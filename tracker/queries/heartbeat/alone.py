@@ -11,7 +11,7 @@ from django.db.models.fields import BooleanField
 
 from tracker.method.confidence import NEAR_CERTAIN
 from tracker.method.hints import Notice
-from tracker.method.lifecycle import DUE_SOON, FRESH, OPEN, QUIET, Status
+from tracker.method.lifecycle import BEFORE_TESTING, DUE_SOON, FRESH, OPEN, QUIET, Status
 from tracker.models import AcknowledgedFlag, Hypothesis, InboxItem, Insight
 from tracker.models.hypothesis import ONLY_ROSE
 from tracker.models.locking import snapshot
@@ -122,8 +122,7 @@ def deadlines(scope: HeartbeatScope) -> Step:
     }
     soonest = scope.hypotheses.order_by(F("deadline").asc(nulls_last=True), "id")
     untested = [
-        soonest.filter(status=status, deadline__lte=now + DUE_SOON)
-        for status in (Status.DRAFT, Status.ACTIVE)
+        soonest.filter(status=status, deadline__lte=now + DUE_SOON) for status in BEFORE_TESTING
     ]
     return _flagged("deadlines", rules, scope, soonest.filter(status=Status.TESTING), *untested)
 

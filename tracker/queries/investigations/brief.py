@@ -3,9 +3,9 @@
 from typing import Any
 
 from tracker.models import Check
-from tracker.queries.investigations import report
 from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.investigations.cautions import recorded_cautions
+from tracker.queries.investigations.in_words import state_in_words
 from tracker.queries.shapes import without_blanks
 
 RECENT_RESULTS = 20
@@ -17,7 +17,7 @@ def brief_explanation(row: BoardRow) -> dict[str, Any]:
         {
             "id": row.key,
             "title": row.hypothesis.statement,
-            "state": report.state_in_words(row).lower(),
+            "state": state_in_words(row).lower(),
             "confidence": round(row.hypothesis.confidence, 3),
             "rank": row.rank,
             "distrust": row.hypothesis.distrust,

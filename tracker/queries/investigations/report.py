@@ -5,24 +5,13 @@ from tracker.method.confidence import percent
 from tracker.method.distrust import Distrust
 from tracker.method.markdown import block, inline, section, utc_time
 from tracker.method.probes import Probe, Query
-from tracker.method.ranking import rating_in_words
-from tracker.models import Check, Investigation
-from tracker.queries.investigations.board import Board, BoardRow
+from tracker.models import Investigation
+from tracker.queries.investigations.board import Board
 from tracker.queries.investigations.cautions import recorded_cautions
+from tracker.queries.investigations.in_words import state_in_words, views_in_words
 from tracker.queries.reviews import reviews_standing_at
 
 FIX_WORKED = {True: "it worked", False: "it did not work", None: "not yet known to work"}
-
-
-def state_in_words(row: BoardRow) -> str:
-    if row.ruled_out:
-        return "Ruled out, thinly" if row.thin else "Ruled out"
-    if not row.hypothesis.is_open:
-        doubt = row.hypothesis.distrust
-        return row.hypothesis.shown_status.capitalize() + (
-            f", {doubt.replace('_', ' ')}" if doubt else ""
-        )
-    return "Untested" if row.untested else "Standing"
 
 
 def causal_steps(board: Board, graph: CausalGraph) -> list[tuple[str, str, list[int]]]:
@@ -98,15 +87,6 @@ def _explanations(board: Board) -> list[str]:
     return section("Explanations", heading + lines if lines else [])
 
 
-def views_on(board: Board, check: Check) -> list[tuple[BoardRow, str]]:
-    """What each explanation predicted, and how it was rated, in words."""
-    said = {key: f"predicts {' or '.join(each)}" for key, each in check.predictions.items()}
-    for key, cell in check.cells.items():
-        words = rating_in_words(cell["rating"], after_the_fact=cell["after_the_fact"])
-        said[key] = f"{words} ({said.get(key, 'rated after the fact')})"
-    return [(row, said[key]) for key, row in board.by_key.items() if key in said]
-
-
 def _query(query: Query) -> str:
     scope = [
         f"on {inline(query.source)}",
@@ -134,7 +114,7 @@ def _checks(board: Board) -> list[str]:
         ]
         indent = len(str(check.number)) + 2
         notes += [
-            inline(f"{row.explanation.label}: {said}") for row, said in views_on(board, check)
+            inline(f"{row.explanation.label}: {said}") for row, said in views_in_words(board, check)
         ]
         if check.probe:
             notes += _probe(check.probe)

@@ -7,7 +7,7 @@ from django import forms
 from tracker.actions.attachments import Placement
 from tracker.actions.inputs import Reason
 from tracker.actions.investigations import checks, inputs, ratings, results
-from tracker.forms.fields import Choice, Line, Participant, Prose, Text, Tick, listed
+from tracker.forms.fields import Choice, Line, Participant, Prose, Text, Tick, lines_of
 from tracker.method.errors import NotFound, Refusal
 from tracker.method.ranking import COULD_NOT_CHECK, OTHER, RATING_WORDS, Level, outcome_in_words
 from tracker.models import Check, Subject
@@ -103,7 +103,9 @@ class NewCheckForm(MatrixForm):
 
     def listed_outcomes(self) -> list[str]:
         lines = (line.strip() for line in (self.cleaned_data["outcomes"] or "").split("\n"))
-        return [name for line in lines for name in ([line] if line in self.known else listed(line))]
+        return [
+            name for line in lines for name in ([line] if line in self.known else lines_of(line))
+        ]
 
     def all_outcomes(self) -> list[str]:
         predicted = (name for key in self.keys for name in self.allowed(key))

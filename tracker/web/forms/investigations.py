@@ -15,7 +15,7 @@ from tracker.method.errors import InvalidField, NotFound
 from tracker.queries.clusters import cluster_of
 from tracker.queries.hypotheses import hypotheses_matching
 from tracker.queries.investigations.board import Board, BoardRow, board_of, get_investigation
-from tracker.queries.investigations.report import views_on
+from tracker.queries.investigations.in_words import views_in_words
 from tracker.queries.lookup import Id
 from tracker.transfer.matrix import read_matrix
 from tracker.web.forms.base import ActionForm, HypothesisForm, ShowAgain
@@ -166,7 +166,7 @@ class RuleOutForm(BoardForm):
         self.findings = [
             f"{check.finding}: {said}"
             for check in self.board.checks
-            for each, said in views_on(self.board, check)
+            for each, said in views_in_words(self.board, check)
             if each is row and check.result
         ]
 

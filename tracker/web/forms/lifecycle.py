@@ -203,7 +203,7 @@ class ConcludeForm(ChangeForm, WithFiles):
 class VoidForm(HypothesisForm):
     route = "void"
     needs = Power.ADMINISTER
-    title = submit_label = "Void this conclusion"
+    title = submit_label = "Void this verdict"
     intro = (
         "For a conclusion entered in error. It stays visible, struck through, and leaves every"
         " score. If you have only learned more since, revise the hypothesis instead."

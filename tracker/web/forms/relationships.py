@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from django import forms
 
 from tracker.actions import inputs, relationships
-from tracker.forms.fields import Choice, Confidence, Number, Text, Tick, listed
+from tracker.forms.fields import Choice, Confidence, Number, Text, Tick, lines_of
 from tracker.method import limits
 from tracker.method.errors import InvalidField
 from tracker.method.fields import is_same_text
@@ -112,7 +112,7 @@ class PartsForm(LinkForm):
         }
 
     def statements(self) -> list[str]:
-        lines = listed(self.cleaned_data["statement"])
+        lines = lines_of(self.cleaned_data["statement"])
         if len(lines) > limits.RELATIONSHIPS:
             raise InvalidField("statement", f"Give at most {limits.RELATIONSHIPS} parts.")
         for index, line in enumerate(lines):

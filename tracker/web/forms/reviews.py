@@ -114,7 +114,8 @@ class ReviewForm(StagedForm):
         is_closed = subject.is_concluded and not (
             isinstance(subject, Investigation) and subject.is_open_for_work
         )
-        if is_closed and not self.is_bound:
+        # A form that was opened before the verdict may still ask for a check.
+        if is_closed and self.data.get("decision") != Decision.ASK_FOR_CHECK:
             self.offer(
                 "decision",
                 [(Decision.APPROVE.value, "Confirm"), (Decision.OBJECT.value, "Dispute")],

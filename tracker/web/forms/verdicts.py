@@ -10,7 +10,7 @@ from django import forms
 from tracker.actions.inputs import Reason
 from tracker.actions.investigations import inputs, verdicts
 from tracker.actions.journal import Written
-from tracker.forms.fields import Choice, Text, Tick, listed
+from tracker.forms.fields import Choice, Text, Tick, lines_of
 from tracker.method.board_data import NO_LESSON
 from tracker.method.errors import InvalidField
 from tracker.method.review import HoldCode
@@ -21,7 +21,11 @@ from tracker.queries.investigations.cautions import (
     not_found_cautions,
     passing_the_gate,
 )
-from tracker.queries.investigations.report import causal_steps, state_in_words, views_on
+from tracker.queries.investigations.in_words import (
+    checks_in_words,
+    explanations_in_words,
+)
+from tracker.queries.investigations.report import causal_steps
 from tracker.queries.investigations.runs import runs_of
 from tracker.queries.reviews import opinions_of
 from tracker.web.forms.investigations import BoardForm, labelled
@@ -149,23 +153,8 @@ class VerdictForm(LessonForm):
         return {
             "The investigation’s question": self.investigation.question,
             "Verdict": verdict["summary"] if verdict else "",
-            **{
-                f"Check {check.number}": "; ".join(
-                    [
-                        check.finding,
-                        *(
-                            f"{row.explanation.label}: {said}"
-                            for row, said in views_on(board, check)
-                        ),
-                    ]
-                )
-                for check in board.checks
-                if check.result
-            },
-            **{
-                row.explanation.label: f"{row.hypothesis.statement} ({state_in_words(row).lower()})"
-                for row in board.rows
-            },
+            **checks_in_words(board, (check for check in board.checks if check.result)),
+            **explanations_in_words(board),
             "Cautions": " ".join(self.cautions["cautions_read"]),
         }
 
@@ -189,7 +178,7 @@ class VerdictForm(LessonForm):
         return _CITATION.sub("", typed), [checks[number] for number in cited]
 
     def graph(self) -> inputs.Graph | None:
-        lines = listed(self.cleaned_data["chain"])
+        lines = lines_of(self.cleaned_data["chain"])
         chains = (
             [_ARROW.split(line) for line in lines] if any(map(_ARROW.search, lines)) else [lines]
         )
@@ -209,7 +198,7 @@ class VerdictForm(LessonForm):
             inputs.NewVerdict,
             cause_ids=typed["cause_ids"] if typed["result"] == "found" else [],
             causal_graph=self.graph(),
-            unreachable=listed(typed["unreachable"]),
+            unreachable=lines_of(typed["unreachable"]),
             lesson=self.lesson(),
         )
         tick = "cautions_read" if typed["result"] == "found" else "close_anyway"

@@ -18,6 +18,7 @@ from tracker.queries.discussion import Discussion
 from tracker.queries.investigations import board as boards
 from tracker.queries.investigations import history, report, runs
 from tracker.queries.investigations.cautions import recorded_cautions
+from tracker.queries.investigations.in_words import state_in_words, views_in_words
 from tracker.queries.investigations.surveys import looks_of, surveys_of
 from tracker.queries.lookup import Id, page_of, page_of_list
 from tracker.queries.recall import recall
@@ -178,8 +179,8 @@ def looks_page(request: Request, id: Id) -> HttpResponse:
 def report_context(board: boards.Board) -> dict[str, Any]:
     return {
         **_about(board),
-        "rows": [(row, report.state_in_words(row)) for row in board.rows],
-        "checks": [(check, report.views_on(board, check)) for check in board.checks],
+        "rows": [(row, state_in_words(row)) for row in board.rows],
+        "checks": [(check, views_in_words(board, check)) for check in board.checks],
     }
 
 
