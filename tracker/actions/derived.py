@@ -23,9 +23,12 @@ def summarise_afresh(hypotheses: list[Hypothesis]) -> None:
 
 
 def _update_summaries(held: list[Held]) -> None:
-    """A retraction changes what earlier steps meant, so then the whole history is read again."""
+    """A retraction changes what earlier steps meant, so then the whole history is read again.
+
+    So it is for a later step that seems the first real one its way: it may only undo the mistake.
+    """
     old = [each for each in held if each.original and each.row.retracted_count]
-    if affected := _changed(old, "confidence", "retracted_count"):
+    if affected := _changed(old, "has_real_rise", "has_real_fall", "retracted_count"):
         summarise_afresh(affected)
 
 

@@ -636,7 +636,15 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [
                     models.Index(
-                        fields=["workspace", "recipient", "read_at"], name="inbox_by_recipient"
+                        fields=[
+                            "workspace",
+                            "recipient",
+                            "read_at",
+                            "is_own",
+                            "asked",
+                            "hypothesis",
+                        ],
+                        name="inbox_by_recipient",
                     ),
                     models.Index(
                         condition=models.Q(("read_at", None)),

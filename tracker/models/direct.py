@@ -5,6 +5,7 @@ Building one of those with the ORM takes several times as long as running it. Us
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 from uuid import UUID
@@ -82,10 +83,20 @@ def _defaults(model: type[Model]) -> dict[str, Any]:
 def _values(rows: Sequence[Model], fields: Sequence[Field]) -> list[Any]:
     database = connections[DEFAULT_DB_ALIAS]
     columns = [(field.attname, _needs_no_preparing(field), field) for field in fields]
+    # The rows of one action share a few times, and preparing one is slow.
+    moments: dict[datetime, Any] = {}
+
+    def prepared(value: Any, field: Field) -> Any:
+        if type(value) is UUID:
+            return value.hex
+        if type(value) is not datetime:
+            return field.get_db_prep_save(value, database)
+        if (instant := value.astimezone(UTC)) not in moments:
+            moments[instant] = field.get_db_prep_save(value, database)
+        return moments[instant]
+
     return [
-        value
-        if (value := loaded[name]) is None or type(value) is ready
-        else field.get_db_prep_save(value, database)
+        value if (value := loaded[name]) is None or type(value) is ready else prepared(value, field)
         for loaded in map(vars, rows)
         for name, ready, field in columns
     ]

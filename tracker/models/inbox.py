@@ -46,7 +46,11 @@ class InboxItem(models.Model):
             ),
         ]
         indexes = [
-            models.Index(fields=["workspace", "recipient", "read_at"], name="inbox_by_recipient"),
+            # With all that a count of unread items looks at, so that it needn't read the table.
+            models.Index(
+                fields=["workspace", "recipient", "read_at", "is_own", "asked", "hypothesis"],
+                name="inbox_by_recipient",
+            ),
             models.Index(
                 fields=["workspace", "recipient", "priority", "event"],
                 condition=models.Q(read_at=None),
