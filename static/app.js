@@ -95,7 +95,13 @@
     }
   }
   const UNREACHABLE = "The server can’t be reached. What you typed is still here: try again shortly.";
-  on("htmx:sendError", (event) => report(event, UNREACHABLE));
+  // A browser won't send a file that was saved again after it was chosen, and doesn't say why.
+  const UNSENT = "The file was not sent. If you have changed it, choose it again. Otherwise try again shortly.";
+  on("htmx:sendError", (event) => {
+    const inputs = event.detail.requestConfig.elt.querySelectorAll("input[type=file]");
+    const isUpload = event.detail.requestConfig.verb === "post" && [...inputs].some((input) => input.files.length);
+    report(event, isUpload ? UNSENT : UNREACHABLE);
+  });
   on("htmx:responseError", (event) => {
     const { xhr } = event.detail;
     const isOurs = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
@@ -169,10 +175,11 @@
     box.focus();
   });
 
-  // A preview speaks only for the file it was made from.
+  // A preview speaks only for the file and the choices that it was made from.
   on("change", ({ target }) => {
-    if (!target.matches("[data-restarts]")) return;
-    for (const stale of target.form.querySelectorAll("#preview, [data-previewed]")) stale.remove();
+    if (!target.form?.querySelector("[data-restarts]") || target.type === "text") return;
+    const outdated = target.matches("[data-restarts]") ? "[data-previewed]" : "button[data-previewed]";
+    for (const stale of target.form.querySelectorAll(`#preview, ${outdated}`)) stale.remove();
   });
 
   on("keydown", (event) => {

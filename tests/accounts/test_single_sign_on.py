@@ -108,7 +108,7 @@ def test_linking_takes_both_proofs_and_ends_the_password(provider, member, setti
     assert (roles("researcher"), gets_in(elsewhere)) == ({"team": "admin"}, False)
     assert provider.vouch(sign_in("lead")[0], "r-17", process="connect").status_code == 409
 
-    assert "no use for a password" in sign_in("researcher")[1].text
+    assert "takes no password" in sign_in("researcher")[1].text
     settings.CAN_SEND_MAIL = True
     Client().post("/accounts/reset/", {"email": "r@example.org"})
     assert mailoutbox == []
@@ -166,3 +166,10 @@ def test_a_provider_that_is_down_or_says_no(provider, client, settings):
     app = settings.SOCIALACCOUNT_PROVIDERS["openid_connect"]["APPS"][0]
     app["settings"]["server_url"] = f"{provider.url}/nothing-here"
     assert client.post("/accounts/sso/").status_code == 503
+
+
+def test_an_admin_sees_who_has_yet_to_link(provider, admin, member):
+    provider.knows("r-17", [])
+    provider.vouch(sign_in("researcher")[0], "r-17", process="connect")
+    page = text_of(signed_in(admin).get("/w/team/settings/members/"))
+    assert (page.count("Not linked to"), page.count("Linked to")) == (1, 1)

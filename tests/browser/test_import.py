@@ -21,6 +21,10 @@ def test_preview_map_and_confirm_then_read_the_scores(visit, admin, tmp_path):
     press(page, "Preview")
     expect(page.locator("#preview")).to_contain_text("3 Apr 2024")
     assert faults(page) == []
+    page.get_by_label("Date order").select_option("month-first")
+    expect(page.get_by_role("button", name="Import", exact=True)).to_have_count(0)
+    press(page, "Preview")
+    expect(page.locator("#preview")).to_contain_text("4 Mar 2024")
     page.get_by_label("Default author").fill("model")
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.locator("#imports").get_by_text("Added 2 hypotheses")).to_be_visible()

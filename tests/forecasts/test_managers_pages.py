@@ -12,6 +12,7 @@ from tests.reviews.conftest import settled_board
 from tests.support.forms import text_of
 from tests.test_calibration import load
 from tracker.demo import build_demo
+from tracker.method.wording import two_places
 
 HEADING = "statement,confidence,outcome,author,channel,resolved at"
 
@@ -85,7 +86,7 @@ def test_the_report_tells_what_happened_in_its_period(api, admin_api, researcher
         "Refuted or voided": ["Was wrong", "In error", "Wrong data"],
         "Where beliefs moved most": ["Down 50 points", "now at 30%"],
         "Where the team disagrees now": ["agent says 30%, and hopeful says 90%"],
-        "Overdue or awaiting review now": ["Overdue since 2001-01-01", "Waits"],
+        "Overdue, disputed or awaiting review now": ["Overdue since 2001-01-01", "Waits"],
         "How the scores moved": ["2 forecasts scored, with a Brier score of 0.13"],
     }
     found, page = (
@@ -128,3 +129,19 @@ def test_the_list_filters_by_date_and_by_review(api, researcher, tmp_path):
     assert listed(since="2021-01-01", review_status="none") == {"Open"}
     assert listed(review_status="confirmed") == {"Checked"}
     assert listed(since=tomorrow) == set()
+
+
+def test_a_dispute_is_in_the_report_whenever_its_verdict_was_given(api, researcher):
+    researcher.review(api.concluded("supported", "Doubted"), "object", "One sample")
+    markdown = api.send(
+        "GET", "/report", params={"since": "2020-01-01", "until": "2020-01-07"}
+    ).text
+    assert "**Disputed:** [Doubted]" in markdown
+
+
+def test_a_score_on_a_half_is_rounded_up_as_by_hand():
+    assert [two_places(each) for each in (0.0649999999999999, 0.125, 0.0649)] == [
+        "0.07",
+        "0.13",
+        "0.06",
+    ]

@@ -89,3 +89,10 @@ def test_a_bad_matrix_names_its_fault_and_adds_nothing(api, content, says):
     before = everything_stored()
     assert says in load(board, content).json()["detail"]
     assert everything_stored() == before
+
+
+def test_a_column_finds_its_explanation_whatever_the_style_of_its_quotes(api):
+    board = Board(api)
+    board.propose("The worker’s disk is full", "DNS")
+    loaded = load(board, "evidence,The worker's disk is full,DNS\nIt has room,II,N\n").json()
+    assert sorted(each["inconsistency"] for each in loaded["explanations"]) == [0, 2]

@@ -297,3 +297,19 @@ def test_a_cell_rated_later_keeps_its_own_source(api):
     rated = board.result(check, ratings={late: "I"}, source="second look", credibility="high")
     assert [each["code"] for each in rated["warnings"]] == ["weight_kept"]
     assert api.get(f"/hypotheses/{late}/evidence")["items"][0]["source"] == "second look"
+
+
+def test_a_verdict_says_which_rival_was_never_tested(api):
+    board = Board(api)
+    a, b, _ = board.propose("A", "B", "C")
+    board.result(board.check({a: "yes", b: "no"}), "yes")
+    board.verdict(a)
+    assert "E3: It still stands" in " ".join(board.get(brief="true")["cautions"])
+
+
+def test_a_boards_own_floors_are_not_flagged_as_a_sum_above_one(api):
+    board = Board(api)
+    a, b, c = board.propose("A", "B", "C")
+    for _ in range(5):
+        board.result(board.check({a: "yes", b: "no", c: "no"}), "yes")
+    assert (sum(board.column("confidence")) > 1, api.step("rivals")) == (True, [])

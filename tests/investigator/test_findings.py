@@ -149,3 +149,23 @@ def test_a_survey_of_prometheus_reads_counters_as_rates():
         == 'errors_total{job="web"}, a second, jumped, from 1 to 9, starting at 14:00:00 UTC.'
     )
     assert surveyed.read == "2 series of 2 metrics, of which 1 moved."
+
+
+def test_a_finding_names_every_file_that_has_it(tmp_path):
+    def line(minute, level, message):
+        return json.dumps(
+            {"ts": at(minute).isoformat(), "service": "web", "level": level, "msg": message}
+        )
+
+    for host in (1, 2):
+        lines = [line(minute, "info", "served") for minute in range(-60, 20)]
+        lines += [line(20, "error", "no connection")] * (5 + host)
+        (tmp_path / f"web-{host}.log").write_text("\n".join(lines))
+    assert survey(source("logs", tmp_path)).findings[0].names == ["web-2.log", "web-1.log"]
+
+
+def test_logs_that_end_just_before_the_period_are_said_to(tmp_path):
+    lines = [f"{at(minute).isoformat()} INFO served" for minute in range(-120, -2)]
+    (tmp_path / "web.log").write_text("\n".join(lines))
+    [finding] = survey(source("logs", tmp_path)).findings
+    assert finding.text == "web.log fell silent after 13:57:00 UTC."

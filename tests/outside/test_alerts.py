@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from tests.conftest import add_source, configure, make_key, page_of, signed_in
 from tests.support.agent import Agent, codes
-from tests.support.forms import send_form, text_of
+from tests.support.forms import OpenForm, send_form, text_of
 from tracker.access.throttle import throttle
 from tracker.models import Alert, Investigation, Survey
 from tracker.queries.verification import discrepancies
@@ -213,3 +213,19 @@ def test_each_alert_of_a_group_is_told_with_what_it_measured(api, member):
     assert "The alert fired again" in shown
     assert "1 firing: instance=web-7" in shown
     assert "Alert firing" in text_of(browser.get(page_of("/investigations")))
+
+
+def test_an_alert_and_its_start_go_along_to_a_new_board(api, team, member):
+    body = group()
+    first = f"/investigations/{send(api, body)['investigation_id']}"
+    api.post(f"{first}/verdict", result="not_found", summary="No idea")
+    late = OpenForm(signed_in(member), f"{page_of(first)}reinvestigate/")
+    again = api.post(f"{first}/reinvestigate", reason="A wrong probe")
+    assert again["started_at"] == api.get(first)["started_at"]
+    assert (again["context"].startswith("A wrong probe"), "severity=page" in again["context"]) == (
+        True,
+        True,
+    )
+    assert send(api, group(status="resolved"))["investigation_id"] == again["id"]
+    assert "agent has already re-investigated this" in late.send().text
+    assert (Investigation.objects.count(), list(discrepancies(team))) == (2, [])

@@ -96,3 +96,17 @@ def test_reinvestigating_does_not_put_the_old_confidence_in_a_new_mouth(api):
     one, other = (api.get(f"/hypotheses/{each['id']}") for each in sequel["explanations"])
     assert (one["created_by"], one["confidence_stated"]) == ("other", False)
     assert one["confidence"] == other["confidence"]
+
+
+def test_nobody_is_told_to_build_on_a_disputed_verdict(api, researcher):
+    mine, theirs = api.testing("Mine"), api.named("other").testing("Theirs")
+    api.link(mine, "competes_with", theirs)
+    api.named("other").patch(theirs, status="supported")
+
+    def advice():
+        text = api.send("GET", "/agents/agent/status", params={"format": "markdown"}).text
+        return text.count("unless both can be true"), text.count("that verdict is in doubt")
+
+    assert advice() == (2, 0)
+    researcher.review(theirs, "object", "Wrong host")
+    assert advice() == (0, 2)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.conftest import configure, make_key
+from tests.conftest import configure, make_key, page_of
 from tests.reviews.conftest import settled_board, states
 from tests.support.agent import Agent, codes
 
@@ -314,3 +314,22 @@ def test_proposing_a_verdict_starts_testing_and_a_person_is_refused_in_plain_wor
     refused = manager.open(path).send(stage="conclusion", decision="approve")
     assert "Add a rival" in refused.text
     assert "[rivals]" not in refused.text
+
+
+def test_the_cost_of_amending_an_approved_plan_is_told_and_stays_in_the_report(
+    api, researcher, lead
+):
+    path = study(api)
+    researcher.review(path, "approve", stage="plan")
+    run(api, path, "supporting")
+    assert "ends that for good" in lead.read(f"{page_of(path)}edit/")
+    [warning] = api.patch(path, experimental_design="No bots", reason="Bots")["warnings"][-1:]
+    assert "a new one can’t pass any gate check" in warning["message"]
+    assert "(stale: the plan changed afterwards)" in api.send("GET", f"{path}/report").text
+
+
+def test_whoever_needs_approval_hears_at_once_what_the_gate_lacks(api, team):
+    configure(team, require_review="agents")
+    heartbeat = api.send("GET", "/agents/agent/status", params={"format": "markdown"}).text
+    refusal = api.patch(api.testing(), 409, status="supported")["detail"]
+    assert ("needs a person's approval" in heartbeat, "Add a rival" in refusal) == (True, True)

@@ -250,3 +250,16 @@ def matrix(api, content):
 def test_a_matrix_as_templates_lay_it_out(api, content, scores, says):
     found, told = matrix(api, content)
     assert (found, says in told) == (scores, True)
+
+
+def test_a_merged_cell_holds_for_its_rows_and_an_average_is_no_forecast(load):
+    book = openpyxl.Workbook()
+    rows = [["ann", "A", 0.8], [None, "B", 0.6], ["bob", "C", 0.3], [], [None, "D", 0.5]]
+    for row in [["author", "claim", "p"], *rows, [None, "Average:", 0.55]]:
+        book.active.append(row)
+    for cells in ("A2:A3", "A4:A5", "B4:B5", "C4:C5"):
+        book.active.merge_cells(cells)
+    book.save(content := io.BytesIO())
+    assert "Passed over as totals or averages: line 7." in load(content.getvalue())
+    assert column("statement") == ["A", "B", "C", "D"]
+    assert column("created_by") == ["ann", "ann", "bob", "imported"]

@@ -62,7 +62,7 @@ def test_rows_that_have_resolved_are_concluded_and_that_can_be_undone(load, team
 def test_what_was_worked_on_is_neither_replaced_nor_concluded_nor_removed(load, team, api, admin):
     load(OPEN)
     api.add_evidence(f"/hypotheses/{Hypothesis.objects.get(statement='B').id}")
-    assert "left as it is" in load(OPEN, "--author=me", "--dry-run")
+    assert "worked on: 1 row (“B”)" in load(OPEN, "--author=me", "--dry-run")
     assert "1 concluded" in load(RESOLVED, "--dry-run")
     address = f"/w/team/settings/transfer/imports/{Import.objects.get().id}/undo/"
     assert "2 removed, 1 kept" in send_form(signed_in(admin), address).text
@@ -116,3 +116,11 @@ def test_an_export_says_what_it_does_to_the_settings_and_can_be_undone(load, exp
     api.claim()
     with pytest.raises(CommandError, match="worked in since"):
         undo()
+
+
+def test_a_confidence_changed_in_the_sheet_is_never_taken_or_dropped_in_silence(load, team):
+    load("id,claim,p,outcome\n5,Ships,7%,\n")
+    told = load("id,claim,p,outcome\n5,Ships,70%,yes\n")
+    assert "is the one scored, in 1 row (“Ships”)" in told
+    assert (column("opening_forecast"), column("verdict")) == ([0.07], ["supported"])
+    assert "so both count: 1 row (“ships”)" in load("claim,p\nships,90%\nNew,10%\n", "--dry-run")

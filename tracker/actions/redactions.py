@@ -191,7 +191,10 @@ def _what_remains(is_scrubbed: bool) -> list[Notice]:
         )
         notices.append(Notice(code="not_scrubbed", message=message))
     if any((settings.DATA_DIR / "backups").glob("*")):
-        message = "The server’s data folder has earlier backups, which may hold it too."
+        message = (
+            "The folder backups, in the server’s data folder, has copies from before an upgrade, "
+            "which may hold it too. Delete them once you won’t go back."
+        )
         notices.append(Notice(code="earlier_backups", message=message))
     return notices
 

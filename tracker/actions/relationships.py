@@ -228,7 +228,9 @@ def rival_from_null(actor: Actor, hypothesis_id: Id) -> Written[Hypothesis]:
         hypothesis = journal.lock(hypothesis_id)
         null = hypothesis.null_hypothesis
         if not null:
-            raise Conflict("There is no null hypothesis on record. Write one first.")
+            raise Conflict(
+                "There is no null hypothesis on record. Write one first (null_hypothesis)."
+            )
         existing = hypothesis.links_out.filter(
             relationship_type=RIVALRY.relationship_type, target__statement=null, superseded=False
         )

@@ -3,6 +3,7 @@
 An account is found by the provider's own id for the person, and never by a name or an address.
 """
 
+import logging
 from typing import Any, Self
 
 from allauth.socialaccount.models import SocialAccount
@@ -23,6 +24,7 @@ from tracker.method.roles import Role
 from tracker.models import User, Workspace
 from tracker.models.locking import lock_name, write_transaction
 
+logger = logging.getLogger(__name__)
 # What the access log calls the author of a change that came from someone's groups.
 AUTHOR = "single sign-on"
 
@@ -44,6 +46,10 @@ class Identity(BaseModel):
                 "The provider left your groups out because there are too many. Ask whoever runs "
                 "it to send only those that are assigned to this application."
             )
+        if settings.OIDC_GROUPS and claim not in claims:
+            # Some providers leave it out for someone in no group, so it can't be refused.
+            sent = ", ".join(sorted(claims))
+            logger.warning("The provider sent no claim %s, so no groups. It sent: %s", claim, sent)
         groups = claims.get(claim) or []
         email = str(claims.get("email") or "")
         is_verified = str(claims.get("email_verified")).lower() == "true"

@@ -44,6 +44,7 @@ class Occurrences:
     before: int = 0
     after: int = 0
     by_slice: Counter[int] = field(default_factory=Counter)
+    by_file: Counter[str] = field(default_factory=Counter)
 
 
 class Census:
@@ -100,6 +101,7 @@ class Census:
             seen.last = moment
         times = times_said(line)
         seen.by_slice[int(moment // self.slice_seconds)] += times
+        seen.by_file[file] += times
         if moment < self.since:
             seen.before += times
         else:

@@ -17,6 +17,7 @@ from tracker.method.findings import Candidate, Finding, FindingKind, Surveyed, W
 from tracker.method.periods import Period
 
 _NOT_A_PLACE = {*TIME_FIELDS, *LEVEL_FIELDS, *ORIGIN_FIELDS, *MESSAGE_FIELDS, "status"}
+_FILES_NAMED = 10
 _SAMPLE_CHARS = 500
 _SURGE, _RARE = 3, 3
 # Silence means something once this many lines were due.
@@ -67,7 +68,7 @@ class Comparison:
             before=seen.before,
             after=seen.after,
             sample=as_seen(seen.first_line)[:_SAMPLE_CHARS],
-            names=[seen.file],
+            names=[name for name, _ in seen.by_file.most_common(_FILES_NAMED)],
         )
         return Candidate(finding, weight)
 
@@ -143,7 +144,8 @@ class Comparison:
         clock = self.window.clock
         for name, (span, lines) in self.census.files.items():
             # With every log quiet since before the trouble, there is none to compare it with.
-            quiet = self.census.since - self.recorded.end
+            has_ended = self.recorded.end < self.census.since
+            quiet = self.window.period.end - self.recorded.end if has_ended else 0
             are_all_quiet = lines >= _DUE and quiet > _DUE * max(60, span.seconds / lines)
             if are_all_quiet or self._has_stopped(span, lines):
                 text, at = f"{name} fell silent after {clock(span.end)}.", span.end

@@ -34,7 +34,10 @@ def _figures(source: Any, names: tuple[str, ...] = _FIGURES) -> Json:
 
 @tools.add("reads")
 def calibration_get(actor: Actor, arguments: Asked) -> Json:
-    """How well past confidences matched outcomes. Brier 0 is perfect, 0.25 a coin toss."""
+    """How well past confidences matched outcomes. Brier 0 is perfect, 0.25 a coin toss.
+
+    A peer_score above 0 beats others on the same questions.
+    """
     workspace, grouping = actor.workspace, arguments.group_by
     if arguments.report:
         period = PeriodFilter.model_validate(dict(arguments))

@@ -189,6 +189,7 @@ def heartbeat_review(actor: Actor, arguments: InChannel) -> Json:
         "agent": found.scope.author,
         "open": found.portfolio["open"],
         "to_do": found.to_do,
+        **without_blanks({"review": found.review_rule}),
         **steps,
     }
 
@@ -206,7 +207,10 @@ class Acknowledge(InChannel):
 def heartbeat_acknowledge(actor: Actor, arguments: Acknowledge) -> Json:
     """Clear heartbeat items that need no change."""
     if bool(arguments.step) != bool(arguments.hypothesis_ids):
-        raise Refusal("Give step and hypothesis_ids together, as heartbeat_review lists them.")
+        raise Refusal(
+            "Give step and hypothesis_ids together, as heartbeat_review lists them. A suggested "
+            "insight or an open investigation is only for reading, and needs no acknowledging."
+        )
     ids = [find_hypothesis(actor.workspace, each).id for each in arguments.hypothesis_ids or ()]
     with write_transaction():
         cleared = heartbeat.acknowledge_inbox(actor, arguments.event_ids or ()).value
@@ -215,7 +219,7 @@ def heartbeat_acknowledge(actor: Actor, arguments: Acknowledge) -> Json:
             cleared += heartbeat.acknowledge_flag(actor, hypothesis_id, arguments.step).value
         if arguments.finished:
             heartbeat.finish_heartbeat(actor, arguments.channel)
-    return {"acknowledged": cleared}
+    return {"acknowledged": cleared, **({"finished": True} if arguments.finished else {})}
 
 
 class RecordInsight(Arguments):

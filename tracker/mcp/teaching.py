@@ -12,7 +12,8 @@ A shared record of hypotheses that people read too. Use it whenever you are abou
 or against, with its source. Set tests_criteria when you tested the criteria.
 5. hypothesis_get shows the gate. Confirming needs: criteria written first, a search for disproof, \
 a contradicting or neutral finding, a rival, and confidence that fell at least once. Never invent \
-evidence to pass it: resolve as inconclusive instead.
+evidence to pass it: resolve as inconclusive instead. If one clean test could settle it, choose \
+before any evidence: use an investigation, or review_request its plan and wait for approval.
 6. Resolving is permanent. If the claim was nearly right, hypothesis_revise it. Then \
 insight_record what it taught.
 7. Answer what the heartbeat lists under asked, with comment_add or by doing the check. If a \

@@ -78,7 +78,10 @@ def against_period_before(score: Score, change: Trend) -> str:
     brier = two_places(score.brier or 0)
     own = f"{counted(score.n, 'forecast')} scored, with a Brier score of {brier}."
     if change.direction == Direction.TOO_FEW:
-        return f"{own} Comparing with the period before takes {ENOUGH_ROWS} in each."
+        return (
+            f"{own} Lower is better. It takes {ENOUGH_ROWS} in each period "
+            "to tell a change from chance."
+        )
     return f"{own} {getting_better(change)}"
 
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from tracker.method.review import ReviewStatus
 
+WAIT_FOR_DOUBT = "that verdict is in doubt, so build nothing on it until it is settled."
+
 
 class Distrust(StrEnum):
     """The gravest first."""

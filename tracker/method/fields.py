@@ -49,9 +49,12 @@ def _slug(text: str) -> str:
     return slug
 
 
+_PLAIN_MARKS = str.maketrans("‘’“”–—", "''\"\"--")
+
+
 def folded(text: str) -> str:
-    """For comparing statements, where case and spacing make no difference."""
-    return " ".join(text.casefold().split())
+    """For comparing statements, where case, spacing and the style of quotes don't matter."""
+    return " ".join(text.casefold().translate(_PLAIN_MARKS).split())
 
 
 def is_same_text(one: str, other: str) -> bool:

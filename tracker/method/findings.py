@@ -80,7 +80,9 @@ class Finding(BaseModel):
     after: float | None = None
     sample: str | None = Field(None, description="A line, some rows, or part of a diff.")
     rank: int = Field(0, description="Its place among the findings of all the sources.")
-    names: list[str] = Field([], description="The metric and labels of a series, or a line's file.")
+    names: list[str] = Field(
+        [], description="The metric and labels of a series, or a line's files."
+    )
 
     @property
     def as_explanation(self) -> str:

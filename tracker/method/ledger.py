@@ -169,19 +169,28 @@ def _with_state(ledger: Ledger, entry: Logged) -> Ledger:
     return ledger
 
 
+def _is_in_time(ledger: Ledger) -> bool:
+    return ledger["status"] in BEFORE_TESTING and not ledger.get("has_evidence")
+
+
+def moves_opening(ledger: Ledger, forecaster: str, cause: str = "stated") -> bool:
+    """Whether a further number from them would take the place of their opening forecast."""
+    is_fixed = ledger["forecasters"][forecaster]["is_opening_fixed"] or is_blind(ledger)
+    is_new_question = cause == "stated" and forecaster in ledger.get("outdated", ())
+    return _is_in_time(ledger) and (is_new_question or not is_fixed)
+
+
 def _after_move(ledger: Ledger, entry: Logged, move: Move) -> Forecaster:
     before = ledger["forecasters"].get(move.forecaster)
     key = before["last"]["key"] if before and move.cause == "board" else entry.key
     number: Number = {"probability": move.probability, "key": key}
-    is_in_time = ledger["status"] in BEFORE_TESTING and not ledger.get("has_evidence")
     if before is None:
         # A file doesn't say when testing began, so each person's first forecast opens.
-        opens = is_in_time or is_blind(ledger) or entry.payload.is_imported()
+        opens = _is_in_time(ledger) or is_blind(ledger) or entry.payload.is_imported()
         opening = number if opens else None
         return {"opening": opening, "last": number, "is_opening_fixed": is_blind(ledger)}
     is_fixed = before["is_opening_fixed"] or is_blind(ledger)
-    is_new_question = move.cause == "stated" and move.forecaster in ledger.get("outdated", ())
-    opening = number if is_in_time and (is_new_question or not is_fixed) else before["opening"]
+    opening = number if moves_opening(ledger, move.forecaster, move.cause) else before["opening"]
     return {"opening": opening, "last": number, "is_opening_fixed": is_fixed}
 
 

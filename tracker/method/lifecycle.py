@@ -54,7 +54,7 @@ def _closed(status: str) -> str:
         return "This hypothesis was revised: work on its successor, which its lineage names."
     return (
         f"This hypothesis was concluded as {status}, and a conclusion is permanent. "
-        "Revise it to carry the work on."
+        "Revise it to carry the work on, or edit it to fill in an empty outcome."
     )
 
 

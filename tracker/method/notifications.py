@@ -36,7 +36,7 @@ class Followed(StrEnum):
 SIGNAL, CHANGE = "signal", "change"
 
 
-ADVICE: dict[str, str] = {
+_ADVICE: dict[str, str] = {
     Asked.OBJECTION: "Answer it in a comment, or add the evidence that settles it.",
     Asked.CHECK_ASSIGNED: "Do the check, and record what you found.",
     Asked.REVIEW_REQUESTED: "Read the record, then approve, object or ask for a check.",
@@ -46,6 +46,12 @@ ADVICE: dict[str, str] = {
     Asked.REPLY: "Answer in a comment, if it needs one.",
     Asked.MENTION: "Answer in a comment, if it needs one.",
 }
+
+
+def advice_on(kind: str | None, *, is_concluded: bool) -> str | None:
+    if kind == Asked.OBJECTION and is_concluded:
+        return "Answer it in a comment. To test it again, revise or re-investigate it."
+    return _ADVICE.get(kind or "")
 
 
 def followed_kind(payload: Payload) -> Followed | None:

@@ -26,9 +26,13 @@ class Policy:
         return gate.missing_for(verdict) if self.may_skip_gate else gate.obstacles(verdict)
 
     def refusals(self, gate: Gate, verdict: str, mode: str) -> list[Notice]:
-        """What this caller can't conclude past. Nobody may skip a required approval."""
-        unearned = self.unearned(gate, verdict) if self.must_pass_gate(mode) else []
-        return list(dict.fromkeys(unearned + gate.held_by(HoldCode.AWAITING_APPROVAL)))
+        """What this caller can't conclude past. Nobody may skip a required approval.
+
+        An approval gives only an earned verdict, so whoever waits for one hears all that it lacks.
+        """
+        awaited = gate.held_by(HoldCode.AWAITING_APPROVAL)
+        unearned = self.unearned(gate, verdict) if awaited or self.must_pass_gate(mode) else []
+        return list(dict.fromkeys(unearned + awaited))
 
 
 # For whoever can put a refusal right at once: a person on a page, or a run's model.

@@ -84,9 +84,9 @@ class Concluder:
 
 _ASK_ON_A_PAGE = "A colleague has to approve this conclusion first. Ask for a review."
 _ASK_AS_A_PROGRAM = (
-    "A person has to approve this conclusion first. Ask for review: POST to its /review-requests "
-    'with stage "conclusion" and your verdict as `proposed`, or call the tool review_request. '
-    "Their approval then gives the verdict."
+    "A person has to approve this conclusion first. Unless you have asked, ask for review with "
+    'stage "conclusion" and your verdict as `proposed`: POST to its /review-requests, or over MCP '
+    "call review_request. Their approval then gives the verdict, if it passes the gate."
 )
 
 

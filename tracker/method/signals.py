@@ -3,6 +3,7 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+from tracker.method.distrust import WAIT_FOR_DOUBT
 from tracker.method.events import signals
 from tracker.method.events.base import Payload
 from tracker.method.lifecycle import OPEN, VERDICTS, VOIDED, Status
@@ -73,12 +74,16 @@ def priority_of(payload: Payload, status: str = Status.TESTING) -> Priority:
     return Priority.LOW
 
 
-def suggestion(payload: Payload, *, receiver_is_open: bool, parts_concluded: bool) -> str:
+def suggestion(
+    payload: Payload, *, receiver_is_open: bool, parts_concluded: bool, source_in_doubt: bool
+) -> str:
     match payload:
         case signals.Signal() if not receiver_is_open:
             return "Yours is closed: read this, and revise yours only if it changes the picture."
         case signals.StatusSignal(new_status=status) if status == VOIDED:
             return "That conclusion was voided: take back whatever you built on it."
+        case signals.StatusSignal(new_status=status) if status in VERDICTS and source_in_doubt:
+            return f"A linked hypothesis is {status}: {WAIT_FOR_DOUBT}"
         case signals.RetractionSignal():
             return (
                 "Evidence that you were told of was retracted: take back any step you based on it."

@@ -10,7 +10,8 @@ from django.db.models import F, Max, Window
 from django.db.models.functions import RowNumber
 
 from tracker.method import limits, rivals
-from tracker.method.confidence import percent
+from tracker.method.confidence import FLOOR, percent
+from tracker.method.distrust import WAIT_FOR_DOUBT
 from tracker.method.hints import Notice
 from tracker.method.lifecycle import QUIET, Status
 from tracker.method.wording import quoted
@@ -60,10 +61,9 @@ class Cluster:
         ]
         if not (beaten_by and member.is_open):
             return []
-        message = (
-            f"{quoted(beaten_by[0].statement)} is supported: "
-            "refute this one, unless both can be true."
-        )
+        winner = min(beaten_by, key=lambda each: bool(each.distrust))
+        advice = WAIT_FOR_DOUBT if winner.distrust else "refute this one, unless both can be true."
+        message = f"{quoted(winner.statement)} is supported: {advice}"
         return [Notice(code="rival_supported", message=message)]
 
     def flags(self, now: datetime) -> list[Notice]:
@@ -74,7 +74,8 @@ class Cluster:
             found["deadlock"] = "The leading rivals are level: find a test that tells them apart."
         elif all(member.updated_at <= now - QUIET for member in self.open):
             found["deadlock"] = f"No rival has moved for {QUIET.days} days: test one of them."
-        confidences = {member.id: member.confidence for member in self.open}
+        # One at the floor can't be lowered, and on a board it stands for nothing at all.
+        confidences = {each.id: each.confidence for each in self.open if each.confidence > FLOOR}
         if (total := rivals.exclusive_sum(confidences, self.exclusive_pairs)) > 1:
             found["sum_above_one"] = (
                 f"Rivals that can't all be true add up to {percent(total)}: lower some."

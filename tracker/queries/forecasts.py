@@ -74,6 +74,11 @@ class Line:
         return self.steps[-1].rationale
 
     @property
+    def earlier_reason(self) -> Step | None:
+        """The first step that gave one, unless that is the latest."""
+        return next((step for step in self.steps[:-1] if step.rationale), None)
+
+    @property
     def created_at(self) -> datetime:
         return self.steps[-1].created_at
 
@@ -122,6 +127,12 @@ class Forecasts:
     @property
     def own(self) -> Line | None:
         return next((each for each in self.items if each.created_by == self.reader.name), None)
+
+    @property
+    def is_own_opening_fixed(self) -> bool:
+        if self.own is None or self.own.opening is None:
+            return False
+        return not ledger.moves_opening(self.hypothesis.ledger, self.reader.name)
 
     @property
     def _latest(self) -> list[float]:

@@ -19,6 +19,8 @@ class _Dialect(NamedTuple):
     # Selects `{column}` of the matching entries.
     select: str
     newest: str
+    # Wraps a selection that another query is to start from.
+    first: str
 
 
 _DIALECTS = {
@@ -28,12 +30,15 @@ _DIALECTS = {
         "CROSS JOIN tracker_searchentry entry ON entry.id = tracker_search_index.rowid "
         "WHERE tracker_search_index MATCH %s",
         newest="tracker_search_index.rowid DESC",
+        first="{}",
     ),
     "postgresql": _Dialect(
         *("'{}'", "'{}':*", " | ", " & "),
         select="SELECT entry.{column} FROM tracker_searchentry entry WHERE words @@ %s::tsquery",
         # Adding 0 keeps it from walking the whole table backwards in search of a rare word.
         newest="entry.id + 0 DESC",
+        # Or, to fill a page, it may compare every hypothesis with every match.
+        first="SELECT unnest(ARRAY({}))",
     ),
 }
 
@@ -52,7 +57,8 @@ def _select(workspace: Workspace, wanted: Sequence[Wanted], column: str) -> tupl
 
 def hypotheses_with(workspace: Workspace, wanted: Sequence[Wanted]) -> RawSQL:
     """The ids of those with an entry that has every word."""
-    return RawSQL(*_select(workspace, wanted, "hypothesis_id"))
+    sql, parameters = _select(workspace, wanted, "hypothesis_id")
+    return RawSQL(_DIALECTS[connection.vendor].first.format(sql), parameters)
 
 
 def newest_matches(

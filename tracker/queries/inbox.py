@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from tracker.method.events.signals import ChildStatusChanged
-from tracker.method.lifecycle import OPEN
+from tracker.method.events.signals import ChildStatusChanged, StatusSignal
+from tracker.method.lifecycle import OPEN, VERDICTS
 from tracker.method.links import RelationshipType
-from tracker.method.notifications import ADVICE
+from tracker.method.notifications import advice_on
 from tracker.method.signals import Priority, suggestion
 from tracker.models import Event, Hypothesis, InboxItem, Relationship, Workspace
 from tracker.queries.lookup import Page, Paging, page_of
@@ -45,6 +46,17 @@ def inbox_items(
     return items if include_read else items.filter(read_at=None)
 
 
+def _told_of_doubted_verdicts(workspace: Workspace, events: list[Event]) -> set[UUID]:
+    sources = {
+        event.id: told.source_hypothesis_id
+        for event in events
+        if isinstance(told := event.payload, StatusSignal) and told.new_status in VERDICTS
+    }
+    doubted = workspace.hypothesis_set.filter(id__in=sources.values(), distrust__isnull=False)
+    ids = set(doubted.values_list("id", flat=True))
+    return {event_id for event_id, source in sources.items() if source in ids}
+
+
 def with_suggestions(workspace: Workspace, items: list[InboxItem]) -> list[InboxEntry]:
     """Suggestions are worked out on reading, so they fit the record as it is now."""
     parents = {
@@ -58,15 +70,17 @@ def with_suggestions(workspace: Workspace, items: list[InboxItem]) -> list[Inbox
         target__status__in=OPEN,
     )
     waiting = set(open_parts.values_list("source", flat=True))
+    in_doubt = _told_of_doubted_verdicts(workspace, [item.event for item in items])
     entries = []
     for item in items:
         event, hypothesis = item.event, item.hypothesis
         assert hypothesis
         hypothesis.workspace = workspace
-        advice = ADVICE.get(item.asked or "") or suggestion(
+        advice = advice_on(item.asked, is_concluded=hypothesis.is_concluded) or suggestion(
             event.payload,
             receiver_is_open=hypothesis.is_open,
             parts_concluded=hypothesis.id not in waiting,
+            source_in_doubt=event.id in in_doubt,
         )
         priority = Priority(item.priority).name.lower()
         entries.append(InboxEntry(event, hypothesis, priority, advice, item.read_at))

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db.models import Case, Max, Q, QuerySet, When
 from django.db.models.functions import Coalesce
 
-from tracker.method.notifications import ADVICE, SIGNAL, Asked, kind_of, prominence, rank_of
+from tracker.method.notifications import SIGNAL, Asked, advice_on, kind_of, prominence, rank_of
 from tracker.method.signals import SIGNAL_TYPES, Priority
 from tracker.models import InboxItem, Subject, Workspace
 from tracker.queries.inbox import with_suggestions
@@ -111,7 +111,8 @@ def _notifications(workspace: Workspace, groups: list[list[InboxItem]]) -> list[
             story.subject,
             _kind(leader),
             Priority(max(each.priority for each in group)).name.lower(),
-            on_signals.get(leader.event.id) or ADVICE.get(_kind(leader)),
+            on_signals.get(leader.event.id)
+            or advice_on(_kind(leader), is_concluded=story.subject.is_concluded),
             [each.event.id for each in group],
             leader.read_at,
         )

@@ -19,6 +19,7 @@ from tracker.queries.attachments import content_of
 from tracker.queries.lookup import in_chunks
 
 MOST_LISTED = 100
+_MOST_EXCERPTS = 5
 # These hold nobody's words, or follow from other columns and are worked out again.
 _NOT_WORDS = re.compile(
     r".*_hash|sealed_.*|sha256|prefix|slug|time_zone|group|signature|message_ids|occasion"
@@ -123,7 +124,7 @@ class Place:
     page_path: str | None
     # How many rows hold it, by table.
     rows: Counter[str]
-    excerpt: str
+    excerpts: list[str]
 
     def counts(self) -> list[tuple[str, int]]:
         return [each for each in self.rows.most_common() if not each[0].endswith(" rows")]
@@ -143,16 +144,15 @@ def _strings(value: Any) -> Iterator[str]:
             yield from _strings(each)
 
 
-def _excerpt(hit: Hit, marker: str) -> str:
-    stem = marker.rstrip("]")
-    text = next((each for each in _strings(list(hit.erased.values())) if stem in each), marker)
-    start, end = max(0, text.find(stem) - 60), text.find(stem) + len(marker) + 60
-    return "…" * bool(start) + text[start:end] + "…" * (end < len(text))
-
-
-def _most_telling(hits: list[Hit]) -> Hit:
-    """Someone's words, since the title is shown anyway."""
-    return next((hit for hit in hits if "content" in hit.erased), hits[0])
+def _excerpts(hits: list[Hit], marker: str) -> list[str]:
+    """Each passage once, though events and answers hold copies of it."""
+    stem, found = marker.rstrip("]"), []
+    for hit in sorted(hits, key=lambda each: "content" not in each.erased):
+        for text in _strings(list(hit.erased.values())):
+            if (at := text.find(stem)) >= 0:
+                start, end = max(0, at - 60), at + len(marker) + 60
+                found.append("…" * bool(start) + text[start:end] + "…" * (end < len(text)))
+    return list(dict.fromkeys(found))[:_MOST_EXCERPTS]
 
 
 def places_of(workspace: Workspace, eraser: Eraser, hits: list[Hit]) -> list[Place]:
@@ -171,7 +171,7 @@ def places_of(workspace: Workspace, eraser: Eraser, hits: list[Hit]) -> list[Pla
             eraser.erase(subject.title) if subject else "Elsewhere in the workspace",
             subject.page_path if subject else None,
             Counter(str(hit.row._meta.verbose_name_plural) for hit in groups[key]),
-            _excerpt(_most_telling(groups[key]), eraser.marker),
+            _excerpts(groups[key], eraser.marker),
         )
         for key in listed
         for subject in [subjects.get(key)]

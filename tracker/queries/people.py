@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from allauth.mfa.models import Authenticator
+from allauth.socialaccount.models import SocialAccount
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 
@@ -13,9 +14,12 @@ from tracker.models import ApiKey, Check, Invitation, Membership, User, Webhook,
 
 
 def list_members(workspace: Workspace) -> QuerySet[Membership]:
-    """Each carries `has_second_factor`."""
+    """Each carries `has_second_factor` and `is_linked`."""
     factors = Authenticator.objects.filter(user=OuterRef("user"))
-    members = workspace.memberships.annotate(has_second_factor=Exists(factors))
+    links = SocialAccount.objects.filter(user=OuterRef("user"))
+    members = workspace.memberships.annotate(
+        has_second_factor=Exists(factors), is_linked=Exists(links)
+    )
     return members.select_related("user").order_by("user__username")
 
 

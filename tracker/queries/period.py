@@ -23,7 +23,7 @@ from tracker.method.times import FIRST_YEAR, OptionalMoment, as_instant, end_of
 from tracker.models import Event, Hypothesis, InvestigationStatus, ReviewRequest, Subject, Workspace
 from tracker.queries.calibration import rows
 from tracker.queries.calibration.totals import Records, sums_by
-from tracker.queries.review_queue import open_requests_in
+from tracker.queries.review_queue import disputed, open_requests_in
 from tracker.queries.reviews import opinions_by_id
 
 Item = TypeVar("Item")
@@ -207,6 +207,16 @@ class PeriodReport:
         waiting, channel = open_requests_in(self.workspace), self.channel
         in_channel = Q(hypothesis__channel=channel) | Q(investigation__channel=channel)
         return _listing(waiting.filter(in_channel) if channel else waiting, RANKED)
+
+    @cached_property
+    def disputed(self) -> Listing[Subject]:
+        """Whenever the verdict was given."""
+        found = [
+            each
+            for each in disputed(self.workspace, LISTED)
+            if self.channel in (None, each.channel)
+        ]
+        return Listing(found[:RANKED], len(found))
 
     @property
     def scored_now(self) -> rows.CalibrationFilter:

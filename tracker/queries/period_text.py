@@ -55,6 +55,9 @@ class _Writer:
         due = f"Overdue since {self.day(each.deadline)}"
         return f"**{due}:** {self.link(each)}, with {inline(each.owner)}."
 
+    def disputed(self, each: Subject) -> str:
+        return f"**Disputed:** {self.link(each)}, with {inline(each.owner)}."
+
     def waiting(self, each: Any) -> str:
         subject, whom = self.link(each.subject), inline(each.reviewer or "any member")
         return f"**Awaits review since {self.day(each.created_at)}:** {subject}. Asked of {whom}."
@@ -84,7 +87,8 @@ def as_markdown(
         + _lines(report.voided, say.voided),
         "Where beliefs moved most": [f"- {say.moved(each)}" for each in report.moved],
         "Where the team disagrees now": _lines(report.disagreements, say.disagreement),
-        "Overdue or awaiting review now": _lines(report.overdue, say.overdue)
+        "Overdue, disputed or awaiting review now": _lines(report.overdue, say.overdue)
+        + _lines(report.disputed, say.disputed)
         + _lines(report.awaiting_review, say.waiting),
         "How the scores moved": say.scores(),
     }

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.db.models import Q
+
 from tracker.method.hints import Notice
 from tracker.method.measurements import Measurement, against_level, overstated
+from tracker.method.review import ReviewState, Stage
 from tracker.models import Attachment, Evidence, Hypothesis, Review
 from tracker.queries import stories
 from tracker.queries.attachments import Files
 from tracker.queries.plans import PLAN_FIELDS, Plan
-from tracker.queries.reviews import reviews_standing_at
+from tracker.queries.reviews import reviews_of
 
 LATEST_SHOWN = 3
 MEASURED_SHOWN = 30
@@ -92,4 +95,11 @@ class Study:
 
     @cached_property
     def reviews(self) -> list[Review]:
-        return list(reviews_standing_at(self.hypothesis, None))
+        """Those that stand, and approvals of the plan as it was before an amendment."""
+        amended = Q(state=ReviewState.STALE, stage=Stage.PLAN)
+        return list(reviews_of(self.hypothesis).filter(Q(state=ReviewState.STANDING) | amended))
+
+    @property
+    def cautions(self) -> list[str]:
+        """On record with its verdict."""
+        return [each["message"] for each in (self.hypothesis.frozen_gate or {}).get("cautions", ())]

@@ -10,6 +10,7 @@ from tracker.method.files import size_in_words
 from tracker.method.markdown import inline, quotation, section, utc_time
 from tracker.method.measurements import figure
 from tracker.models import Attachment, Evidence
+from tracker.queries.review_text import review_line
 from tracker.queries.studies import Study
 
 PLAN_TITLES = {
@@ -81,8 +82,7 @@ class _Writer:
 
     def reviews(self) -> list[str]:
         lines = [
-            f"- {inline(each.created_by)} {each.did}, {utc_time(each.created_at)}"
-            + (f": {inline(each.note)}" if each.note else ".")
+            review_line(each, " (stale: the plan changed afterwards)" * (each.state == "stale"))
             for each in self.study.reviews
         ]
         return lines or ["No review stands."]
@@ -115,6 +115,8 @@ class _Writer:
         own = self.study.files.on(evidence.id, evidence.board_check_id)
         title = f"### {evidence.number}. {evidence.evidence_type.capitalize()}"
         said = [f"By {inline(evidence.created_by)}, {utc_time(evidence.created_at)}."]
+        if evidence.tests_criteria:
+            said.append("It tests the criteria.")
         if evidence.source:
             said.append(f"Source: {inline(evidence.source)}.")
         if evidence.retraction_reason:
@@ -140,6 +142,7 @@ def as_markdown(study: Study, base_url: str) -> str:
     sections = {
         "Where it stands": writer.standing(),
         "Measured results": writer.measured(),
+        "Cautions on record": [f"- {inline(each)}" for each in study.cautions],
         "Reviews": writer.reviews(),
         f"The plan when testing began, {utc_time(began)}" if began else "The plan": writer.plan(),
         "Amendments since": writer.amendments(),

@@ -63,22 +63,22 @@ class RowReader:
     def column(self, field: str) -> str:
         return self.heading[self.places[field]] if field in self.places else ""
 
-    def _cell(self, row: list[str], field: str) -> str:
+    def cell(self, row: list[str], field: str) -> str:
         place = self.places.get(field, len(row))
         return row[place] if place < len(row) else ""
 
     def look_at(self, row: list[str]) -> None:
-        self.confidences.look_at(self._cell(row, "confidence"))
-        self.outcomes.look_at(self._cell(row, "outcome"))
+        self.confidences.look_at(self.cell(row, "confidence"))
+        self.outcomes.look_at(self.cell(row, "outcome"))
         for field in DATES:
-            self.dates.look_at(self.column(field), self._cell(row, field))
+            self.dates.look_at(self.column(field), self.cell(row, field))
 
     def decide(self, rows: Iterable[list[str]]) -> None:
         for column in (self.confidences, self.outcomes, self.dates):
             column.decide()
         for row in rows if "predicted" in self.places or self.says_correct else ():
             with suppress(ValueError):
-                self.lowest = min(self.lowest, self.confidences.read(self._cell(row, "confidence")))
+                self.lowest = min(self.lowest, self.confidences.read(self.cell(row, "confidence")))
 
     def assumptions(self) -> Iterator[str]:
         if self.confidences.scale != "fraction":

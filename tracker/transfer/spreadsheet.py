@@ -10,11 +10,13 @@ from typing import Any, BinaryIO, Generic
 
 from tracker.access.actor import Actor
 from tracker.actions.imports.rows import ImportedRow
-from tracker.actions.imports.sheets import preview_rows, store_rows
+from tracker.actions.imports.sheets import Step, plan_rows, store_rows
 from tracker.method.errors import Refusal
+from tracker.method.wording import listed
 from tracker.models import Import, Workspace
 from tracker.transfer import fatebook, own_csv
 from tracker.transfer.columns import EMPTY, Heading, find_heading
+from tracker.transfer.sheet_report import SheetTally
 from tracker.transfer.sheet_rows import RowReader
 from tracker.transfer.source import (
     DEFAULT_AUTHOR,
@@ -27,17 +29,13 @@ from tracker.transfer.source import (
     batches,
     fingerprint,
 )
-from tracker.transfer.tables import Sheet, sheets_of
+from tracker.transfer.tables import Line, Sheet, column_key, sheets_of
 
 _BATCH = 500
 _SAMPLE = 5
 _PROBLEMS_NAMED = 20
-_NOTES = {
-    "reworded": "{:,} rows were passed over for an id that is here under another statement. If "
-    "they are new, map id to no column.",
-    "left": "{:,} rows differ from what is here, which has been worked on or concluded since, and "
-    "is left as it is.",
-}
+# What people write under their last row.
+_FOOTERS = {"average", "mean", "median", "total", "sum", "count", "brier", "brierscore"}
 
 
 class _Spool(Generic[Item]):
@@ -96,9 +94,7 @@ class Spreadsheet:
         self.layout = Layout([], {}, sheet_names, sheet.name, sheet.encoding)
         if not (reader.is_fatebook or reader.is_ours):
             self.layout.columns, self.layout.mapping = heading.names, mapping
-        lines = _Spool(
-            line for line in chain(heading.first_rows, sheet.lines) if line[1] != heading.names
-        )
+        lines = _Spool(self._without_trimmings(chain(heading.first_rows, sheet.lines), heading))
         for _, row in lines:
             reader.look_at(row)
         self.layout.words = reader.outcomes.open_to_choice
@@ -112,6 +108,17 @@ class Spreadsheet:
             else self._identified(read)
         )
         self._report_problems(problems)
+
+    def _without_trimmings(self, lines: Iterable[Line], heading: Heading) -> Iterator[Line]:
+        """A repeated heading, or a row that sums up the others."""
+        footers = []
+        for number, row in lines:
+            if column_key(self.reader.cell(row, "statement")) in _FOOTERS:
+                footers.append(str(number))
+            elif row != heading.names:
+                yield number, row
+        if footers:
+            self.notes.append(f"Passed over as totals or averages: line {listed(footers)}.")
 
     def _how_it_was_read(self, layout: Layout) -> Iterator[str]:
         if others := [name for name in layout.sheets if name != layout.sheet]:
@@ -187,12 +194,16 @@ class Spreadsheet:
         self.notes += [f"Skipped. {problem}" for problem in named]
 
     def _report(
-        self, take: Callable[[list[ImportedRow]], Counter[str]], progress: Progress
+        self,
+        workspace: Workspace | None,
+        take: Callable[[list[ImportedRow]], list[Step]],
+        progress: Progress,
     ) -> Report:
-        reader, done, counts = self.reader, 0, Counter[str]()
+        reader, done, tally = self.reader, 0, SheetTally(workspace)
         for batch in self.rows.batches():
-            counts += take(batch)
+            tally.add(take(batch))
             progress(done := done + len(batch), sum(self.rows.sizes))
+        counts = tally.counts
         return Report(
             fatebook.NAME
             if reader.is_fatebook
@@ -202,13 +213,12 @@ class Spreadsheet:
             added=Counter({name: counts[name] for name in ("hypotheses", "forecasts")}),
             already_here=counts["same"] + counts["reworded"] + counts["left"],
             changed=Counter({"concluded": counts["concluded"], "read anew": counts["corrected"]}),
-            notes=self.notes
-            + [note.format(counts[name]) for name, note in _NOTES.items() if counts[name]],
+            notes=tally.notes + self.notes,
             layout=self.layout,
         )
 
     def preview(self, workspace: Workspace | None) -> Report:
-        report = self._report(partial(preview_rows, workspace, set()), max)
+        report = self._report(workspace, partial(plan_rows, workspace, set()), max)
         first = list(islice(self.rows, _BATCH))
         # One with other letters shows whether the encoding is right.
         odd = next((row for row in first if not row.statement.isascii()), None)
@@ -219,4 +229,5 @@ class Spreadsheet:
         """Its rows don't depend on each other."""
 
     def store(self, actor: Actor, run: Import, progress: Progress) -> Report:
-        return self._report(partial(store_rows, actor.named(self.author), run, set()), progress)
+        take = partial(store_rows, actor.named(self.author), run, set())
+        return self._report(actor.workspace, take, progress)

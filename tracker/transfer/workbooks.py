@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, time
@@ -17,6 +18,7 @@ WHY_NO_VALUE = "a formula with no value. Open the workbook in a spreadsheet and 
 _MOST_ROWS = 2**20
 # A format may quote or escape a percent sign, which then doesn't scale the number.
 _LITERAL = re.compile(r'"[^"]*"|\\.')
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
 
 
 @contextmanager
@@ -44,6 +46,36 @@ def _shown(cell: Any, written: Any, awaits_calculation: bool) -> str:
     if isinstance(value, int | float) and "%" in (style := cell.number_format or ""):
         return f"{round(value * 100, 10):f}%" if "%" in _LITERAL.sub("", style) else f"{value}%"
     return "" if value is None else str(value)
+
+
+def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By first row: the column and last row of each merged cell, which streaming leaves out."""
+    from openpyxl.utils import range_boundaries
+
+    with sheet._get_source() as xml:
+        # They follow the rows.
+        ending = b"".join(deque(iter(lambda: xml.read(2**20), b""), maxlen=4))
+    merged = defaultdict(list)
+    for found in _MERGED.findall(ending):
+        column, first, _, last = range_boundaries(found.decode())
+        merged[first].append((column - 1, last))
+    return merged
+
+
+def _unmerged(
+    lines: Iterator[tuple[int, list[str]]], merged: dict[int, list[tuple[int, int]]]
+) -> Iterator[tuple[int, list[str]]]:
+    """A cell that is merged over several rows, such as an author's name, holds for each."""
+    carried: dict[int, tuple[int, str]] = {}
+    for number, cells in lines:
+        carried = {column: each for column, each in carried.items() if number <= each[0]}
+        for column, (_, text) in carried.items() if any(cells) else ():
+            cells += [""] * (column + 1 - len(cells))
+            cells[column] = text
+        for column, last in merged.get(number, ()):
+            if column < len(cells):
+                carried[column] = last, cells[column]
+        yield number, cells
 
 
 def _lines(values: Any, formulas: Any, awaits_calculation: bool) -> Iterator[tuple[int, list[str]]]:
@@ -74,7 +106,10 @@ def visible_sheets(file: BinaryIO) -> list[tuple[str, Iterator[tuple[int, list[s
         parts = (name for name in archive.namelist() if name.endswith("workbook.xml"))
         awaits = any(b'fullCalcOnLoad="1"' in archive.read(name) for name in parts)
         return [
-            (sheet.title, _lines(sheet, formulas[sheet.title], awaits))
+            (
+                sheet.title,
+                _unmerged(_lines(sheet, formulas[sheet.title], awaits), _merged_down(sheet)),
+            )
             for sheet in values.worksheets
             if sheet.sheet_state == "visible"
         ]

@@ -24,6 +24,7 @@ from tracker.actions.imports.staging import discard, open_staging
 from tracker.actions.workspaces import WorkspaceChanges
 from tracker.method.errors import Conflict, Refusal, describe
 from tracker.method.events.comments import CommentAdded
+from tracker.method.wording import one_line
 from tracker.models import Comment, Event, Import, Workspace
 from tracker.queries.soundness import UNREADABLE
 from tracker.queries.verification import faults_in_record
@@ -56,6 +57,8 @@ def _comments_among(events: list[Event]) -> list[Comment]:
 
 
 def _in_words(error: Exception) -> str:
+    if isinstance(error, IntegrityError | DataError):
+        return f"a row breaks a rule of its table ({one_line(str(error), 200)})."
     told = describe(error) if isinstance(error, pydantic.ValidationError) else repr(error)
     return told[:500].encode(errors="replace").decode()
 

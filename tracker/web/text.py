@@ -9,14 +9,23 @@ from django.utils.safestring import SafeString
 
 from tracker.method.words import Piece
 
+_WORDS_AROUND = 12
 
-def word_diff(old: str | None, new: str | None) -> SafeString:
+
+def _shortened(words: list[str]) -> list[str]:
+    is_long = len(words) > 3 * _WORDS_AROUND
+    return [*words[:_WORDS_AROUND], "…", *words[-_WORDS_AROUND:]] if is_long else words
+
+
+def word_diff(old: str | None, new: str | None, *, is_brief: bool = False) -> SafeString:
+    """A brief one leaves out the middle of long passages that didn't change."""
     before, after = (re.findall(r"\S+", text or "") for text in (old, new))
     pieces = []
     matcher = difflib.SequenceMatcher(None, before, after)
     for change, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         if change == "equal":
-            pieces.append(("span", after[new_start:new_end]))
+            same = after[new_start:new_end]
+            pieces.append(("span", _shortened(same) if is_brief else same))
         else:
             pieces += [("del", before[old_start:old_end]), ("ins", after[new_start:new_end])]
     return format_html_join(

@@ -1,6 +1,6 @@
 """Which of a spreadsheet's rows are here already, and what importing each then does."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from contextlib import suppress
 from typing import Literal, NamedTuple
 from uuid import UUID
@@ -30,6 +30,15 @@ class Step(NamedTuple):
     here: Hypothesis | None = None
     # Those of its forecasters who were not in the earlier file.
     newcomers: list[ImportedForecaster] = []
+
+    @property
+    def has_other_confidence(self) -> bool:
+        """Than the one that was imported, which stays."""
+        here, said = self.here, self.row.confidence
+        if not (here and here.imported_at and self.kind in ("same", "concluded")):
+            return False
+        is_plain = not (self.row.own_id or self.row.forecasters)
+        return is_plain and said is not None and said != here.opening_forecast
 
 
 def _as_uuid(text: str | None) -> UUID | None:
@@ -120,7 +129,9 @@ class _Earlier:
         return Step(row, "concluded" if _can_conclude(found) else "left", found, newcomers)
 
 
-def _plan(workspace: Workspace | None, claimed: set[UUID], batch: list[ImportedRow]) -> list[Step]:
+def plan_rows(
+    workspace: Workspace | None, claimed: set[UUID], batch: list[ImportedRow]
+) -> list[Step]:
     if not workspace:
         return [Step(row, "hypotheses", newcomers=row.forecasters) for row in batch]
     earlier, steps = _Earlier(workspace, batch, claimed), []
@@ -129,18 +140,6 @@ def _plan(workspace: Workspace | None, claimed: set[UUID], batch: list[ImportedR
         if step.here:
             claimed.add(step.here.id)
     return steps
-
-
-def _counts(steps: list[Step]) -> Counter[str]:
-    counts = Counter[str](step.kind for step in steps)
-    counts["forecasts"] = sum(len(each.forecasts) for step in steps for each in step.newcomers)
-    return counts
-
-
-def preview_rows(
-    workspace: Workspace | None, claimed: set[UUID], batch: list[ImportedRow]
-) -> Counter[str]:
-    return _counts(_plan(workspace, claimed, batch))
 
 
 def _take(journal: Journal, run: Import, step: Step) -> UUID | None:
@@ -170,12 +169,12 @@ def _take(journal: Journal, run: Import, step: Step) -> UUID | None:
 
 def store_rows(
     actor: Actor, run: Import, claimed: set[UUID], batch: list[ImportedRow]
-) -> Counter[str]:
+) -> list[Step]:
     with writing(actor, Power.ADMINISTER, notifies=False) as journal:
         journal.lock_workspace()
-        steps = _plan(actor.workspace, claimed, batch)
+        steps = plan_rows(actor.workspace, claimed, batch)
         delete_hypotheses(
             journal, [step.here.id for step in steps if step.here and step.kind == "corrected"]
         )
         claimed.update(filter(None, [_take(journal, run, step) for step in steps]))
-        return _counts(steps)
+        return steps

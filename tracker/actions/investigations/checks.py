@@ -100,7 +100,9 @@ def _attach_probe(board: HeldBoard, check: Check, probe: Probe | None) -> None:
             probe.baseline.check_fits(kind, "baseline")
         if len(probe.possible_outcomes(kind)) < 2:
             raise InvalidField(
-                "probe", "Every number gives the same outcome. Change the thresholds."
+                "probe",
+                "Every number gives the same outcome. Change the thresholds, or the outcome "
+                "for when none holds.",
             )
         check.outcomes = check.outcomes or _outcomes_named_by(probe)
     if check.probe and _scale_of(check.probe) != _scale_of(pinned):

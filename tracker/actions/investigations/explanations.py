@@ -14,13 +14,15 @@ from tracker.actions.investigations.repeats import check_not_repeated
 from tracker.actions.journal import Journal, Written
 from tracker.actions.revisions import supersede
 from tracker.actions.writing import writing
+from tracker.method import limits
 from tracker.method.confidence import FLOOR, EvidenceType, UpdateMethod
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import boards as events
 from tracker.method.fields import folded
 from tracker.method.times import as_instant
-from tracker.method.wording import quoted
+from tracker.method.wording import cut, quoted
 from tracker.models import Explanation, Investigation
+from tracker.queries.alerts import alert_of
 from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.lookup import Id
 from tracker.queries.recall import find_leads
@@ -211,13 +213,20 @@ def reinvestigate(actor: Actor, investigation_id: Id, sequel: inputs.Sequel) -> 
         first = old.investigation
         if not first.final_verdict:
             raise Conflict("This investigation has no final verdict yet: carry on with its board.")
+        context, alert = sequel.reason or first.context, alert_of(first)
+        if alert and sequel.reason and first.context:
+            context = cut(f"{sequel.reason}\n\n{first.context}", limits.TEXT_CHARS)
         new = inputs.NewInvestigation(
             question=sequel.question or first.question,
-            context=sequel.reason or first.context,
+            context=context,
             channel=first.channel,
             exclusive=first.exclusive,
+            started_at=first.started_at,
         )
         board = open_board(journal, new, parent=first)
+        if alert:
+            # Its repeats and its resolution go where the work goes on.
+            journal.rows.hold(alert).investigation = board.investigation
         for explanation_id in dict.fromkeys(sequel.explanation_ids):
             carried = journal.lock(old.explanation(explanation_id).hypothesis_id)
             revision = Revision(

@@ -14,7 +14,7 @@ from tracker.actions.reviews.ending import close_request, end_review, hold_stand
 from tracker.actions.reviews.inputs import NewReview, Withdrawal
 from tracker.actions.reviews.requests import check_reviewable
 from tracker.actions.writing import writing
-from tracker.method import lifecycle, limits
+from tracker.method import limits
 from tracker.method.errors import Conflict, InvalidField, NotAllowed
 from tracker.method.events import reviews as events
 from tracker.method.events.boards import CheckAdded
@@ -117,7 +117,8 @@ def _approve(
 
 def _ask_for_check(journal: Journal, subject: Subject, review: Review, new: NewReview) -> None:
     if isinstance(subject, Hypothesis):
-        lifecycle.check_open(subject.status)
+        if subject.is_concluded:
+            raise Conflict("This is concluded, so it takes no more checks. Object to dispute it.")
         return _enter(journal, subject, review)
     if len(review.note or "") > limits.STATEMENT_CHARS:
         raise InvalidField("note", f"A check takes at most {limits.STATEMENT_CHARS:,} characters.")

@@ -8,7 +8,7 @@ from tracker.actions.journal import Journal
 from tracker.method.events import reviews as events
 from tracker.method.hints import Notice
 from tracker.method.review import Decision, ReviewState, Stage
-from tracker.models import Review, ReviewRequest, Subject
+from tracker.models import Hypothesis, Review, ReviewRequest, Subject
 from tracker.queries.reviews import standing_reviews
 
 
@@ -47,7 +47,13 @@ def close_request(journal: Journal, subject: Subject, request: ReviewRequest) ->
 
 def make_stale(journal: Journal, subject: Subject, approval: Review) -> None:
     end_review(journal, subject, approval, ReviewState.STALE, events.ApprovalWentStale)
-    message = f"{approval.created_by}’s approval of the {approval.stage} is now stale. Ask again."
+    is_lost = (
+        isinstance(subject, Hypothesis) and subject.evidence_total and approval.stage == Stage.PLAN
+    )
+    then = (
+        "With evidence on record, a new one can’t pass any gate check." if is_lost else "Ask again."
+    )
+    message = f"{approval.created_by}’s approval of the {approval.stage} is now stale. {then}"
     journal.warnings.append(Notice(code="approval_stale", message=message))
 
 

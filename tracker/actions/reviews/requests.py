@@ -23,6 +23,10 @@ from tracker.queries.relationships import neighbourhood
 from tracker.queries.reviews import open_requests, requests_of, why_closed_to_review, why_not_review
 from tracker.queries.subjects import SubjectId
 
+_NOT_YET_EARNED = Notice(
+    code="proposal_not_earned",
+    message="That verdict doesn't pass the gate yet, and until it does no approval can give it.",
+)
 _LATE_PLAN = Notice(
     code="plan_after_evidence",
     message="There is evidence already, so approving the plan won't pass any check of the gate.",
@@ -53,9 +57,9 @@ def _try_conclusion(journal: Journal, hypothesis: Hypothesis, proposed: Proposed
     null = neighbourhood(hypothesis).null_rival
     if proposed.with_null_rival and not (null and null.is_open):
         raise InvalidField("proposed", "It has no open null rival to conclude with it.")
-    journal.warnings += status.gate_now(journal, hypothesis, proposed.verdict).obstacles(
-        proposed.verdict
-    )
+    gate = status.gate_now(journal, hypothesis, proposed.verdict)
+    if obstacles := gate.obstacles(proposed.verdict):
+        journal.warnings += [_NOT_YET_EARNED, *obstacles]
 
 
 def _try_verdict(journal: Journal, investigation: Subject, proposed: NewVerdict) -> None:

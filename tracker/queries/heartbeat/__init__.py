@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from tracker.method.review import RequireReview
 from tracker.queries.agents import portfolio
 from tracker.queries.heartbeat.alone import audit, deadlines, inbox, insights, lessons
 from tracker.queries.heartbeat.asked import asked
@@ -30,6 +31,9 @@ STEPS = {
     "audit": audit,
     "lessons": lessons,
 }
+_NEEDS_APPROVAL = (
+    "Here an agent's verdict needs a person's approval: ask for review, with it as `proposed`."
+)
 
 
 @dataclass
@@ -44,6 +48,12 @@ class Heartbeat:
     @property
     def to_do(self) -> int:
         return sum(step.to_do for step in self.steps)
+
+    @property
+    def review_rule(self) -> str | None:
+        """So that an agent knows before it has a verdict to give."""
+        is_required = RequireReview(self.scope.workspace.require_review).applies(to_person=False)
+        return _NEEDS_APPROVAL if is_required else None
 
     @property
     def truncated(self) -> bool:

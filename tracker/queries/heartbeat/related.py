@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from tracker.method.lifecycle import OPEN, Status
 from tracker.method.links import RelationshipType
@@ -78,22 +78,25 @@ def _cluster_rows(scope: HeartbeatScope, cluster: Cluster) -> Iterator[Heartbeat
         shared = []
 
 
-def _may_be_flagged() -> Exists:
-    """Its cluster has a winner or another open member. Most have neither, and are not read."""
+def _link_that_may_flag() -> Subquery:
+    """To a winner or another open member of its cluster. Most have neither, and are not read.
+
+    Not `Exists`, which PostgreSQL turns into a join of every link with every open hypothesis.
+    """
     me = OuterRef(OuterRef("pk"))
     own = Relationship.objects.filter(Q(source=me) | Q(target=me), cluster__isnull=False)
     standing = [
         Q(**{f"{end}__status__in": (*OPEN, Status.SUPPORTED)}) & ~Q(**{end: OuterRef("pk")})
         for end in ("source", "target")
     ]
-    links = Relationship.objects.filter(cluster__in=own.values("cluster"))
-    return Exists(links.filter(standing[0] | standing[1]))
+    links = Relationship.objects.filter(cluster=Subquery(own.values("cluster")[:1]))
+    return Subquery(links.filter(standing[0] | standing[1]).values("id")[:1])
 
 
 def _rival_rows(scope: HeartbeatScope) -> Iterator[list[HeartbeatRow]]:
     seen: set[UUID | None] = set()
-    candidates = scope.open.filter(_may_be_flagged()).values_list("id", flat=True)
-    for ids in in_chunks(candidates, 2 * scope.most):
+    candidates = scope.open.alias(link=_link_that_may_flag()).filter(link__isnull=False)
+    for ids in in_chunks(candidates.values_list("id", flat=True), 2 * scope.most):
         links = Relationship.objects.filter(cluster__in=links_touching(ids).values("cluster"))
         clusters = defaultdict(list)
         for link in _with_brief_ends(scope, links):

@@ -21,7 +21,8 @@ def _lines(item: HeartbeatRow | Note | Notification) -> list[str]:
     if isinstance(item, Notification):
         return _notification(item)
     if isinstance(item, Note) and item.kind == "investigation":
-        return [f"- Your open investigation `{item.id}`: {inline(item.content)}"]
+        state = ", ".join(f"{name} {said}" for name, said in (item.metadata or {}).items() if said)
+        return [f"- Your open investigation `{item.id}` ({state}): {inline(item.content)}"]
     if isinstance(item, Note):
         return [f"- **{item.kind}** ({inline(item.channel or 'any')}): {inline(item.content)}"]
     hypothesis = item.hypothesis
@@ -48,6 +49,7 @@ def as_markdown(heartbeat: Heartbeat) -> str:
         "",
         f"{portfolio['open']} open of {portfolio['total']} hypotheses. {heartbeat.to_do} to do.",
     ]
+    lines += ["", heartbeat.review_rule] if heartbeat.review_rule else []
     for number, step in enumerate(heartbeat.steps, start=1):
         lines += [
             "",

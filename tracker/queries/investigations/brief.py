@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tracker.method.board_data import Verdict
 from tracker.models import Check
 from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.investigations.cautions import recorded_cautions
@@ -27,8 +28,15 @@ def brief_explanation(row: BoardRow) -> dict[str, Any]:
 
 
 def _brief_result(check: Check) -> dict[str, Any]:
-    earned_nothing = {"after_the_fact": check.held_after_the_fact}
-    return {"id": check.id, "found": check.finding, **without_blanks(earned_nothing)}
+    reading = check.result and check.result["reading"]
+    more = {"value": reading and reading["value"], "after_the_fact": check.held_after_the_fact}
+    return {"id": check.id, "found": check.finding, **without_blanks(more)}
+
+
+def _brief_verdict(verdict: Verdict) -> dict[str, Any]:
+    missing = {"missing": [each["message"] for each in verdict["missing"]]}
+    said = {"result": verdict["result"], "provisional": verdict["provisional"]}
+    return {**said, "summary": verdict["summary"], **without_blanks(missing)}
 
 
 def brief_board(board: Board) -> dict[str, Any]:
@@ -55,9 +63,7 @@ def brief_board(board: Board) -> dict[str, Any]:
             "results": done[-RECENT_RESULTS:],
             "earlier_results": len(done[:-RECENT_RESULTS]) or None,
             "flags": [flag.message for flag in board.flags],
-            "verdict": (
-                verdict and {name: verdict[name] for name in ("result", "provisional", "summary")}
-            ),
+            "verdict": verdict and _brief_verdict(verdict),
             "cautions": [caution["message"] for caution in recorded_cautions(board)],
             "lesson": investigation.lesson,
         }

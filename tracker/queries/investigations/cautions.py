@@ -72,9 +72,22 @@ def verdict_cautions(board: Board, causes: list[BoardRow]) -> list[Remark]:
     """For a verdict that names `causes`, or with none for Not found."""
     if not causes:
         return not_found_cautions(board)
-    return gate_cautions(board, causes) + [
-        _caution(row, "rival_still_stands", "It still stands and fits as well.")
-        for row in level_rivals(board, causes)
+    level = level_rivals(board, causes)
+    untested = [
+        row
+        for row in board.rows
+        if board.investigation.exclusive and row.stands and row.untested and row not in level
+    ]
+    return [
+        *gate_cautions(board, causes),
+        *(
+            _caution(row, "rival_still_stands", "It still stands and fits as well.")
+            for row in level
+        ),
+        *(
+            _caution(row, "rival_untested", "It still stands, and was never tested.")
+            for row in untested
+        ),
     ]
 
 

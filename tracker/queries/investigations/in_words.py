@@ -25,7 +25,9 @@ def views_in_words(board: Board, check: Check) -> list[tuple[BoardRow, str]]:
     said = {key: f"predicts {' or '.join(each)}" for key, each in check.predictions.items()}
     for key, cell in check.cells.items():
         words = rating_in_words(cell["rating"], after_the_fact=cell["after_the_fact"])
-        said[key] = f"{words} ({said.get(key, 'rated after the fact')})"
+        how = said.get(key, "rated after the fact")
+        is_late = key in check.held_after_the_fact
+        said[key] = f"{words} ({how}{', after the fact: the answer had been seen' * is_late})"
     return [(row, said[key]) for key, row in board.by_key.items() if key in said]
 
 

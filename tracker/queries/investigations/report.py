@@ -9,6 +9,7 @@ from tracker.models import Investigation
 from tracker.queries.investigations.board import Board
 from tracker.queries.investigations.cautions import recorded_cautions
 from tracker.queries.investigations.in_words import state_in_words, views_in_words
+from tracker.queries.review_text import review_line
 from tracker.queries.reviews import reviews_standing_at
 
 FIX_WORKED = {True: "it worked", False: "it did not work", None: "not yet known to work"}
@@ -32,12 +33,8 @@ def _distrust(investigation: Investigation) -> list[str]:
 
 
 def _reviews(board: Board) -> list[str]:
-    lines = [
-        f"- {inline(each.created_by)} {each.did}, {utc_time(each.created_at)}"
-        + (f": {inline(each.note)}" if each.note else ".")
-        for each in reviews_standing_at(board.investigation, board.as_of)
-    ]
-    return section("Reviews", lines)
+    reviews = reviews_standing_at(board.investigation, board.as_of)
+    return section("Reviews", [review_line(each) for each in reviews])
 
 
 def _verdict(board: Board) -> list[str]:

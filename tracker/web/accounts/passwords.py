@@ -32,7 +32,7 @@ RESET_SECONDS = 1
 
 
 def _no_password() -> str:
-    return f"This account has no use for a password. Sign in with {settings.OIDC_NAME}."
+    return f"This account takes no password. Sign in with {settings.OIDC_NAME}."
 
 
 def _send(message: EmailMessage) -> None:

@@ -28,6 +28,7 @@ from tracker.method.forecasts import why_not_blind
 from tracker.method.lifecycle import Status
 from tracker.models import Subject
 from tracker.queries.relationships import neighbourhood
+from tracker.queries.reviews import opinions_of
 from tracker.web.forms.base import ActionForm, HypothesisForm
 from tracker.web.forms.with_files import WithFiles
 
@@ -118,6 +119,12 @@ def amendment_reason() -> Line:
     )
 
 
+_ENDS_APPROVED_PLAN = (
+    "Its plan was approved before any evidence, which lets a clean result pass the gate. A change "
+    "to the statement, criteria, study design or deadline ends that for good."
+)
+
+
 class EditForm(ChangeForm, WithFiles, ClaimFields):
     route = "edit"
     title = "Edit"
@@ -133,6 +140,8 @@ class EditForm(ChangeForm, WithFiles, ClaimFields):
         hypothesis = self.hypothesis
         if hypothesis.status in lifecycle.OPEN:
             self.intro = "For corrections. To test a different claim, choose More, then Revise."
+            if hypothesis.evidence_total and opinions_of(hypothesis).early_plan_approvers:
+                self.intro = _ENDS_APPROVED_PLAN
             unused = {"outcome"} if hypothesis.outcome is None else set()
             if hypothesis.status != Status.TESTING:
                 unused.add("reason")

@@ -198,7 +198,8 @@ class MatrixImportForm(BoardForm):
     title = submit_label = "Import a matrix"
     intro = (
         "A CSV or xlsx file with the columns evidence, credibility and relevance, then one for each"
-        " explanation, rated CC, C, N, I, II or NA, or from ++ to --."
+        " explanation, rated CC (fits strongly), C, N (neutral), I, II (strongly against) or NA,"
+        " or from ++ to --. A column that names no explanation here adds one."
     )
     file = forms.FileField()
 
@@ -220,17 +221,32 @@ class ReinvestigateForm(BoardForm):
     question = Text("Question", required=True)
     reason = Text("What has changed?")
     explanation_ids = forms.MultipleChoiceField(
-        label="Carry over", required=False, widget=forms.CheckboxSelectMultiple
+        label="Carry over",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"invalid_choice": "One that you ticked has since been carried elsewhere."},
     )
 
     def prepare(self) -> None:
         self.suggest(question=self.investigation.question)
         rows = (
             row
-            for row in self.board.rows
+            for row in sorted(self.board.rows, key=lambda row: row.explanation.number)
             if row.hypothesis.shown_status not in ("revised", "archived")
         )
         self.offer("explanation_ids", labelled(rows))
+        self.sequels = list(self.investigation.sequels.order_by("created_at"))
+        if self.sequels:
+            self.intro = (
+                f"{self.sequels[-1].created_by} has already re-investigated this. Carry on there, "
+                "unless you want a second board."
+            )
+
+    def rests_on(self) -> dict[str, str]:
+        return {"Re-investigated by": ", ".join(each.created_by for each in self.sequels)}
+
+    def stale_message(self) -> str:
+        return "Someone re-investigated this while your form was open, so nothing was opened."
 
     def submit(self) -> Any:
         opened = explanations.reinvestigate(

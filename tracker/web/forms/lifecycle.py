@@ -14,8 +14,9 @@ from tracker.method.errors import NotFound
 from tracker.method.lifecycle import Status
 from tracker.method.review import Stage
 from tracker.method.roles import Power
-from tracker.method.wording import quoted
+from tracker.method.wording import listed, quoted
 from tracker.models import Hypothesis, Subject
+from tracker.queries.forecasts import awaited_forecasters
 from tracker.queries.gate import gate_facts, gate_of
 from tracker.queries.relationships import neighbourhood
 from tracker.queries.reviews import opinions_of
@@ -82,6 +83,8 @@ class StartTestingForm(ChangeForm):
     def prepare(self) -> None:
         """Asks only for what is not on record yet."""
         hypothesis = self.hypothesis
+        if awaited := awaited_forecasters(hypothesis):
+            self.intro += f" It is then too late for an opening forecast from {listed(awaited)}."
         known = {
             "falsification_criteria": hypothesis.falsification_criteria,
             "sureness": hypothesis.confidence_stated,

@@ -103,7 +103,7 @@ class ReviewForm(StagedForm):
             (Decision.ASK_FOR_CHECK.value, "Ask for a check"),
         ],
     )
-    note = Text("Note", rows=3, hint="Needed to object, or to ask for a check")
+    note = Text("Note", rows=3)
 
     def prepare(self) -> None:
         discussion = Discussion(self.subject, self.actor.name)
@@ -111,6 +111,9 @@ class ReviewForm(StagedForm):
         self.awaited = awaited_in_words(self.subject, discussion.proposal)
         self.findings = findings_in_words(self.subject)
         subject = self.subject
+        self.fields["note"].widget.attrs["placeholder"] = (
+            f"Needed to object, or to ask {subject.owner} for a check"
+        )
         is_closed = subject.is_concluded and not (
             isinstance(subject, Investigation) and subject.is_open_for_work
         )

@@ -34,7 +34,10 @@ def _thresholds(typed: str) -> list[dict[str, str]]:
     thresholds = []
     for line in lines:
         if not (found := _THRESHOLD.fullmatch(line)):
-            raise InvalidField("thresholds", f"Write “{line[:80]}” like “>= 10: many”.")
+            raise InvalidField(
+                "thresholds",
+                f"Write “{line[:80]}” as a comparison, a colon and an outcome: “>= 10: many”.",
+            )
         op, value, outcome = found.groups()
         thresholds.append({"op": "==" if op == "=" else op, "value": value, "outcome": outcome})
     return thresholds
@@ -72,7 +75,9 @@ class ProbeForm(MatrixForm):
         self.intro = f"A probe answers {quoted(check.question)} with one number from a source."
         named = [(each.name, f"{each.name} ({each.kind})") for each in self.sources]
         self.offer("source", [*named, ("", "None: do this check by hand")])
-        example = f"> 0: {next(iter(check.outcomes), 'yes')}"
+        # Finding something is most often a yes.
+        outcomes = sorted(check.outcomes, key=lambda each: each.casefold() != "yes")
+        example = f"> 0: {next(iter(outcomes), 'yes')}"
         thresholds = self.fields["thresholds"]
         thresholds.widget.attrs["placeholder"] = example
         thresholds.help_text = "The first that holds counts."
@@ -99,7 +104,7 @@ class ProbeForm(MatrixForm):
         else:
             self.suggest(
                 source=named and named[0][0],
-                otherwise=(check.outcomes and check.outcomes[-1]) or None,
+                otherwise=outcomes[-1] if outcomes else None,
             )
 
     def rests_on(self) -> dict[str, str]:

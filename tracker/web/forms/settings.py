@@ -31,7 +31,8 @@ from tracker.web.pages import settings as pages
 
 ROLES = [(role.value, role.capitalize()) for role in Role]
 ROLES_HELP = (
-    "Viewers read and comment. Members write. Admins also manage people, keys and settings."
+    "Viewers read, comment, forecast and review, and their approval can give a proposed verdict. "
+    "Members also write. Admins also manage people, keys and settings."
 )
 PROBES_HELP = "Probes read this workspace’s sources, such as logs and databases."
 
@@ -157,6 +158,11 @@ class RoleForm(MemberForm):
     confirmation = "Role changed."
     role = Choice("Role", ROLES, help_text=ROLES_HELP)
     can_probe = Tick("May write and run probes", help_text=PROBES_HELP)
+
+    def prepare(self) -> None:
+        super().prepare()
+        if role_comes_from_groups(self.member):
+            self.intro = "Their role comes from their groups, so change it at the sign-on provider."
 
     def submit(self) -> None:
         role, can_probe = Role(self.cleaned_data["role"]), self.cleaned_data["can_probe"]

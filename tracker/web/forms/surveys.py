@@ -49,7 +49,10 @@ class SurveyPeriodForm(SurveyForm):
 class FindingAsExplanationForm(BoardForm):
     route = "finding_as_explanation"
     title = submit_label = "Add as an explanation"
-    confirmation = "It is on the board, untested. Add a rival, then a check on which they disagree."
+    confirmation = (
+        "It is on the board, untested. Reword it as a claim, add a rival, and then a check on "
+        "which they disagree."
+    )
     role: surveys.FindingRole = "explanation"
 
     def submit(self) -> Any:
