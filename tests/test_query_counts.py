@@ -56,7 +56,7 @@ def grow(sample, team, numbers):
 
 
 @pytest.mark.slow
-def test_five_rows_and_two_hundred_take_the_same_queries(admin_api, admin, team, superuser):
+def test_five_rows_and_more_than_a_page_take_the_same_queries(admin_api, admin, team, superuser):
     sample = SampleRecord(admin_api, team)
     person, operator = signed_in(admin), signed_in(superuser)
 
@@ -79,7 +79,7 @@ def test_five_rows_and_two_hundred_take_the_same_queries(admin_api, admin, team,
     grow(sample, team, range(5))
     counts()  # Warms caches, and stores the key's last use.
     few = counts()
-    grow(sample, team, range(5, 200))
+    grow(sample, team, range(5, 60))
     admin_api.get("/workspace")
     grown = {
         route: number - few[route] for route, number in counts().items() if number != few[route]

@@ -8,7 +8,7 @@ import pytest
 import schemathesis
 from django.core import signals
 from django.core.wsgi import get_wsgi_application
-from django.db import close_old_connections
+from django.db import close_old_connections, transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
@@ -23,6 +23,7 @@ OPERATIONS = [
     for path, methods in ninja.get_openapi_schema()["paths"].items()
     for method in methods
 ]
+SHARES = 4
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -48,9 +49,7 @@ def sample(admin_api, team):
         signal.connect(close_old_connections)
 
 
-@pytest.mark.parametrize(("method", "path"), OPERATIONS)
-def test_no_500_and_no_answer_outside_the_schema(schema, sample, method, path):
-    application = get_wsgi_application()
+def try_operation(schema, sample, application, method, path):
     operation = schema[path][method]
     cases = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
 
@@ -63,6 +62,16 @@ def test_no_500_and_no_answer_outside_the_schema(schema, sample, method, path):
         case.validate_response(response, checks=CHECKS)
 
     holds()
+
+
+# In shares, since making the sample takes longer than trying one operation.
+@pytest.mark.parametrize("share", range(SHARES))
+def test_no_500_and_no_answer_outside_the_schema(schema, sample, share):
+    application = get_wsgi_application()
+    for method, path in OPERATIONS[share::SHARES]:
+        with transaction.atomic():
+            try_operation(schema, sample, application, method, path)
+            transaction.set_rollback(True)
 
 
 def test_no_two_models_share_a_name_in_the_document():

@@ -37,12 +37,14 @@ SIGNED_OUT = ["/accounts/login/", "/accounts/reset/", "/accounts/signup/", "/joi
 
 def faults(page):
     found = []
+    # Once for both looks, and only the violations come back: each takes longer than the check.
+    page.evaluate(Axe().axe_script)
     for scheme, width in (("light", 1280), ("dark", 375)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
         found += [
             f"{scheme}: {violation['id']} at {violation['nodes'][0]['html'][:160]}"
-            for violation in Axe().run(page, options=AXE).response["violations"]
+            for violation in page.evaluate("async (how) => (await axe.run(how)).violations", AXE)
         ]
     if page.evaluate("document.documentElement.scrollWidth") > 375:
         found.append("scrolls sideways")

@@ -28,7 +28,7 @@ def test_from_writing_a_probe_to_accepting_the_draft(visit, superuser, api, team
     expect(page.get_by_label("The source’s answer")).to_contain_text("1 of 1 lines match")
     page.get_by_label("Thresholds").fill("lots")
     press(page, "Save probe")
-    expect(page.get_by_text("like “>= 10: many”")).to_be_visible()
+    expect(page.get_by_text("an outcome: “>= 10: many”")).to_be_visible()
     fill_in(page, "Probe", "Save probe", thresholds="> 0: many")
 
     press(page, "Run the probes")

@@ -20,7 +20,7 @@ GIVE_OTHER_ANSWERS = {
     # It has one more step.
     "/agents/analysis-agent/status",
     # They name a version.
-    *("/export", "/skill/version"),
+    *("/export", "/health", "/skill/version"),
 }
 
 
