@@ -82,8 +82,10 @@ def test_five_rows_and_more_than_a_page_take_the_same_queries(admin_api, admin, 
     grow(sample, team, range(5, 60))
     admin_api.get("/workspace")
     grown = {
-        route: number - few[route] for route, number in counts().items() if number != few[route]
+        route: number - few[route] for route, number in counts().items() if number > few[route]
     }
+    # Verdicts in doubt are looked up once, and only if the page tells of a verdict.
+    assert grown.pop("inbox", 0) <= 1
     # The heartbeat reads rivals in doubling batches until it has enough, at three queries each.
     assert all("/heartbeat/" in route and more <= 3 for route, more in grown.items()), grown
 
