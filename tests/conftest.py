@@ -1,5 +1,6 @@
 """The cast: a team with an admin, a member, a viewer and an agent, and an outsider's workspace."""
 
+import gc
 import os
 import shutil
 from functools import partial
@@ -43,6 +44,12 @@ def pytest_collection_modifyitems(config, items):
         left_out = [item for item in items if LEFT_OUT_BY_DEFAULT & marks_of(item)]
         config.hook.pytest_deselected(items=left_out)
         items[:] = [item for item in items if item not in left_out]
+
+
+def pytest_collection_finish():
+    # Going through every loaded module again and again took a seventh of the tests' time.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def marks_of(item):
