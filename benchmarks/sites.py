@@ -51,10 +51,10 @@ class Site:
         self.key_header = {"X-API-Key": key}
         self.headers = {"Cookie": "; ".join(map("=".join, cookies))}
 
-    def time(self, path):
+    def time(self, path, body=None):
         headers = self.key_header if path.startswith("/api/") else self.headers
         client = Client(self.server.port, headers)
-        seconds, went_well = client.time(path)
+        seconds, went_well = client.time(path, body)
         client.connection.close()
         assert went_well, path
         return seconds
