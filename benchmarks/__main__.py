@@ -14,7 +14,18 @@ from tests.support import first_release
 from tests.support.postgres import Postgres
 
 DATABASES = ("SQLite", "PostgreSQL")
-PARTS = ("pages", "search", "scans", "assets", "mcp", "release", "crowds", "heavy", "throughput", "import")
+PARTS = (
+    "pages",
+    "search",
+    "scans",
+    "assets",
+    "mcp",
+    "release",
+    "crowds",
+    "heavy",
+    "throughput",
+    "import",
+)
 
 
 def rows_of(database, folder, scratch, parts):
@@ -45,7 +56,9 @@ def rows_of(database, folder, scratch, parts):
             "release": chain(release.calibration(old, large), release.export(old, large)),
             # After the rest, since these add rows.
             "crowds": chain(crowds.tabs(large), crowds.blocked_writers(large)),
-            "heavy": chain(heavy.lineage(small), heavy.long_history(small), heavy.large_matrix(small)),
+            "heavy": chain(
+                heavy.lineage(small), heavy.long_history(small), heavy.large_matrix(small)
+            ),
             "throughput": measures.throughput(large, old),
             "import": release.importing(scratch, postgres),
         }

@@ -10,10 +10,11 @@ from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.conftest import configure, make_key
+from tests.conftest import configure, make_key, page_of, signed_in
 from tests.reviews.conftest import kinds, settled_board
 from tests.support.agent import Agent, codes, id_of
 from tests.support.board import Board
+from tests.support.forms import text_of
 from tests.support.mcp_client import over_http
 from tests.support.server import Installation
 from tests.test_releases import RELEASES, unpack
@@ -304,3 +305,10 @@ def test_history_from_the_first_release_is_read_by_todays_rules(tmp_path):
             ("voided",)
         }
     new.close()
+
+
+def test_every_reason_for_a_changed_forecast_stays_on_the_page(api, member):
+    path, other = api.claim(), api.named("other")
+    for probability, rationale in ((0.7, "A hunch"), (0.55, "The pilot"), (0.4, None)):
+        other.forecast(path, probability, rationale=rationale)
+    assert "At 55%: The pilot At 70%: A hunch" in text_of(signed_in(member).get(page_of(path)))

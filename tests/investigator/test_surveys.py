@@ -105,6 +105,27 @@ def test_a_prediction_that_repeats_what_was_seen_is_after_the_fact(board, asked,
     assert [each["tests_criteria"] for each in evidence] == [True, not is_after_the_fact]
 
 
+@pytest.mark.parametrize(("since", "is_after_the_fact"), [("14:00", True), ("13:30", False)])
+def test_so_is_one_that_counts_in_a_log_found_silent(board, logs, since, is_after_the_fact):
+    lines = (f"2025-03-01T13:{minute:02}:00Z INFO renewed\n" for minute in range(55))
+    Path(logs.location, "renewer.log").write_text("".join(lines))
+    surveyed(board)
+    [stopped] = board.propose("The renewer stopped")
+    period = {"since": f"2025-03-01T{since}:00Z", "until": "2025-03-01T14:20:00Z"}
+    asked = probe("logs", "renewed", files="renewer.log", **period)
+    outcomes = ["no", "yes"] if is_after_the_fact else ["yes", "no"]
+    board.check({stopped: outcomes[0]}, outcomes[1], probe=asked)
+    run_now(board)
+    [check] = board.get()["checks"]
+    assert check["result"]["outcome"] == outcomes[0]
+    assert check["rated_after_the_fact"] == [stopped] * is_after_the_fact
+
+
+def test_a_pattern_that_cannot_be_read_is_told_when_it_is_saved(board):
+    saved = board.api.post(f"{board.path}/checks", question="Q", probe=probe("logs", "(crash"))
+    assert "RE2" in saved["warnings"][0]["message"]
+
+
 def test_a_threshold_that_is_moved_after_a_look_earns_nothing(board):
     tuned, other = board.propose("Tuned", "Other")
     asked = probe("logs", "served")

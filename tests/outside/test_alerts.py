@@ -229,3 +229,7 @@ def test_an_alert_and_its_start_go_along_to_a_new_board(api, team, member):
     assert send(api, group(status="resolved"))["investigation_id"] == again["id"]
     assert "agent has already re-investigated this" in late.send().text
     assert (Investigation.objects.count(), list(discrepancies(team))) == (2, [])
+    second = api.post(f"{first}/reinvestigate", reason="Once more")
+    assert "severity=page" in second["context"]
+    assert again["id"] in second["warnings"][0]["message"]
+    assert "**Labels:**" in api.send("GET", f"{first}/report").text

@@ -321,6 +321,7 @@ def test_the_cost_of_amending_an_approved_plan_is_told_and_stays_in_the_report(
 ):
     path = study(api)
     researcher.review(path, "approve", stage="plan")
+    assert "ask for approval again" in lead.read(f"{page_of(path)}edit/")
     run(api, path, "supporting")
     assert "ends that for good" in lead.read(f"{page_of(path)}edit/")
     [warning] = api.patch(path, experimental_design="No bots", reason="Bots")["warnings"][-1:]
@@ -331,5 +332,6 @@ def test_the_cost_of_amending_an_approved_plan_is_told_and_stays_in_the_report(
 def test_whoever_needs_approval_hears_at_once_what_the_gate_lacks(api, team):
     configure(team, require_review="agents")
     heartbeat = api.send("GET", "/agents/agent/status", params={"format": "markdown"}).text
+    assert api.get("/agents/agent/status")["review_rule"] in heartbeat
     refusal = api.patch(api.testing(), 409, status="supported")["detail"]
     assert ("needs a person's approval" in heartbeat, "Add a rival" in refusal) == (True, True)

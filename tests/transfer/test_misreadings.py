@@ -263,3 +263,19 @@ def test_a_merged_cell_holds_for_its_rows_and_an_average_is_no_forecast(load):
     assert "Passed over as totals or averages: line 7." in load(content.getvalue())
     assert column("statement") == ["A", "B", "C", "D"]
     assert column("created_by") == ["ann", "ann", "bob", "imported"]
+
+
+@pytest.mark.parametrize(
+    "footer", ["Total,8,", ",Team average:,0.2", ",Total (2 predictions),0.4", ",Grand Total,0.4"]
+)
+def test_a_row_that_sums_up_is_no_forecast_but_a_claim_about_a_total_is(load, footer):
+    told = load(f"project,claim,p\nTotal,It ships,0.7\nweb,Total sales double,0.2\n{footer}")
+    assert "totals or averages: line 4." in told
+    assert column("statement") == ["It ships", "Total sales double"]
+
+
+def test_a_name_in_another_case_or_spacing_is_the_same_author(load):
+    sheet = "author,claim,p\nJon Smith,A,.1\njon smith ,B,.2\nJon  Smith,C,.3\nJohn Smith,D,.4"
+    assert "taken for one, as in Jon Smith." in load(sheet)
+    load(sheet + "\njon smith,E,.5\njon smith,F,.6")
+    assert column("created_by") == ["Jon Smith"] * 3 + ["John Smith"] + ["Jon Smith"] * 2

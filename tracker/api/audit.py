@@ -38,7 +38,7 @@ class RedactedPlace(Shape):
     title: str
     url: PageUrl | None = source("page_path")
     rows: dict[str, int] = Field(description="How many hold it, by table.")
-    excerpts: list[str] = Field(description="Up to five passages, with the marker in place.")
+    excerpts: list[str] = Field(description="Five passages at most, then how many more.")
 
 
 class RedactedFile(Shape):

@@ -156,7 +156,7 @@ class Comparison:
             else:
                 continue
             told = {"kind": FindingKind.SILENT, "text": text, "first_seen": at, **counts}
-            yield Candidate(Finding.model_validate(told), 6.5)
+            yield Candidate(Finding.model_validate({**told, "names": [name]}), 6.5)
 
 
 def survey_files(folder: Folder, window: Window, deadline: Deadline) -> Surveyed:

@@ -189,7 +189,7 @@ def heartbeat_review(actor: Actor, arguments: InChannel) -> Json:
         "agent": found.scope.author,
         "open": found.portfolio["open"],
         "to_do": found.to_do,
-        **without_blanks({"review": found.review_rule}),
+        **without_blanks({"review_rule": found.review_rule}),
         **steps,
     }
 

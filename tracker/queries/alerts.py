@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
 
+from tracker.method.events.alerts import AlertFired
 from tracker.models import Alert, Investigation, PagerDutyConnection, Workspace
 
 HOUR = timedelta(hours=1)
@@ -26,3 +27,9 @@ def full_until(alerts: QuerySet[Alert], per_hour: int, now: datetime) -> datetim
 def pagerduty_of(slug: str) -> PagerDutyConnection | None:
     connections = PagerDutyConnection.objects.select_related("key__workspace", "key__owner")
     return connections.filter(workspace__slug=slug, key__revoked_at=None).first()
+
+
+def was_alerted(investigation: Investigation) -> bool:
+    """Its context then holds the alert's labels and links, even if the alert has moved on."""
+    fired = investigation.events.filter(event_type=AlertFired.event_type)
+    return bool(alert_of(investigation)) or fired.exists()

@@ -14,6 +14,8 @@ from tracker.method.lifecycle import BEFORE_TESTING
 from tracker.models import Forecast, Hypothesis
 from tracker.queries.history import histories_of
 
+_REASONS_SHOWN = 4
+
 
 def _own_names(reader: Actor) -> set[str]:
     """A key may write under any name, so only its label and its owner count as its own."""
@@ -74,9 +76,10 @@ class Line:
         return self.steps[-1].rationale
 
     @property
-    def earlier_reason(self) -> Step | None:
-        """The first step that gave one, unless that is the latest."""
-        return next((step for step in self.steps[:-1] if step.rationale), None)
+    def earlier_reasons(self) -> list[Step]:
+        """Of the steps before the latest that gave one: the first, and the last few."""
+        reasoned = [step for step in self.steps[:-1] if step.rationale]
+        return reasoned[:1] + reasoned[1:][-_REASONS_SHOWN:]
 
     @property
     def created_at(self) -> datetime:

@@ -152,7 +152,9 @@ def _excerpts(hits: list[Hit], marker: str) -> list[str]:
             if (at := text.find(stem)) >= 0:
                 start, end = max(0, at - 60), at + len(marker) + 60
                 found.append("…" * bool(start) + text[start:end] + "…" * (end < len(text)))
-    return list(dict.fromkeys(found))[:_MOST_EXCERPTS]
+    distinct = list(dict.fromkeys(found))
+    more = len(distinct) - _MOST_EXCERPTS
+    return distinct[:_MOST_EXCERPTS] + [f"… and {more:,} more."] * (more > 0)
 
 
 def places_of(workspace: Workspace, eraser: Eraser, hits: list[Hit]) -> list[Place]:

@@ -319,6 +319,7 @@ class Heartbeat(Shape):
     portfolio: Portfolio
     to_do: int
     steps: list[HeartbeatStep]
+    review_rule: str | None = Field(description="Set where an agent's verdict needs approval.")
 
 
 class Scores(Shape):

@@ -12,6 +12,7 @@ from tracker.actions.imports.rows import ImportedRow
 from tracker.method.errors import describe
 from tracker.method.lifecycle import Status
 from tracker.transfer import cells, fatebook, own_csv
+from tracker.transfer.authors import Authors
 from tracker.transfer.columns import DATES, Heading
 from tracker.transfer.source import Options
 from tracker.transfer.tables import plain_key
@@ -48,6 +49,7 @@ class RowReader:
         self.confidences = cells.Confidences(self.column("confidence"), scale)
         self.outcomes = cells.Outcomes(self.column("outcome"), options.outcomes)
         self.dates = cells.Dates(options.date_order)
+        self.authors = Authors()
         self.says_correct = plain_key(self.column("outcome")) in ("correct", "right")
         self.lowest: float = 1
         self.latest = timezone.now() + _ZONES
@@ -70,6 +72,9 @@ class RowReader:
     def look_at(self, row: list[str]) -> None:
         self.confidences.look_at(self.cell(row, "confidence"))
         self.outcomes.look_at(self.cell(row, "outcome"))
+        # Programs write those files, and their names are exact.
+        if not (self.is_fatebook or self.is_ours):
+            self.authors.look_at(self.cell(row, "created_by"))
         for field in DATES:
             self.dates.look_at(self.column(field), self.cell(row, field))
 
@@ -81,6 +86,7 @@ class RowReader:
                 self.lowest = min(self.lowest, self.confidences.read(self.cell(row, "confidence")))
 
     def assumptions(self) -> Iterator[str]:
+        yield from self.authors.assumptions()
         if self.confidences.scale != "fraction":
             scale = {"mixed": "percent above 1"}.get(
                 str(self.confidences.scale), self.confidences.scale

@@ -1,6 +1,7 @@
 """Forecasts from a CSV, TSV or xlsx file. Rows wait on disk between passes, to spare memory."""
 
 import pickle
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -35,7 +36,17 @@ _BATCH = 500
 _SAMPLE = 5
 _PROBLEMS_NAMED = 20
 # What people write under their last row.
-_FOOTERS = {"average", "mean", "median", "total", "sum", "count", "brier", "brierscore"}
+_FOOTER = re.compile(
+    r"(team|grand|overall|sub|our|my|running)?(average|avg|mean|median|total|sum|count|brier)s?"
+    r"(brier)?(score|confidence|probability|accuracy|forecasts|predictions)?"
+)
+_ASIDE = re.compile(r"\([^()]*\)")
+
+
+def _sums_up(statement: str, row: list[str]) -> bool:
+    """Its label stands in the statement's place, or beside a bare number there."""
+    labels = [statement] if any(map(str.isalpha, statement)) else row
+    return any(_FOOTER.fullmatch(column_key(_ASIDE.sub("", each))) for each in labels)
 
 
 class _Spool(Generic[Item]):
@@ -113,7 +124,7 @@ class Spreadsheet:
         """A repeated heading, or a row that sums up the others."""
         footers = []
         for number, row in lines:
-            if column_key(self.reader.cell(row, "statement")) in _FOOTERS:
+            if _sums_up(self.reader.cell(row, "statement"), row):
                 footers.append(str(number))
             elif row != heading.names:
                 yield number, row
@@ -180,6 +191,8 @@ class Spreadsheet:
                     row.id_while_open = numbered(f"open {fingerprint([still_open, rest])}").replace(
                         "open ", "row:"
                     )
+            # Last, so that a row is known again however the others spell its author.
+            row.created_by = self.reader.authors.usual(row.created_by)
             yield row
 
     def _report_problems(self, problems: list[str]) -> None:

@@ -11,8 +11,9 @@ from tracker.actions.investigations import inputs
 from tracker.actions.investigations.held import HeldBoard, hold_board
 from tracker.actions.journal import Written
 from tracker.actions.writing import writing
+from tracker.logfiles.matching import Pattern
 from tracker.method.board_data import StoredProbe
-from tracker.method.errors import Conflict, InvalidField, NotFound, describe
+from tracker.method.errors import Conflict, CouldNotCheck, InvalidField, NotFound, describe
 from tracker.method.events import boards as events
 from tracker.method.hints import Notice
 from tracker.method.probes import Probe, SourceKind
@@ -80,6 +81,16 @@ def _scale_of(probe: StoredProbe | None) -> object:
     return probe and (probe["thresholds"], probe["otherwise"])
 
 
+def _unreadable_patterns(probe: Probe) -> list[Notice]:
+    try:
+        for query in probe.queries():
+            for text in filter(None, (query.query, query.exclude)):
+                Pattern(text)
+    except CouldNotCheck as failure:
+        return [Notice(code="bad_pattern", message=f"The probe can't run: {failure.reason}")]
+    return []
+
+
 def _attach_probe(board: HeldBoard, check: Check, probe: Probe | None) -> None:
     actor = board.journal.actor
     pinned = probe.pinned(actor.workspace.zone) if probe else None
@@ -104,6 +115,8 @@ def _attach_probe(board: HeldBoard, check: Check, probe: Probe | None) -> None:
                 "Every number gives the same outcome. Change the thresholds, or the outcome "
                 "for when none holds.",
             )
+        if kind == SourceKind.LOGS:
+            board.journal.warnings += _unreadable_patterns(probe)
         check.outcomes = check.outcomes or _outcomes_named_by(probe)
     if check.probe and _scale_of(check.probe) != _scale_of(pinned):
         # Moving a threshold changes what each explanation predicts.

@@ -19,10 +19,11 @@ from tracker.method.confidence import FLOOR, EvidenceType, UpdateMethod
 from tracker.method.errors import Conflict, InvalidField
 from tracker.method.events import boards as events
 from tracker.method.fields import folded
+from tracker.method.hints import Notice
 from tracker.method.times import as_instant
 from tracker.method.wording import cut, quoted
 from tracker.models import Explanation, Investigation
-from tracker.queries.alerts import alert_of
+from tracker.queries.alerts import alert_of, was_alerted
 from tracker.queries.investigations.board import Board, BoardRow
 from tracker.queries.lookup import Id
 from tracker.queries.recall import find_leads
@@ -214,7 +215,7 @@ def reinvestigate(actor: Actor, investigation_id: Id, sequel: inputs.Sequel) -> 
         if not first.final_verdict:
             raise Conflict("This investigation has no final verdict yet: carry on with its board.")
         context, alert = sequel.reason or first.context, alert_of(first)
-        if alert and sequel.reason and first.context:
+        if sequel.reason and first.context and was_alerted(first):
             context = cut(f"{sequel.reason}\n\n{first.context}", limits.TEXT_CHARS)
         new = inputs.NewInvestigation(
             question=sequel.question or first.question,
@@ -223,6 +224,9 @@ def reinvestigate(actor: Actor, investigation_id: Id, sequel: inputs.Sequel) -> 
             exclusive=first.exclusive,
             started_at=first.started_at,
         )
+        if earlier := first.sequels.order_by("created_at").last():
+            message = f"{earlier.created_by} had already re-investigated this, in {earlier.id}."
+            journal.warnings.append(Notice(code="already_reinvestigated", message=message))
         board = open_board(journal, new, parent=first)
         if alert:
             # Its repeats and its resolution go where the work goes on.

@@ -3,9 +3,10 @@
 from tracker.method.board_data import NO_LESSON, CausalGraph, StoredProbe
 from tracker.method.confidence import percent
 from tracker.method.distrust import Distrust
-from tracker.method.markdown import block, inline, section, utc_time
+from tracker.method.markdown import block, inline, quotation, section, utc_time
 from tracker.method.probes import Probe, Query
 from tracker.models import Investigation
+from tracker.queries.alerts import was_alerted
 from tracker.queries.investigations.board import Board
 from tracker.queries.investigations.cautions import recorded_cautions
 from tracker.queries.investigations.in_words import state_in_words, views_in_words
@@ -23,6 +24,12 @@ def causal_steps(board: Board, graph: CausalGraph) -> list[tuple[str, str, list[
         (labels[link["from"]], labels[link["to"]], [numbers[each] for each in link["check_ids"]])
         for link in graph["links"]
     ]
+
+
+def _context(investigation: Investigation) -> list[str]:
+    if not (text := investigation.context):
+        return []
+    return ["", quotation(text, lambda _: None) if was_alerted(investigation) else block(text)]
 
 
 def _distrust(investigation: Investigation) -> list[str]:
@@ -144,7 +151,7 @@ def as_markdown(board: Board, url: str | None) -> str:
         f"Started {utc_time(investigation.started_at)}."
         + (f" As it stood at {utc_time(board.as_of)}." if board.as_of else "")
         + (f" The full record: <{url}>" if url else ""),
-        *(["", block(investigation.context)] if investigation.context else []),
+        *_context(investigation),
         *_verdict(board),
         *_reviews(board),
         *section("Lesson", learned),

@@ -58,7 +58,16 @@ def _reads_the_same_series(query: Query, finding: Finding) -> bool:
     return bool(finding.names) and all(named) and not (others or _NEGATION.search(text))
 
 
+def _counts_in_the_silence(query: Query, finding: Finding) -> bool:
+    """Whatever it counts in a log that had stopped for good, the survey said there is none."""
+    if finding.after != 0 or not finding.first_seen or [query.files] != finding.names:
+        return False
+    return query.period.start > finding.first_seen.timestamp()
+
+
 def _repeats_finding(query: Query, finding: Finding) -> bool:
+    if finding.kind == FindingKind.SILENT and _counts_in_the_silence(query, finding):
+        return True
     if finding.kind == FindingKind.COMMIT:
         path, files = query.query.strip(), finding.text.rpartition("[")[2]
         return not query.exclude and (path == "." or path in files)

@@ -35,8 +35,8 @@ class TrendChart:
 def trend_chart(
     by_period: list[tuple[Period, Score]], trend: Trend, link: Callable[[date, date], str]
 ) -> TrendChart:
-    highest = max((score.brier or 0 for _, score in by_period), default=0)
-    ceiling = max(0.4, math.ceil(highest * 5) / 5)
+    tops = (max(score.brier_interval or [score.brier or 0]) for _, score in by_period)
+    ceiling = min(1, max(0.4, math.ceil(max(tops, default=0) * 5) / 5))
 
     def y(brier: float) -> float:
         return round(TOP + HEIGHT * (1 - min(max(brier, 0), ceiling) / ceiling), 1)

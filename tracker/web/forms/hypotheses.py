@@ -123,6 +123,10 @@ _ENDS_APPROVED_PLAN = (
     "Its plan was approved before any evidence, which lets a clean result pass the gate. A change "
     "to the statement, criteria, study design or deadline ends that for good."
 )
+_ASK_AGAIN = (
+    "Its plan is approved. After a change to the statement, criteria, study design or deadline, "
+    "ask for approval again."
+)
 
 
 class EditForm(ChangeForm, WithFiles, ClaimFields):
@@ -140,8 +144,8 @@ class EditForm(ChangeForm, WithFiles, ClaimFields):
         hypothesis = self.hypothesis
         if hypothesis.status in lifecycle.OPEN:
             self.intro = "For corrections. To test a different claim, choose More, then Revise."
-            if hypothesis.evidence_total and opinions_of(hypothesis).early_plan_approvers:
-                self.intro = _ENDS_APPROVED_PLAN
+            if opinions_of(hypothesis).early_plan_approvers:
+                self.intro = _ENDS_APPROVED_PLAN if hypothesis.evidence_total else _ASK_AGAIN
             unused = {"outcome"} if hypothesis.outcome is None else set()
             if hypothesis.status != Status.TESTING:
                 unused.add("reason")
