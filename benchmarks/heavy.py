@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import combinations
 
+import requests
+
 from benchmarks.measures import at_most, in_ms, in_turns
 from tests.support.board import Board
 
@@ -53,11 +55,15 @@ def large_matrix(site):
     board, waits = Board(site.api), []
     claim = {"statement": "The ledger lock is stuck", "created_by": "load"}
     query = {"created_by": "load", "brief": "true"}
+    started = time.monotonic()
     with ThreadPoolExecutor(1) as pool:
-        importing = pool.submit(site.api.send, "POST", f"{board.path}/matrix", matrix, params=query)
+        address = f"{site.server.url}/api/v1{board.path}/matrix"
+        importing = pool.submit(
+            requests.post, address, matrix, params=query, headers=site.key_header
+        )
         while not importing.done():
             waits.append(site.time("/api/v1/hypotheses", claim))
             time.sleep(0.1)
     assert importing.result().status_code == 201
     name = f"longest write beside the import of a {EXPLANATIONS} by {OBSERVATIONS} matrix, seconds"
-    yield at_most(name, max(waits), 1)
+    yield at_most(name, max(waits), 1, f"all of it took {time.monotonic() - started:.0f} s")

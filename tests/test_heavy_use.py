@@ -7,6 +7,7 @@ from tests.support.agent import Agent, id_of
 from tests.support.board import Board
 from tracker.actions import people
 from tracker.queries.events import ChartPoint
+from tracker.web.drawings import confidence_chart
 from tracker.web.drawings.confidence_chart import MOST_MARKS, thinned
 from tracker.web.drawings.layout import lay_out
 from tracker.web.drawings.network import _gathered
@@ -58,9 +59,18 @@ def test_a_wide_table_with_short_rows_and_a_deep_list_stay_small_and_whole():
 
 def test_a_long_history_is_thinned_to_its_turning_points():
     steps = [ChartPoint(n, 0.99 if n == 3_333 else n % 7 / 10, "stated") for n in range(5_000)]
-    kept = thinned(steps)
+    kept = thinned(steps, lambda step: step.confidence)
     assert len(kept) <= MOST_MARKS + 2
     assert {0, 3_333, 4_999} <= {each.at for each in kept}
+
+
+def test_a_forecasters_line_is_thinned_too(api, member, monkeypatch):
+    monkeypatch.setattr(confidence_chart, "MOST_MARKS", 4)
+    path = api.claim(confidence=0.5)
+    for number in range(1, 21):
+        api.named("other").forecast(path, number / 25)
+    *_, line = signed_in(member).get(page_of(path)).context["chart"].lines
+    assert [step.probability for step in line.steps] == [0.04, 0.4, 0.44, 0.8]
 
 
 def test_a_page_is_redrawn_only_for_what_it_shows(api, member):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from tracker.method.events.hypotheses import ConfidenceChanged
+from tracker.method.ledger import Logged
 from tracker.models import Event, Hypothesis
 
 
@@ -14,9 +15,9 @@ def timeline(hypothesis: Hypothesis, event_type: str | None = None) -> QuerySet[
     return events.filter(event_type=event_type) if event_type else events
 
 
-def confidence_changes(hypothesis: Hypothesis) -> list[tuple[datetime, ConfidenceChanged]]:
-    changes = timeline(hypothesis, ConfidenceChanged.event_type).values_list("created_at", "data")
-    return [(at, ConfidenceChanged.model_validate(data)) for at, data in changes]
+def confidence_changes(hypothesis: Hypothesis) -> list[ConfidenceChanged]:
+    changes = timeline(hypothesis, ConfidenceChanged.event_type).values_list("data", flat=True)
+    return [ConfidenceChanged.model_validate(data) for data in changes]
 
 
 class ChartPoint(NamedTuple):
@@ -26,7 +27,7 @@ class ChartPoint(NamedTuple):
     cause: str
 
 
-def confidence_history(hypothesis: Hypothesis) -> list[ChartPoint]:
+def confidence_history(hypothesis: Hypothesis, history: list[Logged]) -> list[ChartPoint]:
     steps = [ChartPoint(hypothesis.created_at, hypothesis.initial_confidence, "opening")]
     findings = hypothesis.evidence.order_by("number").values_list(
         "created_at", "confidence_after", "evidence_type", "retracted_at"
@@ -36,8 +37,8 @@ def confidence_history(hypothesis: Hypothesis) -> list[ChartPoint]:
         for at, confidence, kind, retracted in findings
     ]
     steps += [
-        ChartPoint(at, change.new_confidence, "stated")
-        for at, change in confidence_changes(hypothesis)
-        if not change.evidence_id
+        ChartPoint(entry.at, change.new_confidence, "stated")
+        for entry in history
+        if isinstance(change := entry.payload, ConfidenceChanged) and not change.evidence_id
     ]
     return sorted(steps, key=lambda step: step.at)

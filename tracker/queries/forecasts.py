@@ -12,7 +12,7 @@ from tracker.method.events.hypotheses import ConfidenceChanged
 from tracker.method.ledger import Ledger, Logged
 from tracker.method.lifecycle import BEFORE_TESTING
 from tracker.models import Forecast, Hypothesis
-from tracker.queries.history import histories_of
+from tracker.queries.history import history_of
 
 _REASONS_SHOWN = 4
 
@@ -91,9 +91,9 @@ def _rationale(entry: Logged, cause: str) -> str | None:
     return entry.payload.remark() if is_typed else entry.rationale
 
 
-def _lines(hypothesis: Hypothesis) -> list[Line]:
+def _lines(history: list[Logged]) -> list[Line]:
     steps, state = defaultdict(list), Ledger()
-    for entry in histories_of([hypothesis])[hypothesis.id]:
+    for entry in history:
         if move := ledger.move_in(state, entry):
             step = Step(entry.at, move.probability, move.cause, _rationale(entry, move.cause))
             steps[move.forecaster].append(step)
@@ -108,6 +108,8 @@ def _lines(hypothesis: Hypothesis) -> list[Line]:
 class Forecasts:
     hypothesis: Hypothesis
     reader: Actor
+    # Where it is at hand already.
+    history: list[Logged] | None = None
 
     @cached_property
     def hidden(self) -> bool:
@@ -116,7 +118,7 @@ class Forecasts:
     @cached_property
     def items(self) -> list[Line]:
         """In the order in which they first forecast."""
-        return [] if self.hidden else _lines(self.hypothesis)
+        return [] if self.hidden else _lines(self.history or history_of(self.hypothesis))
 
     @property
     def forecasters(self) -> list[str]:

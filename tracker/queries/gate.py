@@ -12,14 +12,17 @@ from tracker.method import gate
 from tracker.method.confidence import EvidenceType
 from tracker.method.events.hypotheses import ConfidenceChanged, Updated
 from tracker.method.fields import as_text
+from tracker.method.ledger import Logged
 from tracker.method.lifecycle import AMENDABLE, Status
 from tracker.method.review import Concluder
 from tracker.method.summary import step_of
 from tracker.method.times import is_ahead_of_day
-from tracker.models import Event, Evidence, Hypothesis
-from tracker.queries.history import evidence_facts_among
+from tracker.models import Evidence, Hypothesis
+from tracker.queries.history import histories_of
 from tracker.queries.relationships import Neighbourhood, neighbourhood
 from tracker.queries.reviews import opinions_by_id
+
+_EVENTS_READ = (Updated.event_type, ConfidenceChanged.event_type)
 
 
 def _from_row(around: Neighbourhood, now: datetime) -> gate.Facts:
@@ -72,14 +75,14 @@ def _add_evidence(facts: dict[UUID, gate.Facts]) -> None:
         facts[hypothesis_id].criteria_tests_after_criteria = tests
 
 
-def _amendments_in(event: Event, edit: Updated) -> list[gate.Amendment]:
+def _amendments_in(entry: Logged, edit: Updated) -> list[gate.Amendment]:
     changes = edit.edits()
     return [
         gate.Amendment(
             field=name,
             reason=edit.reason,
-            created_by=event.created_by,
-            created_at=event.created_at,
+            created_by=entry.author,
+            created_at=entry.at,
             old=as_text(changes[name].old),
             new=as_text(changes[name].new),
         )
@@ -88,35 +91,31 @@ def _amendments_in(event: Event, edit: Updated) -> list[gate.Amendment]:
     ]
 
 
-def _add_events(facts: dict[UUID, gate.Facts]) -> None:
-    moving = Evidence.objects.filter(hypothesis__in=list(facts), update_method__isnull=False)
-    evidence_by_id = evidence_facts_among(moving)
-    events = Event.objects.filter(
-        hypothesis__in=list(facts),
-        event_type__in=(Updated.event_type, ConfidenceChanged.event_type),
-    )
-    for event in events.order_by("sequence"):
-        assert event.hypothesis_id
-        own = facts[event.hypothesis_id]
-        match event.payload:
+def _add_history(facts: gate.Facts, history: list[Logged]) -> None:
+    for entry in history:
+        match entry.payload:
             case Updated(amendment=True) as edit:
-                own.amendments += _amendments_in(event, edit)
+                facts.amendments += _amendments_in(entry, edit)
             case ConfidenceChanged() as change:
-                own.steps.append(step_of(change, evidence_by_id.get(change.evidence_id)))
+                has_moved_it = entry.evidence and entry.evidence.update_method
+                facts.steps.append(step_of(change, entry.evidence if has_moved_it else None))
 
 
 def gate_facts(
     neighbourhoods: Collection[Neighbourhood],
     now: datetime | None = None,
     by: Concluder | None = None,
+    histories: dict[UUID, list[Logged]] | None = None,
 ) -> dict[UUID, gate.Facts]:
     """`by` is who would conclude, which decides whether an approval is needed."""
     now = now or timezone.now()
     facts = {around.hypothesis.id: _from_row(around, now) for around in neighbourhoods}
     _add_evidence(facts)
-    _add_events(facts)
-    opinions = opinions_by_id(around.hypothesis for around in neighbourhoods)
+    hypotheses = [around.hypothesis for around in neighbourhoods]
+    histories = histories or histories_of(hypotheses, types=_EVENTS_READ)
+    opinions = opinions_by_id(hypotheses)
     for hypothesis_id, own in facts.items():
+        _add_history(own, histories[hypothesis_id])
         own.opinions, own.concluder = opinions[hypothesis_id], by
     return facts
 
@@ -128,9 +127,11 @@ def gate_of(
     final_confidence: float | None = None,
     *,
     by: Concluder | None = None,
+    history: list[Logged] | None = None,
 ) -> gate.Gate:
-    """The gate as it stands, or as it stood at the conclusion."""
+    """The gate as it stands, or as it stood at the conclusion. Give `history` if it is at hand."""
     if hypothesis.frozen_gate:
         return gate.Gate.model_validate(hypothesis.frozen_gate)
-    facts = gate_facts([around or neighbourhood(hypothesis)], by=by)
+    histories = {hypothesis.id: history} if history else None
+    facts = gate_facts([around or neighbourhood(hypothesis)], by=by, histories=histories)
     return gate.evaluate_conclusion(facts[hypothesis.id], verdict, final_confidence)

@@ -14,6 +14,7 @@ from tracker.method import summary
 from tracker.method.confidence import UNSTATED
 from tracker.method.events import read_payload
 from tracker.method.events.base import Payload
+from tracker.method.events.forecasts import ForecastGiven
 from tracker.method.events.hypotheses import ConfidenceChanged, Created
 from tracker.method.ledger import Logged
 from tracker.method.moves import EvidenceFacts
@@ -49,7 +50,7 @@ def facts_of(evidence: Any, content: str = "") -> EvidenceFacts:
     )
 
 
-def evidence_facts_among(evidence: QuerySet[Any]) -> dict[UUID | None, EvidenceFacts]:
+def _evidence_facts_among(evidence: QuerySet[Any]) -> dict[UUID | None, EvidenceFacts]:
     rows = evidence.annotate(start=Left("content", _QUOTED_CHARS)).values_list(
         *("id", "start", "evidence_type", "update_method", "retracted_at", "tests_criteria"),
         *("confidence_before", "confidence_after", "strength", "likelihood_ratio"),
@@ -94,12 +95,18 @@ def _with_stated_known(hypothesis: Any, history: list[Logged]) -> list[Logged]:
     return [replace(history[0], payload=created.model_copy(update=known)), *history[1:]]
 
 
-def histories_of(hypotheses: Sequence[Any], tables: Tables = TODAY) -> dict[UUID, list[Logged]]:
+def histories_of(
+    hypotheses: Sequence[Any],
+    tables: Tables = TODAY,
+    types: Collection[str] = summary.SUMMARISED_TYPES,
+) -> dict[UUID, list[Logged]]:
     """Oldest first. Three queries serve any number."""
     own = {"hypothesis__in": [each.id for each in hypotheses]}
-    evidence = evidence_facts_among(tables["Evidence"].filter(**own))
-    forecasts = tables["Forecast"].filter(**own).in_bulk()
-    events = tables["Event"].filter(**own, event_type__in=summary.SUMMARISED_TYPES)
+    evidence = _evidence_facts_among(tables["Evidence"].filter(**own))
+    forecasts = (
+        tables["Forecast"].filter(**own).in_bulk() if ForecastGiven.event_type in types else {}
+    )
+    events = tables["Event"].filter(**own, event_type__in=types)
     found = defaultdict(list)
     for event in events.order_by("hypothesis", "sequence").values_list(
         *("hypothesis_id", "event_type", "data", "created_by", "created_at"),
@@ -111,6 +118,10 @@ def histories_of(hypotheses: Sequence[Any], tables: Tables = TODAY) -> dict[UUID
         named = evidence.get(payload.named_evidence())
         found[event.hypothesis_id].append(as_logged(event, payload, named, forecast))
     return {each.id: _with_stated_known(each, found[each.id]) for each in hypotheses}
+
+
+def history_of(hypothesis: Hypothesis) -> list[Logged]:
+    return histories_of([hypothesis])[hypothesis.id]
 
 
 def summaries_of(

@@ -176,7 +176,7 @@ def _copy_timeline(
 
 
 def _not_here_yet(hypothesis: Hypothesis, old: OldHypothesis) -> list[OldEvidence | OldStep]:
-    known = {step.import_id for _, step in confidence_changes(hypothesis)}
+    known = {step.import_id for step in confidence_changes(hypothesis)}
     findings = set(hypothesis.evidence.values_list("import_id", flat=True))
     return [e for e in old.timeline if e.id not in known and OLD_ID_PREFIX + e.id not in findings]
 

@@ -1,9 +1,11 @@
 """Confidence over time. x is a percentage of the width, so text keeps its size on any screen."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
+from operator import attrgetter, itemgetter
+from typing import TypeVar
 
 from django.utils import timezone
 
@@ -21,6 +23,8 @@ FAR = 3
 # More could not be told apart. The pool still takes in everyone.
 LINES = 6
 MOST_MARKS = 500
+
+Point = TypeVar("Point")
 
 
 @dataclass
@@ -47,6 +51,8 @@ class Chart:
     line: str
     forecasters: list[OwnLine]
     pool: str
+    # Everyone's steps, for the table.
+    lines: list[Line]
     end: datetime
     deadline_x: float | None
     gridlines: list[tuple[float, float]]
@@ -66,7 +72,7 @@ def _pool_over_time(said: list[tuple[datetime, int, float]]) -> Iterator[tuple[d
             yield at, pooled(latest.values()) or 0
 
 
-def thinned(steps: list[ChartPoint]) -> list[ChartPoint]:
+def thinned(steps: list[Point], height: Callable[[Point], float]) -> list[Point]:
     """Of a long history, the ends, and the highest and the lowest point of each stretch."""
     if len(steps) <= MOST_MARKS:
         return steps
@@ -74,22 +80,27 @@ def thinned(steps: list[ChartPoint]) -> list[ChartPoint]:
     kept = {0, len(steps) - 1}
     for start in range(0, len(steps), length):
         stretch = range(start, min(start + length, len(steps)))
-        kept |= {extreme(stretch, key=lambda at: steps[at].confidence) for extreme in (min, max)}
+        kept |= {extreme(stretch, key=lambda at: height(steps[at])) for extreme in (min, max)}
     return [steps[at] for at in sorted(kept)]
 
 
 def confidence_chart(hypothesis: Hypothesis, steps: list[ChartPoint], lines: list[Line]) -> Chart:
-    is_thinned = len(steps) > MOST_MARKS
-    start, deadline, steps = steps[0].at, hypothesis.deadline, thinned(steps)
+    is_thinned = max(map(len, [steps, *(each.steps for each in lines)])) > MOST_MARKS
+    start, deadline, steps = (
+        steps[0].at,
+        hypothesis.deadline,
+        thinned(steps, attrgetter("confidence")),
+    )
     # One that only repeats the confidence would lie on top of it.
     if [each.probability for each in lines] == [hypothesis.confidence]:
         lines = []
     said = sorted(
         (s.created_at, n, s.probability) for n, each in enumerate(lines) for s in each.steps
     )
-    moments = sorted(
-        [step.at for step in steps] + list({at for at, _, _ in said} - {step.at for step in steps})
-    )
+    pool = thinned(list(_pool_over_time(said)), itemgetter(1))
+    lines = [replace(each, steps=thinned(each.steps, attrgetter("probability"))) for each in lines]
+    times = [step.at for step in steps]
+    moments = sorted(times + list({s.created_at for each in lines for s in each.steps} - {*times}))
     end = max(moments[-1], timezone.now()) if hypothesis.is_open else moments[-1]
     history = max((end - start).total_seconds(), 1)
     until_deadline = max((deadline - start).total_seconds(), 0) if deadline else 0
@@ -109,7 +120,6 @@ def confidence_chart(hypothesis: Hypothesis, steps: list[ChartPoint], lines: lis
         steps = "".join(f"H{across}V{down}" for across, down in points[1:])
         return f"M{points[0][0]},{points[0][1]}{steps}H{x(history, len(moments))}" if points else ""
 
-    times = [step.at for step in steps]
     marks = [
         Mark(step, x_at(step.at, index - bisect_left(times, step.at)), _y(step.confidence))
         for index, step in enumerate(steps)
@@ -119,7 +129,8 @@ def confidence_chart(hypothesis: Hypothesis, steps: list[ChartPoint], lines: lis
         marks,
         stairs([(mark.x, mark.y) for mark in marks]),
         [OwnLine(lines[n].created_by, n, stairs(each), *each[0]) for n, each in enumerate(own)],
-        stairs([(x_at(at), _y(pool)) for at, pool in _pool_over_time(said)]),
+        stairs([(x_at(at), _y(level)) for at, level in pool]),
+        lines,
         max(end, deadline or end),
         x(until_deadline, bisect_right(moments, deadline)) if deadline else None,
         [(level, _y(level)) for level in (1, 0.75, 0.5, 0.25, 0)],

@@ -10,6 +10,7 @@ from tracker.forms.fields import Channel
 from tracker.method import confidence, fields
 from tracker.method.errors import plain_message
 from tracker.method.gate import Gate
+from tracker.method.ledger import Logged
 from tracker.method.lifecycle import ARCHIVED, VERDICTS
 from tracker.models import Event, Hypothesis
 from tracker.queries import hypotheses as queries
@@ -19,6 +20,7 @@ from tracker.queries.discussion import Discussion
 from tracker.queries.events import confidence_history
 from tracker.queries.forecasts import Forecasts
 from tracker.queries.gate import gate_of
+from tracker.queries.history import history_of
 from tracker.queries.insights import channel_names, newest_prior
 from tracker.queries.lookup import Id, Page, page_of
 from tracker.queries.participants import names_by_kind
@@ -112,10 +114,15 @@ def list_file(request: Request) -> HttpResponseBase:
 
 
 def gate_context(
-    request: Request, hypothesis: Hypothesis, gate: Gate | None = None
+    request: Request,
+    hypothesis: Hypothesis,
+    gate: Gate | None = None,
+    history: list[Logged] | None = None,
 ) -> dict[str, Any]:
     around = neighbourhood(hypothesis)
-    gate = gate or gate_of(hypothesis, around=around, by=request.actor.as_concluder)
+    gate = gate or gate_of(
+        hypothesis, around=around, by=request.actor.as_concluder, history=history
+    )
     return {
         "hypothesis": hypothesis,
         "around": around,
@@ -151,17 +158,20 @@ def hypothesis_page(request: Request, id: Id) -> HttpResponse:
     note_visit(request, hypothesis)
     shown, events = _timeline(request, hypothesis)
     successor = queries.hypotheses_in(workspace).filter(parent=hypothesis).first()
-    forecasts = Forecasts(hypothesis, request.actor)
+    history = history_of(hypothesis)
+    forecasts = Forecasts(hypothesis, request.actor, history)
     can_change = request.actor.can_write and not hypothesis.is_archived
     context = {
-        **gate_context(request, hypothesis),
+        **gate_context(request, hypothesis, history=history),
         **study_context(hypothesis),
         "subject": hypothesis,
         "parts": TIMELINE_PARTS,
         "shown": shown,
         "discussion": Discussion(hypothesis, request.actor.name),
         "successor": successor,
-        "chart": confidence_chart(hypothesis, confidence_history(hypothesis), forecasts.items),
+        "chart": confidence_chart(
+            hypothesis, confidence_history(hypothesis, history), forecasts.items
+        ),
         "forecasts": forecasts,
         "evidence_form": EvidenceForm(request, id=hypothesis),
         "page": events,
