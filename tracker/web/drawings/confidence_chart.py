@@ -85,7 +85,7 @@ def thinned(steps: list[Point], height: Callable[[Point], float]) -> list[Point]
 
 
 def confidence_chart(hypothesis: Hypothesis, steps: list[ChartPoint], lines: list[Line]) -> Chart:
-    is_thinned = max(map(len, [steps, *(each.steps for each in lines)])) > MOST_MARKS
+    is_thinned = max([len(steps), *(len(each.steps) for each in lines)]) > MOST_MARKS
     start, deadline, steps = (
         steps[0].at,
         hypothesis.deadline,
