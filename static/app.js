@@ -52,6 +52,8 @@
 
   // The first click of a double click can remove its row, and bring the next under the pointer.
   let pressed = { at: -Infinity };
+  // Whoever has typed since means their next click, wherever it lands.
+  on("input", () => (pressed = { at: -Infinity }));
   on("click", (event) => {
     const form = event.detail && event.target.closest("form[hx-post] button")?.form;
     if (!form) return;

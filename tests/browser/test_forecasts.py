@@ -46,6 +46,19 @@ def test_a_slow_double_click_forecasts_on_one_row_only(visit, api, viewer):
     assert Forecast.objects.count() == 1
 
 
+def test_a_click_after_typing_is_no_double_click(visit, api, viewer):
+    for statement in ("Churn will rise", "Sales will fall"):
+        api.post(f"{api.claim(statement)}/forecast-requests", forecasters=["manager"])
+    page = visit(viewer, "/w/team/inbox/")
+    buttons = page.get_by_role("button", name="20%")
+    box = buttons.first.bounding_box()
+    for left in (1, 0):
+        page.locator("[data-search]").fill(f"{left} to go")
+        page.mouse.click(box["x"] + 9, box["y"] + 9)
+        expect(buttons).to_have_count(left)
+    assert Forecast.objects.count() == 2
+
+
 def test_a_reworded_statement_is_told_to_whoever_is_about_to_forecast(visit, api, viewer):
     path = api.claim("Churn will rise")
     api.post(f"{path}/forecast-requests", forecasters=["manager"])

@@ -16,7 +16,9 @@ GIVE = """(box, [kind, name, bytes]) => {
     const type = name.endsWith("png") ? "image/png" : "";
     data.items.add(new File([new Uint8Array(bytes)], name, {type}));
     const options = {bubbles: true, cancelable: true, clipboardData: data, dataTransfer: data};
-    box.dispatchEvent(new (kind === "paste" ? ClipboardEvent : DragEvent)(kind, options));
+    const event = new (kind === "paste" ? ClipboardEvent : DragEvent)(kind, options);
+    // Firefox's constructor drops the data.
+    box.dispatchEvent(Object.defineProperty(event, "clipboardData", {value: data}));
 }"""
 
 
