@@ -279,3 +279,10 @@ def test_a_name_in_another_case_or_spacing_is_the_same_author(load):
     assert "taken for one, as in Jon Smith." in load(sheet)
     load(sheet + "\njon smith,E,.5\njon smith,F,.6")
     assert column("created_by") == ["Jon Smith"] * 3 + ["John Smith"] + ["Jon Smith"] * 2
+
+
+def test_enough_rows_for_a_bulk_copy_keep_their_text_and_their_order(load, team):
+    texts = [f"Row {number:02}\tC:\\new \\N 100%s\n\\.\né" for number in range(60)]
+    load("claim,p,outcome\n" + "".join(f'"{text}",0.7,yes\n' for text in texts))
+    assert column("statement") == texts
+    assert list(discrepancies(team)) == []

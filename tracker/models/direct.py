@@ -16,6 +16,7 @@ from django.db.models.base import ModelState
 
 Row = TypeVar("Row", bound=Model)
 _BATCH = 500
+_FEWEST_COPIED = 50
 _PLAIN = {"CharField": str, "TextField": str, "FloatField": float, "BooleanField": bool}
 
 
@@ -109,23 +110,44 @@ def _needs_no_preparing(field: Field) -> type | None:
     return int if kind.endswith(("IntegerField", "AutoField")) else _PLAIN.get(kind)
 
 
+def _insert_values(rows: Sequence[Model]) -> None:
+    table = rows[0]._meta
+    fields = [field for field in table.concrete_fields if field is not table.auto_field]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    blanks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(rows))
+    sql = f"INSERT INTO {table.db_table} ({columns}) VALUES {blanks}"
+    values = _values(rows, fields)
+    with connection.cursor() as cursor:
+        if table.auto_field:
+            cursor.execute(f'{sql} RETURNING "{table.auto_field.column}"', values)
+            for row, [key] in zip(rows, sorted(cursor.fetchall()), strict=True):
+                row.pk = key
+        else:
+            cursor.execute(sql, values)
+
+
+def _copy_in(rows: Sequence[Model]) -> None:
+    """PostgreSQL's driver takes longer to read a long INSERT than the server does to run it."""
+    table = rows[0]._meta
+    if table.auto_field:
+        numbers = "SELECT nextval(pg_get_serial_sequence(%s, %s)) FROM generate_series(1, %s)"
+        keys = fetch(numbers, table.db_table, table.auto_field.column, len(rows))
+        for row, [key] in zip(rows, sorted(keys), strict=True):
+            row.pk = key
+    fields = table.concrete_fields
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    sql, values = f"COPY {table.db_table} ({columns}) FROM STDIN", _values(rows, fields)
+    with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(sql) as copy:
+        for start in range(0, len(values), len(fields)):
+            copy.write_row(values[start : start + len(fields)])
+
+
 def insert(rows: Sequence[Model]) -> None:
     """Like `bulk_create`. A key that the database assigns is set on its row."""
     for start in range(0, len(rows), _BATCH):
         batch = rows[start : start + _BATCH]
-        table = batch[0]._meta
-        fields = [field for field in table.concrete_fields if field is not table.auto_field]
-        columns = ", ".join(f'"{field.column}"' for field in fields)
-        blanks = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(batch))
-        sql = f"INSERT INTO {table.db_table} ({columns}) VALUES {blanks}"
-        values = _values(batch, fields)
-        with connection.cursor() as cursor:
-            if table.auto_field:
-                cursor.execute(f'{sql} RETURNING "{table.auto_field.column}"', values)
-                for row, [key] in zip(batch, sorted(cursor.fetchall()), strict=True):
-                    row.pk = key
-            else:
-                cursor.execute(sql, values)
+        is_worth_copying = len(batch) >= _FEWEST_COPIED and connection.vendor == "postgresql"
+        (_copy_in if is_worth_copying else _insert_values)(batch)
         for row in batch:
             row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
