@@ -62,6 +62,7 @@ def test_the_walk_reaches_the_rules(sample, admin_api):
         assert status < 300 or status == 409 or is_anothers, (method, path, status)
 
 
+@pytest.mark.once
 def test_no_key_or_a_revoked_one_opens_nothing(sample, team):
     revoked = make_key(team)
     Agent(revoked.secret).delete(f"/keys/{revoked.key.id}")
@@ -103,6 +104,7 @@ def test_another_workspaces_key_finds_nothing(sample, team):
     assert ours() == before
 
 
+@pytest.mark.once
 def test_pages_are_closed_to_outsiders(sample):
     outsider = signed_in(make_member(make_workspace("elsewhere"), "their-admin", "admin"))
     before = everything_stored()
@@ -116,6 +118,7 @@ def test_pages_are_closed_to_outsiders(sample):
     assert everything_stored() == before
 
 
+@pytest.mark.once
 def test_pages_are_closed_to_the_signed_out(sample):
     before = everything_stored()
     for route in page_routes():
@@ -127,6 +130,7 @@ def test_pages_are_closed_to_the_signed_out(sample):
     assert everything_stored() == before
 
 
+@pytest.mark.once
 def test_a_viewer_reads_and_comments_and_nothing_else(sample, viewer, team):
     client = signed_in(viewer)
     before = everything_stored()
@@ -153,6 +157,7 @@ def test_settings_are_for_admins_and_the_server_admin_for_superusers(sample, mem
     assert as_admin.get("/admin/tracker/hypothesis/", follow=True).status_code == 403
 
 
+@pytest.mark.once
 def test_every_form_needs_its_csrf_token(sample, admin):
     client = Client(enforce_csrf_checks=True)
     client.force_login(admin)

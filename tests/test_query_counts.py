@@ -56,6 +56,7 @@ def grow(sample, team, numbers):
 
 
 @pytest.mark.slow
+@pytest.mark.once
 def test_five_rows_and_more_than_a_page_take_the_same_queries(admin_api, admin, team, superuser):
     sample = SampleRecord(admin_api, team)
     person, operator = signed_in(admin), signed_in(superuser)

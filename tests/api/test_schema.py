@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
+from tests.support.cases import share_of
 from tests.support.routes import SampleRecord
 from tracker.api.urls import api as ninja
 
@@ -53,7 +54,7 @@ def try_operation(schema, sample, application, method, path):
     operation = schema[path][method]
     cases = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
 
-    @settings(max_examples=20, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=share_of(20), suppress_health_check=list(HealthCheck))
     @given(st.one_of(cases), st.sampled_from([True, True, False]))
     def holds(case, real_ids):
         if real_ids:

@@ -61,6 +61,7 @@ def plain(state):
 
 @quick
 @given(opening=openings, results=findings, data=st.data())
+@pytest.mark.once
 def test_the_order_of_results_makes_no_difference(api, opening, results, data):
     with played(api, opening, results) as board:
         first = plain(reading(board))
@@ -70,6 +71,7 @@ def test_the_order_of_results_makes_no_difference(api, opening, results, data):
 
 @quick
 @given(opening=openings, results=findings, weight=weights)
+@pytest.mark.once
 def test_a_check_that_all_pass_keeps_the_order_of_the_ranked(api, opening, results, weight):
     with played(api, opening, results) as board:
         before = [each["id"] for each in board.get()["explanations"] if each["rank"]]
@@ -90,6 +92,7 @@ def test_recording_and_retracting_restores_the_board(api, opening, results, extr
 
 @quick
 @given(opening=openings, results=findings)
+@pytest.mark.once
 def test_the_ruled_out_and_the_untested_are_never_the_cause(api, opening, results):
     with played(api, opening, results) as board:
         for explanation in board.get()["explanations"]:

@@ -31,6 +31,7 @@ def resumed(installation, board):
             successor.terminate()
 
 
+@pytest.mark.once
 def test_a_killed_model_run_goes_on_with_its_plan_and_its_spending(install, tmp_path):
     (tmp_path / "logs").mkdir()
     write_logs(tmp_path / "logs/app.log")

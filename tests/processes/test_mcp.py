@@ -81,6 +81,7 @@ def test_four_stdio_processes_and_the_server_lose_no_update(two_servers, pair):
     )
 
 
+@pytest.mark.once
 def test_as_a_first_command_it_prints_only_protocol_and_loads_no_web(install_empty, tmp_path):
     old = OldDatabase(tmp_path / ".hypothesis-tracker/data.db")
     old.create("hyp_a")

@@ -11,6 +11,7 @@ from django.db import transaction
 
 from tests.conftest import make_key, signed_in
 from tests.support.agent import Agent
+from tests.support.cases import share_of
 from tests.support.routes import SampleRecord
 from tests.support.snapshot import everything_stored
 from tracker.models import Workspace
@@ -18,7 +19,7 @@ from tracker.queries.verification import discrepancies
 from tracker.transfer.export_format import TABLES
 
 # A longer run: DAMAGES=2000 scripts/test tests/transfer/test_damaged_exports.py
-ROUNDS = int(os.environ.get("DAMAGES", 40))
+ROUNDS = share_of(int(os.environ.get("DAMAGES", 40)))
 ODD = [
     None,
     "",
