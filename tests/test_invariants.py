@@ -19,7 +19,6 @@ from hypothesis.stateful import (
 from pydantic import TypeAdapter
 
 from tests.conftest import configure, make_member, make_workspace
-from tests.support.cases import share_of
 from tests.support.snapshot import everything_stored
 from tracker.access.actor import Actor
 from tracker.actions import (
@@ -420,9 +419,9 @@ class Record(RuleBasedStateMachine):
 @pytest.mark.slow
 def test_the_record_stays_consistent():
     quick = settings(
-        max_examples=share_of(25), stateful_step_count=30, suppress_health_check=list(HealthCheck)
+        max_examples=25, stateful_step_count=30, suppress_health_check=list(HealthCheck)
     )
     run_state_machine_as_test(Record, settings=quick)
     # Were nearly every action refused, the invariants would hold for nothing.
-    assert len(Record.seen) >= share_of(18), Record.seen
-    assert Record.seen["give_review"] >= share_of(10), Record.seen
+    assert len(Record.seen) >= 18, Record.seen
+    assert Record.seen["give_review"] >= 10, Record.seen

@@ -2,7 +2,6 @@
 
 import copy
 import json
-import os
 import random
 
 import pytest
@@ -18,8 +17,8 @@ from tracker.models import Workspace
 from tracker.queries.verification import discrepancies
 from tracker.transfer.export_format import TABLES
 
-# A longer run: DAMAGES=2000 scripts/test tests/transfer/test_damaged_exports.py
-ROUNDS = share_of(int(os.environ.get("DAMAGES", 40)))
+# A longer run: CASE_SHARE=50 scripts/test tests/transfer/test_damaged_exports.py
+ROUNDS = share_of(40)
 ODD = [
     None,
     "",
